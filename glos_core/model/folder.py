@@ -1,0 +1,62 @@
+"""A model on disk: model.json, weights.safetensors and MODEL_CARD.md. Loading one runs no code."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..errors import GlosError
+from ..files import read_versioned_json, write_json
+from ..motion.skeleton import DATA, Skeleton
+from .config import ModelConfig
+from .vocabulary import Variant, Vocabulary
+
+VERSION = 1
+BUNDLED_MODEL = DATA / "asl"
+DESCRIPTION, WEIGHTS, CARD = "model.json", "weights.safetensors", "MODEL_CARD.md"
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    """All of a model but its weights. rest: (55, 3), the pose in which sentences start and end."""
+
+    config: ModelConfig
+    vocabulary: Vocabulary
+    fps: float
+    face_channels: tuple[str, ...]
+    skeleton: Skeleton
+    rest: np.ndarray
+    spoken_language: str = ""
+    signed_language: str = ""
+    text_encoder: str = ""
+    terms: str = ""
+
+    def save(self, folder: Path) -> None:
+        content = vars(self) | {
+            "config": asdict(self.config),
+            "skeleton": self.skeleton.to_json(),
+            "rest": self.rest.astype(float).round(5).tolist(),
+            "vocabulary": [asdict(variant) for variant in self.vocabulary.variants],
+        }
+        write_json(folder / DESCRIPTION, {"format": "glos-model", "version": VERSION} | content, indent=None)
+
+    @classmethod
+    def load(cls, folder: Path | str | None = None) -> "ModelInfo":
+        folder = Path(folder or BUNDLED_MODEL)
+        if not (folder / DESCRIPTION).is_file():
+            raise GlosError(f"There is no model in {folder}: choose a folder made by 'glos train', or the bundled model.")
+        content = read_versioned_json(folder / DESCRIPTION, "model", VERSION)
+        del content["format"], content["version"]
+        try:
+            content["config"] = ModelConfig(**content["config"] | {"digits": tuple(content["config"]["digits"])})
+            content["vocabulary"] = Vocabulary([Variant(**variant) for variant in content["vocabulary"]])
+            content["face_channels"] = tuple(content["face_channels"])
+            content["skeleton"] = Skeleton.from_json(content["skeleton"])
+            content["rest"] = np.array(content["rest"], np.float32)
+            return cls(**content)
+        except (LookupError, TypeError, ValueError) as error:
+            raise damaged(folder) from error
+
+
+def damaged(folder: Path) -> GlosError:
+    return GlosError(f"The model in {folder} is damaged: restore it, or train it again.")

@@ -1,0 +1,45 @@
+"""The whole model: the PVQ-VAE, the gloss-level condition, the denoiser and its diffusion process."""
+
+import torch
+from torch import Tensor, nn
+
+from ..model.folder import ModelInfo
+from .condition import GlossLevelCondition
+from .denoiser import Denoiser
+from .diffusion import MaskAndReplace
+from .pvqvae import PVQVAE
+
+
+class GLOS(nn.Module):
+    def __init__(self, info: ModelInfo) -> None:
+        super().__init__()
+        self.config = config = info.config
+        self.codec = PVQVAE(config, len(info.face_channels))
+        self.condition = GlossLevelCondition(config, len(info.vocabulary.glosses), info.vocabulary.knots)
+        self.denoiser = Denoiser(config)
+        self.process = MaskAndReplace(config.levels, config.diffusion_steps, config.replace_rate)
+
+    def per_digit(self, per_part: Tensor) -> Tensor:
+        """(..., parts) -> (..., digits)."""
+        return per_part[..., [part for part, digits in enumerate(self.config.digits) for _ in range(digits)]]
+
+    def step(self, tokens: Tensor, condition: Tensor, valid: Tensor, times: Tensor, noise: Tensor) -> Tensor:
+        """One reverse step, from times[0] to times[1].
+
+        noise: (batch, steps, parts + digits), uniform. A part's digits share the number that unmasks them.
+        """
+        t, s = times[:, None].expand(2, len(tokens))
+        logits = self.denoiser(tokens, t, condition, valid) / self.config.temperature
+        posterior = self.process.posterior(self.process.belief(logits, tokens, t), tokens, s, t)
+        parts = len(self.config.digits)
+        return self.process.draw(posterior, self.per_digit(noise[..., :parts]), noise[..., parts:])
+
+    def loss(self, clean: Tensor, condition: Tensor, t: Tensor, mask_noise: Tensor) -> tuple[Tensor, Tensor]:
+        """The variational bound, and the cross-entropy of the clean digits, in nats a digit.
+
+        mask_noise: (batch, steps, parts), uniform.
+        """
+        noisy = self.process.corrupt(clean, t, self.per_digit(mask_noise))
+        belief = self.process.belief(self.denoiser(noisy, t, condition), noisy, t)
+        cross_entropy = -torch.log(belief.gather(-1, clean[..., None]) + 1e-30).mean()
+        return self.process.variational_bound(belief, clean, noisy, t).mean(), cross_entropy

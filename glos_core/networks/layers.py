@@ -1,0 +1,32 @@
+"""Layers that the codec and the denoiser share."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+def neighbourhoods(x: Tensor, kernel: int, valid: Tensor | None) -> Tensor:
+    """(..., batch, steps, width) -> (..., batch, steps, kernel * width). Steps that are not `valid` count as zeros.
+
+    A linear layer on this is a 1D convolution, and faster on a CPU than Conv1d.
+    """
+    if valid is not None:
+        x = x * valid[..., None]
+    padded = F.pad(x, (0, 0, kernel // 2, kernel // 2))
+    return torch.cat([padded[..., shift : shift + x.shape[-2], :] for shift in range(kernel)], -1)
+
+
+class PartLinear(nn.Module):
+    """A separate linear layer for each part, in one product: (parts, ..., inputs) -> (parts, ..., outputs)."""
+
+    def __init__(self, parts: int, inputs: int, outputs: int, gain: float = 1) -> None:
+        super().__init__()
+        self.weight = nn.Parameter(torch.randn(parts, inputs, outputs) * gain / inputs**0.5)
+        self.bias = nn.Parameter(torch.zeros(parts, 1, outputs))
+
+    def forward(self, x: Tensor) -> Tensor:
+        return torch.baddbmm(self.bias, x.flatten(1, -2), self.weight).unflatten(1, x.shape[1:-1])
+
+
+def normalise(x: Tensor) -> Tensor:
+    return F.layer_norm(x, x.shape[-1:])

@@ -1,0 +1,57 @@
+"""The networks behind NumPy calls, on PyTorch."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+
+from ..errors import GlosError
+from ..files import replacing
+from ..model.folder import WEIGHTS, ModelInfo, damaged
+from ..pipeline.track import Track
+from .glos import GLOS
+
+
+def choose_device(name: str) -> torch.device:
+    if name not in ("auto", "cpu", "cuda"):
+        raise GlosError(f"There is no device '{name}': use auto, cpu or cuda.")
+    if name == "cuda" and not torch.cuda.is_available():
+        raise GlosError("PyTorch finds no CUDA device: use the device 'cpu' or 'auto'.")
+    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+
+
+def load_networks(folder: Path, info: ModelInfo) -> GLOS:
+    try:
+        networks = GLOS(info)
+        networks.load_state_dict(load_file(folder / WEIGHTS))
+    except (OSError, SafetensorError, RuntimeError, TypeError, ValueError) as error:
+        raise damaged(folder) from error
+    return networks.eval()
+
+
+def save_networks(folder: Path, networks: GLOS) -> None:
+    """In half precision, which halves the file."""
+    with replacing(folder / WEIGHTS) as draft:
+        draft.write_bytes(save({name: value.detach().cpu().half() for name, value in networks.state_dict().items()}))
+
+
+class TorchRuntime:
+    def __init__(self, folder: Path, info: ModelInfo, device: str) -> None:
+        self.device = choose_device(device)
+        self.networks = load_networks(folder, info).to(self.device)
+
+    def condition(self, track: Track) -> np.ndarray:
+        return self._call(self.networks.condition, *track)
+
+    def step(self, tokens: np.ndarray, condition: np.ndarray, valid: np.ndarray, times: np.ndarray, noise: np.ndarray) -> np.ndarray:
+        return self._call(self.networks.step, tokens, condition, valid, times, noise)
+
+    def decode(self, tokens: np.ndarray) -> np.ndarray:
+        return self._call(self.networks.codec.decode, tokens[None])[0]
+
+    @torch.inference_mode()
+    def _call(self, function: Callable[..., torch.Tensor], *arrays: np.ndarray) -> np.ndarray:
+        return function(*(torch.from_numpy(array).to(self.device) for array in arrays)).cpu().numpy()

@@ -1,0 +1,59 @@
+"""Build the signer's mesh and skeleton in glos_core/data from anny's CC0 assets.
+
+pip install --no-deps anny==0.6.2 mannequin-x==0.3.0
+python -m tools.build_signer
+"""
+
+import numpy as np
+
+from glos_core.files import write_json
+from glos_core.motion.signer import SignerMesh
+from glos_core.motion.skeleton import DATA, SIDES
+
+from .signer import features
+from .signer.clothes import clothes
+from .signer.makehuman import MakeHuman
+from .signer.pieces import join
+from .signer.rest_pose import rest_pose
+
+# Linear RGB and roughness.
+LOOKS = {
+    "skin": (0.66, 0.41, 0.29, 0.6),
+    "lips": (0.54, 0.25, 0.2, 0.5),
+    "nails": (0.76, 0.53, 0.44, 0.4),
+    "mouth": (0.24, 0.04, 0.04, 0.6),
+    "teeth": (0.85, 0.83, 0.76, 0.4),
+    "eye": (0.88, 0.86, 0.83, 0.25),
+    "iris": (0.11, 0.055, 0.02, 0.25),
+    "pupil": (0.004, 0.004, 0.004, 0.25),
+    "hair": (0.03, 0.018, 0.012, 0.9),
+    "top": (0.018, 0.028, 0.055, 1.0),
+    "trousers": (0.028, 0.028, 0.032, 1.0),
+    "shoes": (0.01, 0.009, 0.008, 0.7),
+}
+INFLUENCES = 4  # joints a vertex, which is what game engines keep
+
+
+def main() -> None:
+    human = MakeHuman()
+    outfit = clothes(human)
+    head = [*features.mouth(human), features.lashes(human), features.hair(human)]
+    head += [feature(human, side) for feature in (features.eye, features.brow) for side in SIDES]
+    whole = join([features.skin(human, outfit[0]), *outfit, *head])
+    rest = rest_pose(human, features.face_markers(human))
+    weights = np.where(whole.weights >= np.sort(whole.weights)[:, [-INFLUENCES]].clip(0.005), whole.weights, 0)
+    SignerMesh(
+        vertices=rest.apply(whole.vertices, whole.weights).astype(np.float32),
+        quads=whole.quads.astype(np.int32),
+        quad_materials=np.array([list(LOOKS).index(name) for name in whole.materials], np.int32),
+        material_names=np.array(list(LOOKS)),
+        material_looks=np.array(list(LOOKS.values()), np.float32),
+        weights=(weights / weights.sum(1, keepdims=True)).astype(np.float32),
+        shape_names=np.array(list(human.shapes)),
+        shapes=whole.shapes.round(5).astype(np.float32),
+    ).save(DATA / "signer.npz")
+    write_json(DATA / "skeleton.json", rest.skeleton.to_json())
+
+
+if __name__ == "__main__":
+    main()

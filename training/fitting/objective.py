@@ -1,0 +1,162 @@
+"""What a good fit is: the cost of some joint angles, given the targets of a batch of signs.
+
+Lengths are in centimetres here. The picture's x and y are trusted; depth comes from the arm's geometry, from
+MediaPipe's weak guess, from contact, and from not being inside the body.
+"""
+
+from dataclasses import fields
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from glos_core.motion.skeleton import SIDES, signer_skeleton
+
+from ..kinematics import HAND_POINTS, Kinematics
+from .anatomy import FREEDOM, FREEDOMS, Anatomy, per_freedom
+from .contacts import Contact
+from .surface import solid
+from .targets import FACE_MARKERS, HAND_PARENTS, Targets
+
+ARM_POINTS = tuple(f"{side}_{joint}" for joint in ("elbow", "shoulder") for side in SIDES)
+# How much flesh lies around each of a hand's points, then the palm's middle, the forearm's middle and the elbow.
+FLESH = torch.tensor([2.2, 1.6, 1.2, 0.9, 0.3, *[1.2, 0.9, 0.8, 0.3] * 4, 1.6, 2.6, 2.5])[:, None]
+HAND_SPHERES = 22
+IS_FINGER = torch.tensor([[freedom.name.split(".")[0][-1].isdigit()] for freedom in FREEDOMS])
+_STIFFNESS = torch.tensor([[freedom.stiffness] for freedom in FREEDOMS])
+_SMOOTHNESS = torch.where(IS_FINGER, 4.0, 30 + 8 * _STIFFNESS)
+_MIDDLE_KNUCKLES = [index for name, index in FREEDOM.items() if name.endswith("2.curl") and "thumb" not in name]
+
+
+def _robust(squared: Tensor, scale: float) -> Tensor:
+    """Like the squared error up to `scale`, and linear in the error beyond it."""
+    return 2 * scale * (squared + scale**2).sqrt()
+
+
+def finger_reach(hands: Tensor) -> Tensor:
+    """(2, 21, 3, frames) -> (2, 4, frames): wrist to fingertip, in palm lengths. About 2 when straight, 1 in a fist."""
+    lengths = ((hands[:, 5:] - hands[:, :1]).square().sum(2) + 1e-6).sqrt()
+    return lengths[:, 3::4] / lengths[:, ::4].mean(1, keepdim=True)
+
+
+class Objective:
+    def __init__(self, signs: list[Targets], contacts: list[Contact]) -> None:
+        self.anatomy = Anatomy(signer_skeleton())
+        self.kinematics = Kinematics(self.anatomy.t_pose, [*HAND_POINTS, *ARM_POINTS, *FACE_MARKERS, "head", "spine3"])
+        self.lengths = [len(sign.trust) for sign in signs]
+        self.sign_of_frame = torch.repeat_interleave(torch.tensor(self.lengths))
+        self.continues = (self.sign_of_frame.diff() == 0).float()
+
+        stacked = {
+            field.name: torch.from_numpy(np.concatenate([getattr(sign, field.name) for sign in signs]))
+            .float()
+            .movedim(0, -1)
+            .contiguous()
+            for field in fields(Targets)
+        }
+        self.active = stacked["hands"][:, 0, 0].isfinite().float()  # (2, frames)
+        self.known = {name: stacked[name][:, 0].isfinite().float() for name in ("elbows", "shoulders", "face")}
+        self.known["elbows"] *= self.active
+        self.target = {name: stacked[name].nan_to_num() * 100 for name in ("hands", "depth", *self.known)}
+        self.anchors = stacked["anchors"].nan_to_num()[:, :, None]
+        self.trust = (0.15 + 0.85 * stacked["trust"]) * self.active
+        self.two_handed = self.active.all(0).nonzero()[:, 0]
+        self.reach = finger_reach(self.target["hands"])
+        self.pull = self._contact_pulls(contacts)
+
+    def __call__(self, angles: Tensor, depth_shift: Tensor, progress: float) -> Tensor:
+        """angles (freedoms, frames); depth_shift (2, signs), in metres, moves MediaPipe's guess at a wrist's depth."""
+        points, turns = self.kinematics(self.anatomy.matrices(angles, self.kinematics.joints))
+        hands, elbows, shoulders, face, pivots = (points * 100).split([42, 2, 2, len(FACE_MARKERS), 2])
+        hands = hands.unflatten(0, (2, 21))
+        cost = self._handshapes(hands) + self._places(hands, depth_shift) + self._posture(angles, progress)
+        for name, own, weight in (("elbows", elbows, 0.04), ("shoulders", shoulders, 0.5), ("face", face, 0.6)):
+            cost += weight * (_robust((own[:, :2] - self.target[name]).square().sum(1), 3) * self.known[name]).sum()
+        if progress > 0.3:  # by now the hands are in front of the body, on the side from which they will touch it
+            palm = (hands[:, 0] + hands[:, 9] + hands[:, 13]) / 3
+            spheres = torch.cat([hands, torch.stack([palm, (hands[:, 0] + elbows) / 2, elbows], 1)], 1)
+            cost += self._space(spheres, pivots, turns) * min(1, (progress - 0.3) * 5)
+        return cost
+
+    def _handshapes(self, hands: Tensor) -> Tensor:
+        own, seen = (points - points.mean(1, keepdim=True) for points in (hands, self.target["hands"]))
+        with torch.no_grad():
+            size = (own * seen)[:, :, :2].sum((1, 2)) / seen[:, :, :2].square().sum((1, 2)).clamp(min=1e-6)
+        error = (own - seen * size.clamp(0.92, 1.08)[:, None, None]) * torch.tensor([[1], [1], [0.5]])
+        bones = error[:, 1:] - error.index_select(1, torch.tensor(HAND_PARENTS))
+        pinches = error[:, 8::4] - error[:, 4:5]
+        cost = sum(
+            weight * _robust(errors.square().sum(2), 1.5).sum(1)
+            for weight, errors in ((0.25, error), (0.4, bones), (0.1, pinches))
+        )
+        # A curled finger and one that points at the camera look alike; how far the tip is from the wrist tells.
+        reach = _robust((finger_reach(hands) - self.reach).square(), 0.15).sum(1)
+        return ((cost + 25 * reach) * self.trust).sum()
+
+    def _places(self, hands: Tensor, depth_shift: Tensor) -> Tensor:
+        miss = ((hands - self.target["hands"])[:, :, :2] * self.anchors).sum(1).square().sum(1)
+        shift = depth_shift[:, self.sign_of_frame] * 100
+        depth = hands[:, 0, 2]
+        cost = 1.5 * _robust(miss, 2) + 0.06 * (depth - self.target["depth"] - shift).square() + 0.006 * shift.square()
+        level = 0.004 * (hands[0, :, 2].mean(0) - hands[1, :, 2].mean(0)).square() * self.active.prod(0)
+        jolt = depth.diff(n=2).square() * self.continues[1:] * self.continues[:-1]
+        return (cost * self.active).sum() + level.sum() + 0.5 * jolt.sum()
+
+    def _posture(self, angles: Tensor, progress: float) -> Tensor:
+        usual = (_STIFFNESS * (angles - per_freedom("usual")).square()).sum()
+        middle = torch.tensor(_MIDDLE_KNUCKLES)
+        tendons = 0.8 * (angles[middle + 1] - 0.6 * angles[middle]).square().sum()
+        # Held together at first, all of a sign's frames settle into the same reading of an ambiguous hand.
+        step = angles.diff()
+        together = (0.15 + 6 * max(0, 1 - progress / 0.4)) * (_SMOOTHNESS * step.square() * self.continues).sum()
+        smooth = (_SMOOTHNESS * step.diff().square() * self.continues[1:] * self.continues[:-1]).sum()
+        return usual + tendons + together + smooth
+
+    def _space(self, spheres: Tensor, pivots: Tensor, turns: dict[str, Tensor]) -> Tensor:
+        """Nothing inside anything else, and contact where a sign has it. spheres: (2, len(FLESH), 3, frames)."""
+        cost = torch.zeros(())
+        for joint, pivot in zip(("head", "spine3"), pivots, strict=True):
+            gaps = solid(joint).distance(spheres.flatten(0, 1) / 100, pivot / 100, turns[joint]).unflatten(0, (2, -1))
+            gaps = gaps * 100 - FLESH
+            cost += 3 * (F.relu(-gaps).square().sum(1) * self.active).sum()
+            for side, gap in enumerate(gaps[:, :HAND_SPHERES].amin(1)):
+                cost += self._touch(gap, self.pull[joint][side])
+
+        left, right = spheres[:, :-1].index_select(-1, self.two_handed)
+        with torch.no_grad():  # only each sphere's nearest on the other arm can matter
+            nearest = (torch.cdist(right.permute(2, 0, 1), left.permute(2, 0, 1)) - FLESH[:-1, 0]).argmin(2).T
+        flesh = FLESH.clamp(0.6, 2)[:-1]
+        apart = right - left.gather(0, nearest[:, None].expand_as(right))
+        gaps = (apart.square().sum(1) + 1e-6).sqrt() - flesh - flesh[nearest, 0]
+        gap = torch.zeros(len(self.sign_of_frame)).index_copy(0, self.two_handed, gaps.amin(0))
+        return cost + F.relu(-gaps).square().sum() + self._touch(gap, self.pull["hand"])
+
+    def _touch(self, gap: Tensor, pull: Tensor) -> Tensor:
+        """Close the gap (frames,) in the frames of each sign where it is least, among those with a `pull` (frames,)."""
+        with torch.no_grad():
+            nearness = (-gap.clamp(0, 60) / 2.5).exp() * pull
+            best = torch.zeros(len(self.lengths)).scatter_reduce(0, self.sign_of_frame, nearness, "amax")
+            weight = pull * nearness / best[self.sign_of_frame].clamp(min=1e-20)
+        return (weight * _robust(F.relu(gap - 0.2).square(), 1.5)).sum()
+
+    def _contact_pulls(self, contacts: list[Contact]) -> dict[str, Tensor]:
+        """How hard each frame's hands are drawn to each thing. Only what overlaps in the picture can touch."""
+        hands = self.target["hands"]
+
+        def strength(site: Contact, unknown: float, otherwise: float) -> Tensor:
+            by_sign = [1.5 if site == own else unknown if own == Contact.UNKNOWN else otherwise for own in contacts]
+            return torch.tensor(by_sign)[self.sign_of_frame]
+
+        def overlap(joint: str) -> Tensor:
+            outside = solid(joint).distance_from_front(hands.flatten(0, 1) / 100).unflatten(0, (2, 21)).amin(1) * 100
+            return (1.5 - outside / 3).clamp(0, 1) * self.active
+
+        elbow = self.target["elbows"][0].where(self.known["elbows"][0] > 0, hands[0, 0, :2])
+        left = torch.cat([hands[0, :, :2], ((hands[0, 0, :2] + elbow) / 2)[None]])
+        apart = torch.cdist(left.permute(2, 0, 1), hands[1, :, :2].permute(2, 0, 1)).amin((1, 2))
+        return {
+            "head": overlap("head") * strength(Contact.HEAD, 0.25, 0.04),
+            "spine3": overlap("spine3") * strength(Contact.TRUNK, 0, 0),
+            "hand": (2 - apart / 2.5).clamp(0, 1) * self.active.prod(0) * strength(Contact.HAND, 0.5, 0.15),
+        }

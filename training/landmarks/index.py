@@ -1,0 +1,60 @@
+"""The index.csv that lists a folder's .pose files."""
+
+import csv
+import io
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from glos_core.errors import GlosError
+
+NEEDED = {"path", "glosses"}
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One row of an index. `start` and `end` are milliseconds as typed; blank or 0 means the whole file."""
+
+    folder: Path
+    line: int
+    path: str
+    glosses: tuple[str, ...]
+    start: str = ""
+    end: str = ""
+    spoken_language: str = ""
+    signed_language: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.folder.resolve().name}/{self.path or f'index.csv line {self.line}'}"
+
+
+def read_index(folder: Path) -> list[Entry]:
+    """The rows of `folder`/index.csv, as a program or a spreadsheet saves it."""
+    index = folder / "index.csv"
+    try:
+        text = index.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise GlosError(f"Cannot read {index}: give a folder of .pose files with an index.csv.") from error
+    except UnicodeDecodeError as error:
+        raise GlosError(f"{index} is not UTF-8 text: save it as 'CSV UTF-8'.") from error
+    for delimiter in ",;\t":
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        try:
+            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+        except csv.Error as error:
+            raise GlosError(f"{index} line {reader.line_num} is not CSV ({error}): mend that line.") from error
+        for position, (_, cells) in enumerate(rows):
+            header = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
+            if set(header) >= NEEDED:
+                if any(header.count(name) > 1 for name in NEEDED):
+                    raise GlosError(f"{index} has two 'path' or 'glosses' columns: remove one.")
+                body = [(line, row) for line, row in rows[position + 1 :] if any(row) and row != cells]
+                return [_entry(folder, line, dict(zip(header, row, strict=False))) for line, row in body]
+    raise GlosError(f"{index} has no header with the columns 'path' and 'glosses': add one.")
+
+
+def _entry(folder: Path, line: int, row: dict[str, str]) -> Entry:
+    optional = {key: row.get(key, "") for key in ("start", "end", "spoken_language", "signed_language")}
+    glosses = tuple(row.get("glosses", "").replace("’", "'").upper().split())
+    return Entry(folder, line, row.get("path", "").replace("\\", "/"), glosses, **optional)

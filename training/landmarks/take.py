@@ -1,0 +1,127 @@
+"""One recording's MediaPipe landmarks, read from a .pose file."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from pose_format import Pose
+
+from .index import Entry
+
+LEFT, RIGHT = 0, 1
+LONGEST_TAKE_SECONDS = 60
+ARM_POINTS = ("SHOULDER", "ELBOW", "WRIST")
+HAND_POINTS = (
+    "WRIST",
+    *(f"THUMB_{joint}" for joint in ("CMC", "MCP", "IP", "TIP")),
+    *(
+        f"{finger}_{joint}"
+        for finger in ("INDEX_FINGER", "MIDDLE_FINGER", "RING_FINGER", "PINKY")
+        for joint in ("MCP", "PIP", "DIP", "TIP")
+    ),
+)
+# Each point of the face: its name among the pose landmarks, and the face mesh's points whose mean stands for it.
+FACE_POINTS: dict[str, tuple[str, tuple[int, ...]]] = {
+    "left_eye": ("LEFT_EYE", (263, 362)),
+    "right_eye": ("RIGHT_EYE", (33, 133)),
+    "left_mouth": ("MOUTH_LEFT", (291,)),
+    "right_mouth": ("MOUTH_RIGHT", (61,)),
+    "left_ear": ("LEFT_EAR", (454,)),
+    "right_ear": ("RIGHT_EAR", (234,)),
+    "left_lip_corner": ("", (291,)),
+    "right_lip_corner": ("", (61,)),
+    "upper_lip": ("", (13,)),
+    "lower_lip": ("", (14,)),
+}
+
+
+class UnusableTake(Exception):
+    """A take that cannot be used. The message is the reason."""
+
+
+@dataclass(frozen=True)
+class Take:
+    """Points in pixels (x right, y down, z away from the camera), NaN where unseen. Sides are the signer's own.
+
+    arms: (frames, 2, 3, 3), each side's shoulder, elbow and wrist.
+    hands: (frames, 2, 21, 3), in the order of HAND_POINTS, with z relative to the wrist.
+    face: (frames, len(FACE_POINTS), 3).
+    """
+
+    fps: float
+    arms: np.ndarray
+    hands: np.ndarray
+    face: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.hands)
+
+    def face_point(self, name: str) -> np.ndarray:
+        """(frames, 3)."""
+        return self.face[:, list(FACE_POINTS).index(name)]
+
+    def cut(self, start: int, end: int) -> "Take":
+        return replace(self, arms=self.arms[start:end], hands=self.hands[start:end], face=self.face[start:end])
+
+    def mirrored(self) -> "Take":
+        names = list(FACE_POINTS)
+        other = [name.replace("left", "right") if "left" in name else name.replace("right", "left") for name in names]
+        flip = np.array([-1, 1, 1], np.float32)
+        face = self.face[:, [names.index(name) for name in other]]
+        return replace(self, arms=self.arms[:, ::-1] * flip, hands=self.hands[:, ::-1] * flip, face=face * flip)
+
+
+def read_take(entry: Entry) -> Take:
+    """The first person in the entry's file, between the entry's start and end."""
+    if not entry.path:
+        raise UnusableTake("its row has no path")
+    try:
+        pose = Pose.read((entry.folder / entry.path).read_bytes())
+        points = np.array(np.ma.getdata(pose.body.data)[:, 0], np.float32)
+        points[~(np.asarray(pose.body.confidence)[:, 0] > 0) | ~np.isfinite(points).all(-1)] = np.nan
+    except OSError as error:
+        raise UnusableTake(f"cannot read the file ({error.strerror})") from error
+    except Exception as error:  # pose-format raises whatever the bad bytes happen to cause
+        raise UnusableTake("not a valid .pose file") from error
+    fps = float(pose.body.fps)
+    if points.shape[-1] != 3:
+        raise UnusableTake("its points have no depth: MediaPipe's x, y and z are needed")
+    if not 5 <= fps <= 240:
+        raise UnusableTake(f"its frame rate, {fps:g}, is not between 5 and 240")
+    points = points[_frame_range(entry, fps)]
+    if len(points) > LONGEST_TAKE_SECONDS * fps:
+        raise UnusableTake(f"longer than {LONGEST_TAKE_SECONDS} s: give its start and end in the index")
+    # MediaPipe gives z as a share of the picture's width; older pose-format releases stored pixels.
+    if np.abs(np.nan_to_num(points[..., 2])).max(initial=0) < 10:
+        points[..., 2] *= pose.header.dimensions.width
+
+    names = [(component.name, point) for component in pose.header.components for point in component.points]
+    columns = {name: column for column, name in enumerate(names)}
+    padded = np.concatenate([points, np.full((len(points), 1, 3), np.nan, np.float32)], axis=1)
+
+    def pick(component: str, wanted: list[str]) -> np.ndarray:
+        return padded[:, [columns.get((component, point), -1) for point in wanted]]
+
+    def face_point(pose_name: str, mesh_points: tuple[int, ...]) -> np.ndarray:
+        if ("POSE_LANDMARKS", pose_name) in columns:
+            return pick("POSE_LANDMARKS", [pose_name])[:, 0]
+        return pick("FACE_LANDMARKS", [str(point) for point in mesh_points]).mean(1)
+
+    sides = ("LEFT", "RIGHT")
+    hands = np.stack([pick(f"{side}_HAND_LANDMARKS", list(HAND_POINTS)) for side in sides], axis=1)
+    hands[np.isnan(hands).any((2, 3))] = np.nan
+    return Take(
+        fps,
+        arms=np.stack([pick("POSE_LANDMARKS", [f"{side}_{point}" for point in ARM_POINTS]) for side in sides], axis=1),
+        hands=hands,
+        face=np.stack([face_point(*source) for source in FACE_POINTS.values()], axis=1),
+    )
+
+
+def _frame_range(entry: Entry, fps: float) -> slice:
+    try:
+        start, end = (round(float(value or 0) * fps / 1000) for value in (entry.start, entry.end))
+    except (ValueError, OverflowError) as error:
+        raise UnusableTake(f"start '{entry.start}' and end '{entry.end}' must be plain milliseconds") from error
+    if start < 0 or end < 0 or 0 < end <= start:
+        raise UnusableTake(f"start {entry.start} and end {entry.end} enclose nothing")
+    return slice(start, end or None)

@@ -1,0 +1,129 @@
+"""A word recogniser that watches the two hands from the front. It only ever judges motion."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+from tqdm import tqdm
+
+from ..precision import autocast
+
+STORED_FRAMES = 64  # takes are kept at this length, and crops of SEEN_FRAMES are drawn from them
+SEEN_FRAMES = 20
+HAND_PARENTS = [0 if point % 4 == 1 else point - 1 for point in range(1, 21)]
+
+
+def standard_length(hands: np.ndarray) -> Tensor:
+    """(frames, 2, 21, 2), NaN where unseen -> (STORED_FRAMES, 2, 21, 2), from the first hand seen to the last."""
+    seen = np.flatnonzero(np.isfinite(hands[:, :, 0, 0]).any(1))
+    if not len(seen):
+        return torch.full((STORED_FRAMES, 2, 21, 2), torch.nan)
+    return torch.from_numpy(hands[seen[np.linspace(0, len(seen) - 1, STORED_FRAMES).round().astype(int)]]).float()
+
+
+def hand_features(hands: Tensor) -> tuple[Tensor, Tensor]:
+    """(batch, frames, 2, 21, 2) -> shapes (batch, frames, 2, 80) and places (batch, frames, 2, 11).
+
+    Neither depends on where the picture was cropped, or on its scale.
+    """
+    seen = hands[..., 0, :1].isfinite().float()
+    hands = hands.nan_to_num()
+    count = seen.sum((1, 2), keepdim=True).clamp(min=1)
+    bones = hands[..., 1:, :] - hands[..., HAND_PARENTS, :]
+    size = (bones.norm(dim=-1).mean(-1, keepdim=True).sum((1, 2), keepdim=True) / count).clamp(min=1e-6)
+    centre = hands.mean(-2)
+    local = (hands - centre[..., None, :])[..., 1:, :]
+    shapes = torch.cat([local.flatten(-2) / (2 * size), bones.flatten(-2) / size], -1)
+    place = (centre - centre.sum((1, 2), keepdim=True) / count) / (4 * size) * seen
+    step = F.pad(place.diff(dim=1) * seen[:, 1:] * seen[:, :-1], (0, 0, 0, 0, 1, 0)) * 4
+    tips = hands[..., [0, 4, 8], :].flatten(-2)
+    between = (tips - centre.flip(2).repeat(1, 1, 1, 3)) / (6 * size) * seen * seen.flip(2)
+    return shapes, torch.cat([place, step, between, seen], -1).clamp(-5, 5)
+
+
+class TemporalBlock(nn.Module):
+    def __init__(self, width: int, reach: int) -> None:
+        super().__init__()
+        self.reach = reach
+        self.norm = nn.LayerNorm(width)
+        self.mix = nn.Sequential(nn.Linear(3 * width, width), nn.GELU(), nn.Linear(width, width))
+
+    def forward(self, x: Tensor) -> Tensor:
+        padded = F.pad(self.norm(x), (0, 0, self.reach, self.reach))
+        return x + self.mix(torch.cat([padded[:, i * self.reach :][:, : x.shape[1]] for i in range(3)], -1))
+
+
+class Recogniser(nn.Module):
+    def __init__(self, words: Sequence[str], width: int = 224) -> None:
+        super().__init__()
+        self.words = list(words)
+        self.handshape = nn.Sequential(nn.Linear(80, 192), nn.GELU(), nn.Linear(192, 128), nn.GELU())
+        self.merge = nn.Linear(2 * (128 + 11), width)
+        self.blocks = nn.Sequential(*(TemporalBlock(width, reach) for reach in (1, 2, 4)), nn.LayerNorm(width))
+        self.summary = nn.Sequential(nn.Dropout(0.2), nn.Linear(2 * width, 256), nn.BatchNorm1d(256))
+        self.prototypes = nn.Parameter(torch.randn(len(words), 256) * 0.05)
+
+    def forward(self, hands: Tensor) -> Tensor:
+        """(batch, SEEN_FRAMES, 2, 21, 2) -> logits (batch, words)."""
+        shapes, places = hand_features(hands)
+        x = torch.cat([self.handshape(shapes) * places[..., -1:], places], -1)
+        x = self.blocks(self.merge(x.flatten(2)))
+        summary = self.summary(torch.cat([x.mean(1), x.amax(1)], -1))
+        return 16 * F.normalize(summary.float()) @ F.normalize(self.prototypes).T
+
+    @torch.no_grad()
+    def log_probabilities(self, takes: Sequence[np.ndarray]) -> Tensor:
+        """Each take is (frames, 2, 21, 2) with y down -> (takes, words), averaged over it and its mirror image."""
+        self.eval()
+        frames = torch.linspace(0, STORED_FRAMES - 1, SEEN_FRAMES).round().long()
+        hands = torch.stack([standard_length(take)[frames] for take in takes])
+        return torch.cat([((self(part) + self(_mirror(part))) / 2).log_softmax(-1) for part in hands.split(256)])
+
+    def ranks(self, takes: Sequence[np.ndarray], words: Sequence[str]) -> np.ndarray:
+        """How many words the recogniser prefers to each take's own: below 5 is a top-5 hit."""
+        scores = self.log_probabilities(takes)
+        own = scores[range(len(words)), [self.words.index(word) for word in words]]
+        return (scores > own[:, None]).sum(1).numpy()
+
+
+def _mirror(hands: Tensor) -> Tensor:
+    return hands.flip(2) * torch.tensor([-1.0, 1.0])
+
+
+def _augment(hands: Tensor) -> Tensor:
+    """(batch, STORED_FRAMES, 2, 21, 2) -> a crop in time at an uneven pace, through a slightly different camera."""
+    batch = len(hands)
+    start, end = torch.rand(batch, 1) * 0.25, 1 - torch.rand(batch, 1) * 0.25
+    pace = torch.linspace(0, 1, SEEN_FRAMES) ** (torch.randn(batch, 1) * 0.25).exp()
+    frames = ((start + (end - start) * pace) * (STORED_FRAMES - 1)).round().long()
+    hands = hands[torch.arange(batch)[:, None], frames]
+    hands = torch.where(torch.rand(batch, 1, 1, 1, 1) < 0.25, _mirror(hands), hands)
+    centre = hands.mean(-2, keepdim=True)
+    size = (hands - centre).norm(dim=-1).nanmean((1, 2, 3))[:, None, None, None, None]
+    local = (hands - centre).flatten(1, 3) @ (torch.eye(2) + torch.randn(batch, 2, 2) * 0.1)
+    hands = centre * (torch.randn(batch, 1, 1, 1, 2) * 0.18).exp() + local.view_as(hands)
+    hands = hands + size * (torch.randn(batch, 1, 2, 21, 2) * 0.05 + torch.randn(batch, 1, 2, 1, 2) * 0.2)
+    return hands.masked_fill(torch.rand(batch, SEEN_FRAMES, 2, 1, 1) < 0.05, torch.nan)
+
+
+def train_recogniser(takes: Sequence[np.ndarray], words: Sequence[str], epochs: int, seed: int = 0) -> Recogniser:
+    """Each take is (frames, 2, 21, 2), NaN where unseen."""
+    torch.manual_seed(seed)
+    recogniser = Recogniser(sorted(set(words)))
+    hands = torch.stack([standard_length(take) for take in takes])
+    labels = torch.tensor([recogniser.words.index(word) for word in words])
+    batches = max(1, len(labels) // 128)
+    optimiser = torch.optim.AdamW(recogniser.parameters(), weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=epochs * batches, pct_start=0.1)
+    for _ in tqdm(range(epochs), "recogniser", unit="epoch", mininterval=5):
+        for batch in torch.randperm(len(labels)).tensor_split(batches):
+            seen = _augment(hands[batch])
+            with autocast(torch.device("cpu")):
+                logits = recogniser(seen)
+            optimiser.zero_grad()
+            F.cross_entropy(logits.float(), labels[batch], label_smoothing=0.1).backward()
+            optimiser.step()
+            schedule.step()
+    return recogniser.eval()

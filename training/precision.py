@@ -1,0 +1,12 @@
+"""Mixed precision where the hardware makes it faster."""
+
+import torch
+
+
+def autocast(device: torch.device) -> torch.autocast:
+    """bfloat16 where the device computes it natively, float32 elsewhere."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu._is_avx512_bf16_supported()
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)

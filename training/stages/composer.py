@@ -1,0 +1,102 @@
+"""Training sentences, composed afresh from single signs."""
+
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from glos_core.model.folder import ModelInfo
+from glos_core.model.vocabulary import REST, Variant, Vocabulary, is_letter
+from glos_core.motion.motion import sample
+from glos_core.motion.skeleton import JOINT, SIDES, finger_joints
+from glos_core.pipeline.track import Segment, Track, build_track, is_repeat, transition_steps
+
+from ..corpus.store import Corpus
+from ..kinematics import Kinematics
+
+FINGER_COLUMNS = [3 * JOINT[name] + axis for side in SIDES for name in finger_joints(side) for axis in range(3)]
+ELBOW_COLUMNS = [3 * JOINT[f"{side}_elbow"] + axis for side in SIDES for axis in range(3)]
+MOMENTUM = 0.6  # how much of a sign's closing velocity carries into the transition
+CHANCE_OF_REST, CHANCE_OF_SPELLING, CHANCE_OF_REPEAT, CHANCE_OF_NEW_LENGTH = 0.12, 0.04, 0.02, 0.4
+
+
+class Batch(NamedTuple):
+    """features: (batch, frames, features). Each of the track's fields gains a batch axis."""
+
+    features: torch.Tensor
+    track: list[torch.Tensor]
+
+
+def corpus_vocabulary(corpus: Corpus, frames_per_step: int) -> Vocabulary:
+    """The resting pose, then one variant a clip: two takes of a word may be different signs, so none are blended."""
+    ends = np.stack([corpus.rest[None].repeat(2, 0), *(clip.motion.rotations[[0, -1]] for clip in corpus.clips)])
+    wrists, _ = Kinematics(corpus.skeleton, ["left_wrist", "right_wrist"]).from_rotvecs(torch.tensor(ends).flatten(0, 1))
+    places = wrists.permute(2, 0, 1).reshape(-1, 2, 6).double().round(decimals=2).tolist()
+    variants = [Variant("", 1, places[0][0], places[0][1])]
+    for clip, (enter, leave) in zip(corpus.clips, places[1:], strict=True):
+        steps = max(1, round(len(clip.motion) / frames_per_step))
+        variants.append(Variant(clip.motion.signs[0].gloss, steps, enter, leave, clip.source))
+    return Vocabulary(variants)
+
+
+class Composer:
+    def __init__(self, corpus: Corpus, info: ModelInfo) -> None:
+        self.vocabulary, self.stride = info.vocabulary, info.config.frames_per_step
+        rest = np.r_[corpus.rest.ravel(), np.zeros(len(corpus.face_channels))].astype(np.float32)
+        self.takes = [rest[None], *(clip.motion.features() for clip in corpus.clips)]
+        self.letters = [number for number, own in enumerate(self.vocabulary.variants) if is_letter(own.gloss)]
+
+    def batch(self, size: int, steps: int, random: np.random.Generator, device: torch.device) -> Batch:
+        """Windows cut from one long run of random sentences."""
+        segments = self.random_segments(size * steps, random)
+        features = self.features(segments)[: size * steps * self.stride]
+        track = Track(*(field[: size * steps] for field in build_track(self.vocabulary, segments)))
+        windows = [torch.from_numpy(own).unflatten(0, (size, -1)).to(device) for own in (features, *track)]
+        return Batch(windows[0], windows[1:])
+
+    def random_segments(self, steps: int, random: np.random.Generator) -> list[Segment]:
+        segments, total = [Segment(REST, 1, 0)], 1
+        while total < steps:
+            for variant in self._random_word(segments[-1].variant, random):
+                length = self.vocabulary.variants[variant].steps
+                lead_in = transition_steps(self.vocabulary, segments[-1].variant, variant)
+                if variant == REST:
+                    length = int(random.integers(1, 7))
+                elif random.random() < CHANCE_OF_NEW_LENGTH:
+                    length = max(2, round(length * random.uniform(0.75, 1.3)))
+                    lead_in = max(2, lead_in + int(random.integers(-1, 2)))
+                segments.append(Segment(variant, length, lead_in))
+                total += length + lead_in
+        return segments
+
+    def _random_word(self, last: int, random: np.random.Generator) -> list[int]:
+        if last != REST and random.random() < CHANCE_OF_REST:
+            return [REST]
+        if self.letters and random.random() < CHANCE_OF_SPELLING:
+            letters = random.choice(self.letters, random.integers(2, 7))
+            return [int(letter) for letter in letters.repeat(1 + (random.random(len(letters)) < 0.15))]
+        return [int(random.integers(1, len(self.takes)))] * (1 + (random.random() < CHANCE_OF_REPEAT))
+
+    def features(self, segments: list[Segment]) -> np.ndarray:
+        """(frames, features): the takes at the segments' lengths, with a transition before each."""
+        pieces: list[np.ndarray] = []
+        for before, segment in zip([segments[0], *segments], segments, strict=False):
+            take, frames = self.takes[segment.variant], segment.steps * self.stride
+            sign = take if frames == len(take) else sample(take, (np.arange(frames) + 0.5) * len(take) / frames - 0.5)
+            if segment.lead_in:
+                pieces.append(self._transition(pieces[-1], sign, segment.lead_in * self.stride, is_repeat(before, segment)))
+            pieces.append(sign)
+        return np.concatenate(pieces)
+
+    def _transition(self, before: np.ndarray, after: np.ndarray, frames: int, repeat: bool) -> np.ndarray:
+        """A Hermite curve that keeps some of the arms' velocity. Fingers ease, as an overshoot would bend them back."""
+        t = (np.arange(1, frames + 1, dtype=np.float32) / (frames + 1))[:, None]
+        carried = np.full(before.shape[1], MOMENTUM * min(frames + 1, 8), np.float32)
+        carried[FINGER_COLUMNS] = 0
+        leaving, arriving = (before[-1] - before[-2]) * carried, (after[1] - after[0]) * carried
+        curve = before[-1] + (after[0] - before[-1]) * t * t * (3 - 2 * t) + t * (1 - t) * ((1 - t) * leaving - t * arriving)
+        if repeat:
+            release = (self.takes[REST] - curve) * np.sin(np.pi * t) ** 2
+            curve[:, FINGER_COLUMNS] += 0.3 * release[:, FINGER_COLUMNS]
+            curve[:, ELBOW_COLUMNS] += 0.06 * release[:, ELBOW_COLUMNS]
+        return np.asarray(curve, np.float32)

@@ -3,7 +3,7 @@
 import json
 import tempfile
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +40,24 @@ def claim_folder(folder: Path, own_files: Collection[str], kind: str) -> None:
         raise GlosError(f"Cannot make the folder {folder} ({error.strerror}): choose another place.") from error
     if strangers:
         raise GlosError(f"{folder} holds other files, such as {strangers[0]}: give the {kind} a folder of its own.")
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as error:
+        raise GlosError(f"Cannot read {path} ({error.strerror}): check the name.") from error
+    except UnicodeDecodeError as error:
+        raise GlosError(f"{path} is not UTF-8 text: save it as UTF-8.") from error
+
+
+def write_private(path: Path, secret: str) -> None:
+    """A file that only its owner can read."""
+    with suppress(OSError):  # `replacing` names the fault
+        path.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(path) as draft:
+        draft.touch(0o600)
+        draft.write_text(secret, encoding="utf-8")
 
 
 def write_json(path: Path, content: Any, indent: int | None = 1) -> None:

@@ -14,11 +14,21 @@ ROTATION_FEATURES = 3 * len(JOINTS)
 
 @dataclass(frozen=True)
 class Sign:
-    """One gloss on the timeline. Frames count from 0, and `end` is exclusive."""
+    """One gloss on the timeline. Frames count from 0, and `end` is exclusive.
+
+    `words` is the text that it stands for, and `substituted` says that it is another word's sign.
+    """
 
     gloss: str
     start: int
     end: int
+    words: str = ""
+    substituted: bool = False
+    marks: tuple[str, ...] = ()
+
+    @classmethod
+    def from_json(cls, content: dict[str, Any]) -> "Sign":
+        return cls(**content | {"marks": tuple(content.get("marks", ()))})
 
     @property
     def spelled(self) -> bool:

@@ -1,6 +1,6 @@
 """The corpus on disk: corpus.json, and every clip's frames end to end in motion.npy."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from glos_core.motion.motion import Motion, Sign
 from glos_core.motion.skeleton import Skeleton
 
 VERSION = 1
+FILES = ("corpus.json", "motion.npy")
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class Corpus:
                 "source": clip.source,
                 "frames": len(clip.motion),
                 "mirrored": clip.mirrored,
-                "signs": [asdict(sign) for sign in clip.motion.signs],
+                "signs": [{"gloss": sign.gloss, "start": sign.start, "end": sign.end} for sign in clip.motion.signs],
             }
             for clip in self.clips
         ]

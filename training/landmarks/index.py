@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from glos_core.errors import GlosError
+from glos_core.files import read_text
 
 NEEDED = {"path", "glosses"}
 
@@ -32,12 +33,9 @@ class Entry:
 def read_index(folder: Path) -> list[Entry]:
     """The rows of `folder`/index.csv, as a program or a spreadsheet saves it."""
     index = folder / "index.csv"
-    try:
-        text = index.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise GlosError(f"Cannot read {index}: give a folder of .pose files with an index.csv.") from error
-    except UnicodeDecodeError as error:
-        raise GlosError(f"{index} is not UTF-8 text: save it as 'CSV UTF-8'.") from error
+    if not index.is_file():
+        raise GlosError(f"There is no {index}: give a folder of .pose files with an index.csv.")
+    text = read_text(index)
     for delimiter in ",;\t":
         reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         try:

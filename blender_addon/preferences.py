@@ -1,0 +1,76 @@
+"""Where the backend is."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import bpy
+from bpy.props import StringProperty
+
+from glos_core.backend.client import Client
+from glos_core.backend.protocol import TOKEN_VARIABLE
+from glos_core.errors import GlosError
+from glos_core.files import read_text, write_private
+
+
+def _token_file() -> Path:
+    return Path(bpy.utils.extension_path_user(__package__)) / "token"
+
+
+def _get_token(_: "Preferences") -> str:
+    return read_text(_token_file()) if _token_file().exists() else ""
+
+
+def _set_token(_: "Preferences", token: str) -> None:
+    write_private(_token_file(), token.strip())  # not among the preferences, which are saved as a .blend file
+
+
+class Preferences(bpy.types.AddonPreferences):
+    bl_idname = __package__
+
+    program: StringProperty(
+        name="GLOS Program", description="The 'glos' program. If empty, it is looked for on PATH", subtype="FILE_PATH"
+    )
+    model: StringProperty(
+        name="Model", description="A folder made by 'glos train'. If empty, the bundled ASL model", subtype="DIR_PATH"
+    )
+    address: StringProperty(
+        name="Remote Address", description="Where 'glos serve' runs. If empty, Blender starts a backend of its own"
+    )
+    token: StringProperty(
+        name="Token", description="The remote backend's token", subtype="PASSWORD", get=_get_token, set=_set_token
+    )
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.use_property_split = True
+        local, remote = self.layout.column(), self.layout.column()
+        local.active = not self.address.strip()
+        local.prop(self, "program")
+        local.prop(self, "model")
+        remote.prop(self, "address")
+        remote.prop(self, "token")
+
+    def remote_backend(self) -> Client | None:
+        if not self.address.strip():
+            return None
+        client = Client(self.address.strip(), self.token or os.environ.get(TOKEN_VARIABLE, ""))
+        if not (client.is_on_this_machine or bpy.app.online_access):
+            raise GlosError("A remote backend needs 'Allow Online Access': turn it on in Preferences > System.")
+        return client
+
+    def serve_command(self) -> list[str]:
+        # A Blender started from the desktop often lacks the folders that a shell adds to PATH.
+        folders = [*os.get_exec_path(), str(Path.home() / ".local" / "bin"), str(Path(sys.executable).parent)]
+        program = _absolute(self.program) if self.program.strip() else shutil.which("glos", path=os.pathsep.join(folders))
+        if not program:
+            raise GlosError("Cannot find the 'glos' program: choose it in the add-on's preferences.")
+        return [program, "serve", *(["--model", _absolute(self.model)] if self.model.strip() else [])]
+
+
+def _absolute(path: str) -> str:
+    return str(Path(bpy.path.abspath(path.strip().strip('"'))).expanduser().absolute())
+
+
+def preferences(context: bpy.types.Context) -> Preferences:
+    return context.preferences.addons[__package__].preferences

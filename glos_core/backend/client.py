@@ -1,0 +1,61 @@
+"""Asking a backend for motion."""
+
+import ipaddress
+import json
+from collections.abc import Callable
+from contextlib import closing
+from dataclasses import asdict, dataclass, field
+from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from urllib.parse import SplitResult, urlsplit
+
+from ..errors import GlosError
+from ..motion.motion import Motion
+from ..pipeline.request import Request
+from .protocol import DEFAULT_PORT, GENERATE_PATH, read_answer
+
+CONNECT_SECONDS, SILENCE_SECONDS = 10, 120
+
+
+@dataclass(frozen=True)
+class Client:
+    """It goes to `address` directly, and follows no proxy or redirect that would see the token."""
+
+    address: str
+    token: str = field(repr=False)
+
+    @property
+    def is_on_this_machine(self) -> bool:
+        host = self._url().hostname or ""
+        try:
+            return ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            return host == "localhost"
+
+    def generate(self, request: Request, progress: Callable[[float], None] = lambda _: None) -> Motion:
+        """To cancel, raise from `progress`."""
+        url = self._url()
+        if not (self.token.isascii() and self.token.isprintable() and self.token):
+            raise GlosError("The backend's token is missing or mistyped: copy it from where 'glos serve' keeps it.")
+        kind, port = (HTTPSConnection, None) if url.scheme == "https" else (HTTPConnection, DEFAULT_PORT)
+        with closing(kind(url.hostname or "", url.port or port, timeout=CONNECT_SECONDS)) as connection:
+            try:
+                connection.connect()
+            except (OSError, UnicodeError) as error:
+                raise GlosError(f"No backend answers at {self.address}: start 'glos serve' there, or mend the address.") from error
+            try:
+                connection.sock.settimeout(SILENCE_SECONDS)
+                headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
+                connection.request("POST", url.path.rstrip("/") + GENERATE_PATH, json.dumps(asdict(request)), headers)
+                with connection.getresponse() as response:
+                    return read_answer(response, progress)
+            except (OSError, HTTPException, ValueError) as error:
+                raise GlosError("The backend stopped before it had answered: generate again, or restart it.") from error
+
+    def _url(self) -> SplitResult:
+        try:
+            url = urlsplit(self.address if "://" in self.address else f"http://{self.address}")
+            if url.scheme in ("http", "https") and url.hostname and url.port != 0 and " " not in self.address:
+                return url
+        except ValueError:
+            pass
+        raise GlosError(f"'{self.address}' is not a backend's address: write it as http://localhost:{DEFAULT_PORT}.")

@@ -1,0 +1,49 @@
+"""What the backend and its clients send each other. docs/backend.md describes it."""
+
+import json
+from collections.abc import Callable
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..errors import GlosError
+from ..limits import MOST_FRAMES
+from ..motion.motion import ROTATION_FEATURES, Motion, Sign
+
+GENERATE_PATH, MODEL_PATH = "/v1/generate", "/v1/model"
+DEFAULT_PORT = 8457
+TOKEN_VARIABLE = "GLOS_TOKEN"
+READY = "Listening on "  # begins the line that `glos serve` prints once the model is loaded
+LONGEST_LINE = 32_000_000
+
+
+class Stream(Protocol):
+    def readline(self, limit: int, /) -> bytes: ...
+
+    def read(self, size: int, /) -> bytes: ...
+
+
+def encode_line(**message: Any) -> bytes:
+    return json.dumps(message).encode() + b"\n"
+
+
+def encode_motion(motion: Motion) -> bytes:
+    """A line of JSON, then `Motion.features()` as little-endian float32."""
+    return encode_line(motion=motion.timeline(), face=list(motion.face)) + motion.features().astype("<f4").tobytes()
+
+
+def read_answer(stream: Stream, progress: Callable[[float], None] = lambda _: None) -> Motion:
+    """Lines of progress, then a motion or an error. Raises ValueError if the stream breaks off or is not ours."""
+    try:
+        while "motion" not in (message := json.loads(stream.readline(LONGEST_LINE))):
+            if "error" in message:
+                raise GlosError(str(message["error"]))
+            progress(float(message["progress"]))
+        timeline, face = message["motion"], message["face"]
+        shape = (timeline["frames"], ROTATION_FEATURES + len(face))
+        if not 0 < shape[0] <= 2 * MOST_FRAMES:
+            raise ValueError("impossible length")
+        features = np.frombuffer(stream.read(4 * shape[0] * shape[1]), "<f4").reshape(shape)
+        return Motion.from_features(timeline["fps"], features, face, tuple(map(Sign.from_json, timeline["signs"])))
+    except (KeyError, TypeError) as error:
+        raise ValueError("not a GLOS answer") from error

@@ -1,0 +1,88 @@
+"""The `glos` command line. Each command's code is imported only when it runs."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from ..backend.protocol import DEFAULT_PORT
+from ..errors import GlosError
+
+SIGNING, TRAINING = "glos_core.cli.commands", "glos_training.commands"
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="glos", description="Text to 3D sign language.")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    commands = parser.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, module: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
+        own = commands.add_parser(name, help=summary, description=summary, parents=parents)
+        own.set_defaults(module=module)
+        return own
+
+    model, device, text = (argparse.ArgumentParser(add_help=False) for _ in range(3))
+    model.add_argument("--model", type=Path, metavar="DIR", help="a model folder (default: the bundled ASL model)")
+    device.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
+    source = text.add_mutually_exclusive_group(required=True)
+    source.add_argument("text", nargs="?", metavar="TEXT", help="one or more sentences")
+    source.add_argument("--input", type=Path, metavar="FILE.txt", help="read the text from a file")
+    text.add_argument("--glosses", action="store_true", help="the text is glosses, such as 'MY NAME fs-ANA'")
+    text.add_argument("--glossary", type=Path, metavar="FILE.csv", help="your own glosses for words and phrases")
+
+    generate = command("generate", SIGNING, "Sign text into an .fbx or an SMPL-X .npz.", text, model, device)
+    generate.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
+    generate.add_argument("--timeline", type=Path, metavar="FILE.json", help="also write each sign's frames")
+    generate.add_argument("--seed", type=int, default=0, metavar="N")
+    generate.add_argument("--fps", type=float, default=30, metavar="N", help="frame rate (default: 30)")
+    generate.add_argument("--speed", type=float, default=1, metavar="X", help="2 is twice as fast (default: 1)")
+    generate.add_argument("--no-face", dest="face", action="store_false", help="no brows, head shakes, blinks or gaze")
+
+    command("gloss", SIGNING, "Print one line of glosses for each sentence.", text, model)
+
+    serve = command("serve", SIGNING, "Run the backend that the Blender add-on talks to.", model, device)
+    serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
+    serve.add_argument("--port", type=int, default=DEFAULT_PORT, help=f"default: {DEFAULT_PORT}; 0 picks a free one")
+    serve.add_argument("--until-input-closes", action="store_true", help="stop when standard input does")
+
+    prepare = command("prepare", TRAINING, "Fit recordings into a corpus.")
+    prepare.add_argument("format", choices=("pose",), metavar="FORMAT", help="pose: .pose files with an index.csv")
+    prepare.add_argument("sources", nargs="+", type=Path, metavar="SOURCE")
+    prepare.add_argument("-o", "--output", type=Path, required=True, metavar="CORPUS")
+    prepare.add_argument("--asl-lex", type=Path, metavar="signdata.csv", help="tells which signs touch what")
+
+    train = command("train", TRAINING, "Train a model. Repeat the command to resume.", device)
+    train.add_argument("corpus", type=Path, metavar="CORPUS")
+    train.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    train.add_argument("--preset", choices=("tiny", "cpu"), default="cpu")
+    train.add_argument("--seed", type=int, default=0, metavar="N")
+    train.add_argument("--text-encoder", metavar="NAME", help="a transformers model's name or folder")
+    train.add_argument("--terms", default="", metavar="TEXT", help="the model's terms of use, in one line")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    parser = build_parser()
+    options = parser.parse_args(arguments)
+    if options.version:
+        print("glos", import_module("importlib.metadata").version("glos"))
+        return 0
+    if not options.command:
+        parser.error("give a command, as in: glos generate \"Hello\" -o hello.fbx")
+    try:
+        getattr(import_module(options.module), options.command)(options)
+        sys.stdout.flush()
+    except GlosError as error:
+        print("glos:", *str(error).splitlines(), file=sys.stderr)
+        return 1
+    except ModuleNotFoundError as error:
+        extra = "[training]" if options.module == TRAINING else ""
+        print(f"glos: The package {error.name} is missing: in GLOS's folder, run pip install '.{extra}'", file=sys.stderr)
+        return 1
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush complains
+    except KeyboardInterrupt:
+        return 130
+    return 0

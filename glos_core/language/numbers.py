@@ -1,0 +1,117 @@
+"""Numbers, prices, times, dates and ordinals, signed digit by digit where there is no sign for the whole."""
+
+import re
+from collections.abc import Container
+from dataclasses import replace
+
+from .tagging import Word, word_at
+from .text import SYMBOL_WORDS
+
+UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
+UNITS += ["seventeen", "eighteen", "nineteen"]
+_TENS = ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"]
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth".split()
+_ORDINALS += [f"{unit}th" for unit in UNITS[13:]]
+_VALUES = {word: value for value, word in enumerate(UNITS)} | {word: 10 * n for n, word in enumerate(_TENS, 2)}
+_ORDINAL_VALUES = {word: value for value, word in enumerate(_ORDINALS, 1)}
+_ORDINAL_VALUES |= {f"{word[:-1]}ieth": 10 * n for n, word in enumerate(_TENS, 2)}
+_NUMERAL = re.compile(r"(-?)([$€£¥]?)([0-9.][0-9.,:/-]*?)(st|nd|rd|th|s)?", re.IGNORECASE)
+NUMBER = "CRD"
+BREAK = ","  # among a number's glosses: a pause between two groups of digits
+DIGIT_SIGNS = {str(digit): UNITS[digit].upper() for digit in range(10)}
+
+
+def settle_numbers(words: list[Word], signs: Container[str]) -> list[Word]:
+    settled: list[Word] = []
+    position = 0
+    while position < len(words):
+        numeral, length = _written_out(words, position)
+        word = words[position]
+        if length:
+            word = Word(" ".join(own.text for own in words[position : position + length]), numeral, NUMBER)
+        position += length or 1
+        parts = _NUMERAL.fullmatch(numeral or word.text)
+        if not parts or not parts[3].strip("."):
+            settled.append(word)
+            continue
+        suffix = word_at(words, position).lower.replace(".", "")
+        if suffix in ("am", "pm", "o'clock") or re.fullmatch(r"[0-2]?\d:[0-5]\d", word.text):
+            glosses = _clock_time(parts[3], suffix, signs)
+            if suffix in ("am", "pm", "o'clock"):
+                word, position = replace(word, text=f"{word.text} {words[position].text}"), position + 1
+        else:
+            glosses = _numeral(*parts.groups(""), signs=signs)
+        if settled and settled[-1].tag == NUMBER:
+            settled[-1] = replace(settled[-1], glosses=(*(settled[-1].glosses or ()), BREAK))
+        settled.append(replace(word, tag=NUMBER, glosses=tuple(glosses)))
+    return settled
+
+
+def _written_out(words: list[Word], start: int) -> tuple[str, int]:
+    """The numeral that the words from `start` spell, such as '125' or '21st', and how many words that took."""
+    thousands = value = length = 0
+    room = 100  # the next word must be worth less than this, or it begins another number
+    for position in range(start, min(start + 12, len(words))):
+        parts = words[position].lower.split("-")
+        if parts == ["and"] and length and room == 100:
+            continue
+        if not all(part in _VALUES or part in _ORDINAL_VALUES or part in ("hundred", "thousand") for part in parts):
+            break
+        for part in parts:
+            worth = _VALUES.get(part, _ORDINAL_VALUES.get(part, 0))
+            if part == "hundred" and value < 100:
+                value, room = max(value, 1) * 100, 100
+            elif part == "thousand" and not thousands:
+                thousands, value, room = max(value, 1) * 1000, 0, 100
+            elif part in ("hundred", "thousand") or worth >= room or (length and part in ("zero", "second")):
+                return (str(thousands + value), length) if len(parts) == 1 else ("", 0)
+            elif part in _ORDINAL_VALUES:
+                return f"{thousands + value + worth}{_ordinal_ending(value + worth)}", position + 1 - start
+            else:
+                value, room = value + worth, 10 if worth >= 20 else 0
+        length = position + 1 - start
+    return (str(thousands + value) if length else ""), length
+
+
+def _ordinal_ending(value: int) -> str:
+    return "th" if value % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}.get(value % 10, "th")
+
+
+def _whole(digits: str, signs: Container[str]) -> list[str]:
+    if digits and digits[0] != "0":
+        if len(digits) == 2 and int(digits) < 20 and UNITS[int(digits)].upper() in signs:
+            return [UNITS[int(digits)].upper()]
+        if 3 < len(digits) < 7 and digits.endswith("000") and "THOUSAND" in signs:
+            return [*_whole(digits[:-3], signs), "THOUSAND"]
+    return [DIGIT_SIGNS[digit] for digit in digits]
+
+
+def _clock_time(digits: str, suffix: str, signs: Container[str]) -> list[str]:
+    hour, *rest = re.findall(r"\d+", digits)
+    minutes = [gloss for group in rest if int(group) for gloss in (BREAK, *_whole(group, signs))]
+    evening = "AFTERNOON" if int(hour) % 12 < 6 else "NIGHT"
+    part_of_day = {"am": ["NIGHT" if int(hour) == 12 else "MORNING"], "pm": [evening]}.get(suffix, [])
+    return ["TIME", *_whole(str(int(hour)), signs), *minutes, *part_of_day]
+
+
+def _numeral(minus: str, currency: str, digits: str, ending: str, signs: Container[str]) -> list[str]:
+    glosses = ["NEGATIVE"] if minus else []
+    unit = [SYMBOL_WORDS[currency].upper()] if currency else []
+    if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+)?", digits):
+        digits = digits.replace(",", "")
+    if ending.lower() not in ("", "s") and digits.isdigit() and 0 < int(digits) < 20:
+        if (ordinal := _ORDINALS[int(digits) - 1].upper()) in signs:
+            return [ordinal]
+    if digits == "1/2":
+        return [*glosses, "HALF", *unit]
+    if currency == "$" and (price := re.fullmatch(r"(\d*)\.(\d\d)", digits)):
+        dollars, cents = int(price[1] or 0), int(price[2])
+        glosses += [*_whole(str(dollars), signs), *unit] if dollars or not cents else []
+        return glosses + ([*_whole(str(cents), signs), "CENT"] if cents else [])
+    is_range = bool(re.fullmatch(r"\d{1,2}-\d{1,2}", digits))
+    for separator, group in re.findall(r"(\D?)(\d+)", digits):
+        if separator == ".":
+            glosses += ["PERIOD", *(DIGIT_SIGNS[digit] for digit in group)]
+        else:
+            glosses += [*(["TO" if is_range else BREAK] if separator else []), *_whole(group, signs)]
+    return glosses + unit + ([f"fs-{ending.upper()}"] if ending else [])

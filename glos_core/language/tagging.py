@@ -1,0 +1,106 @@
+"""Parts of speech, lemmas and names. Tags are the British National Corpus's C5 set, as HanTa gives them."""
+
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from .lexicon import IRREGULAR, NAME_WORDS, PROPER_SIGNS
+from .text import TITLES
+
+LONGEST_RUN = 80  # tokens tagged at once
+NAME = "NAME"  # our own tag, for a word that must be spelled
+FINITE_VERBS = ("VVD", "VVZ", "VBZ", "VBD", "VHZ", "VHD", "VDZ", "VDD", "VM0")
+SUBJECTS = frozenset({"i", "you", "he", "she", "it", "we", "they"})
+CONJUGATED = {"ing": "VVG", "ed": "VVD", "s": "VVZ"}
+
+
+@dataclass(frozen=True)
+class Word:
+    """`glosses`, once a rule has settled them, stand for the word as they are; () leaves it out."""
+
+    text: str
+    lemma: str
+    tag: str
+    glosses: tuple[str, ...] | None = None
+    substituted: bool = False
+
+    @property
+    def lower(self) -> str:
+        return self.text.lower()
+
+    def is_a(self, *tags: str) -> bool:
+        """Each of `tags` is a tag or its beginning: 'NN' is any noun."""
+        return self.tag.startswith(tags)
+
+
+EDGE = Word("", "", "EDGE")
+
+
+def word_at(words: list[Word], position: int) -> Word:
+    return words[position] if 0 <= position < len(words) else EDGE
+
+
+@cache
+def tagger() -> Any:
+    from HanTa.HanoverTagger import HanoverTagger
+
+    # By its full path, or HanTa would unpickle a file of that name in the current folder.
+    return HanoverTagger(str(files("HanTa") / "morphmodel_en.pgz"))
+
+
+def tag_sentence(tokens: list[str]) -> list[Word]:
+    letters = [token for token in tokens if token.isalpha() and len(token) > 1]
+    # Capitals say nothing in a sentence that is shouted, or written as a title.
+    shouted = bool(letters) and all(token.isupper() for token in letters)
+    titled = len(letters) > 2 and all(token[0].isupper() for token in letters)
+    plain = [_as_prose(token, shouted or titled or position == 0) for position, token in enumerate(tokens)]
+    tagged = [row for start in range(0, len(plain), LONGEST_RUN) for row in tagger().tag_sent(plain[start : start + LONGEST_RUN])]
+    words = [Word(token, IRREGULAR.get(token.lower(), lemma.lower()), tag) for token, (_, lemma, tag) in zip(tokens, tagged, strict=True)]
+    for position, word in enumerate(words):
+        if _is_name(words, position, capitals_count=not shouted):
+            words[position] = Word(word.text, word.lower, NAME)
+        elif word.tag != (tag := _corrected_tag(words, position)):
+            words[position] = Word(word.text, tagger().analyze(word.lower, pos=tag)[0].lower(), tag)
+    return words
+
+
+def _as_prose(token: str, capital_is_forced: bool) -> str:
+    if token.lower() == "i":
+        return "I"
+    return token.lower() if capital_is_forced or token.isupper() else token
+
+
+def _is_name(words: list[Word], position: int, capitals_count: bool) -> bool:
+    word, before, after = words[position], word_at(words, position - 1), word_at(words, position + 1)
+    if not word.text[0].isalpha() or word.lower.rstrip(".") in TITLES or word.lower == "i":
+        return False
+    capital = word.text.istitle() and capitals_count
+    introduced = before.lemma == "be" and word_at(words, position - 2).lower == "name"
+    if before.lower.rstrip(".") in TITLES or introduced or before.lower in ("named", "called"):
+        if capital or (introduced and word.lower in NAME_WORDS):
+            return True
+    if not capital:
+        return False
+    if word.lower in PROPER_SIGNS:  # April and June are months, unless they act or own
+        acts = after.is_a("VVD", "VVZ", "POS") and not before.is_a("PRP", "DT0", "ORD")
+        return word.lower in NAME_WORDS and acts
+    if position == 0 or before.is_a("PUQ") or before.text in ('"', ":"):
+        after_is_name = after.text.istitle() and after.is_a("NP0") and after.lower not in PROPER_SIGNS
+        acts = after.is_a(*FINITE_VERBS, "POS", "CJC") or after.text == ","
+        return word.lower in NAME_WORDS and (acts or (after_is_name and word.lower not in ("will", "may")))
+    return word.lower in NAME_WORDS or before.tag == NAME or word.tag == "NP0"
+
+
+def _corrected_tag(words: list[Word], position: int) -> str:
+    """The tagger learnt from prose, and misses the verb of a command or a question."""
+    word, before, after = words[position], word_at(words, position - 1), word_at(words, position + 1)
+    if not word.is_a("NN", "AJ0", "AV0", "PRP", "NP0") or not word.text.isalpha():
+        return word.tag
+    opens = (before is EDGE or before.lower == "please") and after.is_a("AT0", "DPS", "PNP") and word.tag != "PRP"
+    asked = before.lower in SUBJECTS and word_at(words, position - 2).is_a("VM0", "VD")
+    stated = before.lower in SUBJECTS - {"it", "you"} and not word_at(words, position - 2).is_a("VB")
+    if (opens and after.lower not in SUBJECTS - {"it"}) or ((asked or stated) and word.tag != "AV0"):
+        if any(tag.startswith("VV") for tag, _ in tagger().tag_word(word.lower, cutoff=8)):
+            return next((tag for ending, tag in CONJUGATED.items() if word.lower.endswith(ending)), "VVB")
+    return word.tag

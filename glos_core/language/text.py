@@ -1,0 +1,97 @@
+"""Typed text to plain characters, sentences and tokens."""
+
+import re
+import unicodedata
+
+from anyascii import anyascii
+
+from ..errors import GlosError
+from ..limits import LONGEST_WORD, MOST_CHARACTERS
+
+_PLAIN = str.maketrans(
+    dict.fromkeys("‘’‛ʼ´`′", "'") | dict.fromkeys("‐‑−–", "-") | {"—": ", ", "…": ", ", "⁄": "/", "。": ".", "™": ""}
+)
+SYMBOL_WORDS = {"&": "and", "+": "plus", "=": "equal", "%": "percent", "#": "number", "°": "degree", "×": "multiply"}
+SYMBOL_WORDS |= {"÷": "divide", "<": "less than", ">": "more than", "@": "at", "~": "about", "≠": "not equal"}
+SYMBOL_WORDS |= {"$": "dollar", "€": "euro", "£": "pound", "¥": "yen", "¢": "cent"}
+TITLES = frozenset({"mr", "mrs", "ms", "dr", "prof", "st", "mt"})
+_SHORT_FORMS = "|".join([*TITLES, "vs", "approx", "dept", "ave", "jan", "feb", "aug", "sept?", "oct", "nov", "dec"])
+_TOKEN = re.compile(
+    rf"""
+      (?:[^\W\d_]\.){{2,}}                                   # U.S.A., p.m.
+    | \b(?:{_SHORT_FORMS})\.(?=\s*\S)
+    | (?-i:(?<=[a-z]\ )[A-HJ-Z]\.(?=\ [A-Z]))                # a middle initial
+    | (?<![\w.])(?:(?<!\d\ )-)?[$€£¥]?\.?\d+(?:[.,:/-]\d+)*(?:st|nd|rd|th|s)?(?:(?![^\W_])|(?=[ap]\.?m\b))
+    | [^\W_]+(?:['-][^\W_]+)*
+    | \.(?=\w)
+    | [.?!]+
+    | \S
+    """,
+    re.VERBOSE | re.IGNORECASE,
+)
+_CLITIC = re.compile(r"(.+?)(n't|'s|'re|'ve|'ll|'d|'m)", re.IGNORECASE)
+_NEGATIVE_WITHOUT_APOSTROPHE = re.compile(
+    r"(do|does|did|is|are|was|were|has|have|had|ca|wo|could|should|would|must|need|ai)nt", re.IGNORECASE
+)
+_HOSTS_OF_NOT = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
+_RUN_TOGETHER = {"cannot": "can not", "gonna": "going to", "wanna": "want to", "gotta": "have to", "let's": "we"}
+_RUN_TOGETHER |= {"im": "I am", "ive": "I have", "youre": "you are", "thats": "that is", "whats": "what is"}
+_RUN_TOGETHER |= {"y'all": "you all", "dunno": "do not know", "gimme": "give me", "lemme": "let me"}
+
+
+def clean_text(text: str) -> str:
+    """Straight quotes, plain spaces and nothing invisible. Refuses text past the limits."""
+    if len(text) > MOST_CHARACTERS:
+        raise GlosError(f"The text has {len(text):,} characters: split it into parts of at most {MOST_CHARACTERS:,}.")
+    text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text.translate(_PLAIN))
+    lines = unicodedata.normalize("NFKC", text).translate(_PLAIN).splitlines()
+    visible = ["".join(c for c in " ".join(line.split()) if unicodedata.category(c) not in ("Cc", "Cf")) for line in lines]
+    text = "\n".join(visible)
+    if long := next((word for word in text.split() if len(word) > LONGEST_WORD), None):
+        raise GlosError(f"'{long[:20]}...' is longer than {LONGEST_WORD} characters: shorten it, or add spaces.")
+    return text
+
+
+def without_accents(text: str) -> str:
+    """Latin letters as A to Z. Other scripts stay, as a transliteration would be another word."""
+    return "".join(
+        anyascii(c) if unicodedata.name(c, "").startswith(("LATIN", "COMBINING")) else c for c in text
+    )
+
+
+def spellable(word: str) -> str:
+    """A word's letters and digits, in capitals."""
+    kept = "".join(c for c in without_accents(word) if not unicodedata.category(c).startswith("P")).upper()
+    if not kept:
+        raise GlosError(f"There is nothing to spell in '{word}': remove it.")
+    return kept
+
+
+def split_sentences(text: str) -> list[list[str]]:
+    """Each sentence's tokens, with contractions opened. A line's end closes a sentence, unless the next one runs on."""
+    sentences: list[list[str]] = []
+    for line in re.split(r"\n(?![a-z])", without_accents(clean_text(text))):
+        sentences.append([])
+        matches = list(_TOKEN.finditer(line))
+        for match, following in zip(matches, [*matches[1:], None], strict=False):
+            token = match[0]
+            if token == "." and line[match.end() : match.end() + 1].islower():
+                token = "dot"  # example.com
+            sentences[-1] += _opened(token)
+            after_time = token.lower() in ("a.m.", "p.m.") and following and following[0].istitle()
+            if token[0] in "?!" or not token.strip(".?!") or after_time:
+                sentences.append([])
+    return [sentence for sentence in sentences if sentence]
+
+
+def _opened(token: str) -> list[str]:
+    if words := SYMBOL_WORDS.get(token) or _RUN_TOGETHER.get(token.lower()):
+        return words.split()
+    if bare := _NEGATIVE_WITHOUT_APOSTROPHE.fullmatch(token):
+        token = f"{bare[1]}n't"
+    if not (parts := _CLITIC.fullmatch(token)):
+        return [token]
+    host, clitic = parts[1], parts[2].lower()
+    if clitic == "n't":
+        return [_HOSTS_OF_NOT.get(host.lower(), host), "not"]
+    return [*_opened(host), clitic]

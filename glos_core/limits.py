@@ -1,0 +1,10 @@
+"""Limits on a request. Each lies well above real use, and is checked before the work that it bounds."""
+
+MOST_CHARACTERS = 50_000
+LONGEST_WORD = 100
+MOST_FRAMES = 150_000  # 83 minutes at 30 frames a second
+FRAME_RATES = (1, 240)
+SPEEDS = (0.25, 4)
+LARGEST_SEED = 2**63 - 1
+MOST_REQUEST_BYTES = 2_000_000
+MOST_WAITING_REQUESTS = 16

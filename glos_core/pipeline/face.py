@@ -1,0 +1,63 @@
+"""The grammar of the face and head, laid over what the model made."""
+
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from ..language.glosses import NEGATION, PHRASE_END, WH, YES_NO
+from ..motion.motion import Motion
+from ..motion.skeleton import JOINT
+
+EXPRESSIONS = {
+    YES_NO: {"browInnerUp": 0.8, "browOuterUpLeft": 0.9, "browOuterUpRight": 0.9, "eyeWideLeft": 0.35, "eyeWideRight": 0.35},
+    WH: {"browDownLeft": 0.9, "browDownRight": 0.9, "eyeSquintLeft": 0.3, "eyeSquintRight": 0.3},
+    NEGATION: {"mouthFrownLeft": 0.4, "mouthFrownRight": 0.4},
+}
+FADE_SECONDS = 0.16
+SHAKE_RADIANS, SHAKES_A_SECOND = 0.16, 2.4
+BLINK_SECONDS, BLINK_SHAPE = (0, 0.07, 0.11, 0.24), (0, 1, 1, 0)
+_CARRY_THE_EYES = [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "neck", "head")]
+
+
+def with_face_marks(motion: Motion) -> Motion:
+    """Brows, head shakes and blinks from the marks of the motion's signs. The eyes stay on the viewer."""
+    rotations = motion.rotations.copy()
+    face = {name: weights.copy() for name, weights in motion.face.items()}
+
+    def show(name: str, frames: np.ndarray, weights: np.ndarray) -> None:
+        if name not in face:
+            face[name] = np.zeros(len(motion), np.float32)
+        face[name][frames] = np.maximum(face[name][frames], weights)
+
+    fade = FADE_SECONDS * motion.fps
+    for mark, shapes in EXPRESSIONS.items():
+        for start, end in _spans(motion, mark):
+            frames = np.arange(max(0, int(start - fade)), min(len(motion), int(end + fade) + 1))
+            ramp = (1 + np.minimum(frames - start, end - 1 - frames) / fade).clip(0, 1)
+            strength = ramp * ramp * (3 - 2 * ramp)
+            for name, weight in shapes.items():
+                show(name, frames, weight * strength)
+            if mark == NEGATION:
+                shake = np.sin(2 * np.pi * SHAKES_A_SECOND * (frames - frames[0]) / motion.fps)
+                rotations[frames, JOINT["head"], 1] += SHAKE_RADIANS * strength * shake
+
+    for sign in motion.signs:
+        if PHRASE_END in sign.marks:
+            frames = np.arange(sign.end, min(len(motion), sign.end + int(BLINK_SECONDS[-1] * motion.fps) + 1))
+            for name in ("eyeBlinkLeft", "eyeBlinkRight"):
+                show(name, frames, np.interp((frames - sign.end) / motion.fps, BLINK_SECONDS, BLINK_SHAPE))
+
+    # These turns are small, so their vectors add.
+    against_the_head = -rotations[:, _CARRY_THE_EYES].sum(1) * [1, 1, 0]
+    for eye in ("left_eye_smplhf", "right_eye_smplhf"):
+        rotations[:, JOINT[eye]] = against_the_head.clip(-0.4, 0.4)
+    return replace(motion, rotations=rotations, face=face)
+
+
+def _spans(motion: Motion, mark: str) -> list[tuple[int, int]]:
+    """The frames of each run of signs that carry `mark`, within a phrase."""
+    phrases = np.cumsum([0] + [PHRASE_END in sign.marks for sign in motion.signs])
+    runs = groupby(zip(motion.signs, phrases, strict=False), lambda pair: (mark in pair[0].marks, pair[1]))
+    marked = [[sign for sign, _ in run] for (carries, _), run in runs if carries]
+    return [(signs[0].start, signs[-1].end) for signs in marked]

@@ -1,0 +1,69 @@
+"""Glosses to a plan: which variant is signed when, and for how long."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ..errors import GlosError
+from ..language.glosses import PHRASE_END, Gloss, Sentence, sign_for
+from ..language.numbers import DIGIT_SIGNS
+from ..model.folder import ModelInfo
+from ..model.vocabulary import REST, Vocabulary, is_letter
+from ..motion.motion import SPELLING_PREFIX, Sign
+from .track import Segment, transition_steps
+
+REST_STEPS = 2
+LAST_LETTER_HOLD = 1  # more steps, which show where a spelled word ends
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`signs` counts frames at the model's rate."""
+
+    segments: list[Segment]
+    signs: tuple[Sign, ...]
+    frames: int
+
+
+def make_plan(sentences: Sequence[Sentence], info: ModelInfo) -> Plan:
+    """Each sentence starts and ends at rest, and runs from sign to sign in between."""
+    if not sentences:
+        raise GlosError("There is nothing to sign: type a sentence.")
+    vocabulary, stride = info.vocabulary, info.config.frames_per_step
+    segments, signs, step = [Segment(REST, REST_STEPS, 0)], [], REST_STEPS
+
+    def append(variant: int, steps: int, pause: int = 0) -> int:
+        """Returns the step at which the variant itself starts."""
+        nonlocal step
+        segments.append(Segment(variant, steps, transition_steps(vocabulary, segments[-1].variant, variant) + pause))
+        step += segments[-1].lead_in + steps
+        return step - steps
+
+    for sentence in sentences:
+        pause = 0
+        for gloss in sentence:
+            variants = variants_of(gloss, vocabulary)
+            lengths = [vocabulary.variants[variant].steps for variant in variants]
+            lengths[-1] += LAST_LETTER_HOLD * gloss.name.startswith(SPELLING_PREFIX)
+            start = append(variants[0], lengths[0], pause)
+            for variant, length in zip(variants[1:], lengths[1:], strict=True):
+                append(variant, length)
+            signs.append(Sign(gloss.name, start * stride, step * stride, gloss.words, gloss.substituted, gloss.marks))
+            pause = int(PHRASE_END in gloss.marks)
+        append(REST, REST_STEPS)
+    return Plan(segments, tuple(signs), step * stride)
+
+
+def variants_of(gloss: Gloss, vocabulary: Vocabulary) -> list[int]:
+    """One variant for a sign, or one a letter for a spelled word."""
+    if name := sign_for(gloss.name, vocabulary):
+        known = vocabulary.by_gloss[name]
+        if gloss.variant >= len(known):
+            raise GlosError(f"{gloss.name} has no variant {gloss.variant + 1}: use a number up to {len(known)}.")
+        return [known[gloss.variant]]
+    letters = [DIGIT_SIGNS.get(letter, letter) for letter in gloss.name.removeprefix(SPELLING_PREFIX)]
+    if missing := next((letter for letter in letters if letter not in vocabulary), None):
+        word = gloss.words or gloss.name
+        if not any(map(is_letter, vocabulary.glosses)):
+            raise GlosError(f"This model has no sign for '{word}' and no alphabet to spell it with: use another word.")
+        raise GlosError(f"This model cannot sign or spell '{word}' (it has no '{missing}'): reword it in its alphabet.")
+    return [vocabulary.by_gloss[letter][0] for letter in letters]

@@ -11,11 +11,11 @@ from .corpus.store import FILES, Corpus
 
 def prepare(options: Namespace) -> None:
     from .corpus.from_pose import prepare_pose
-    from .fitting.contacts import read_asl_lex
+    from .fitting.hints import read_asl_lex
 
-    contacts = read_asl_lex(options.asl_lex) if options.asl_lex else None
+    hints = read_asl_lex(options.asl_lex) if options.asl_lex else None
     claim_folder(options.output, FILES, "corpus")
-    corpus = prepare_pose(options.sources, contacts)
+    corpus = prepare_pose(options.sources, hints)
     corpus.save(options.output)
     for name, reason in corpus.skipped.items():
         print(f"Skipped {name}: {reason}")
@@ -42,4 +42,4 @@ def train(options: Namespace) -> None:
         text_encoder=options.text_encoder or TEXT_ENCODER,
         terms=options.terms,
     )
-    print(f"Wrote {options.output}: {len(info.vocabulary.glosses) - 1} glosses.")
+    print(f"Wrote {options.output}: {len(info.vocabulary.by_gloss)} glosses.")

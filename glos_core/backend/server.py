@@ -79,7 +79,7 @@ class Handler(BaseHTTPRequestHandler):
     def _describe_model(self) -> None:
         info = self.server.generator.info
         self._begin(HTTPStatus.OK, "application/json")
-        self.wfile.write(encode_line(terms=info.terms, glosses=[own for own in info.vocabulary.glosses if own]))
+        self.wfile.write(encode_line(terms=info.terms, glosses=sorted(info.vocabulary.by_gloss)))
 
     def _sign(self) -> None:
         request = self._read_request()

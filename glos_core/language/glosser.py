@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from ..model.vocabulary import is_letter
-from .glosses import PHRASE_END, Gloss, Sentence, marked, read_gloss, sign_for, spelled
+from .glosses import PHRASE_END, Gloss, Sentence, marked, read_gloss, spelled
 from .grammar import asks, in_asl_order, split_phrases
 from .lexicon import FORMS, OTHER_SENSES, PHRASES, SYNONYMS
 from .numbers import BREAK, settle_numbers
@@ -75,7 +75,7 @@ class Glosser:
         return glosses
 
     def _knows(self, names: tuple[str, ...]) -> bool:
-        return all(name.startswith("fs-") or (sign_for(name, self.signs) and not is_letter(name)) for name in names)
+        return all(name.startswith("fs-") or (name in self.signs and not is_letter(name)) for name in names)
 
     def _readings(self, word: Word, following: Word) -> Iterator[Reading]:
         """Ways to sign a word, best first. No glosses means that it must be spelled."""

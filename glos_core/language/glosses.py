@@ -9,8 +9,6 @@ from .text import clean_text, spellable
 
 # What the face and head say over a sign.
 YES_NO, WH, NEGATION, PHRASE_END = "yes-no", "wh", "negation", "phrase-end"
-POINTING = "IX"  # he, she, it: ASL points, and has no gender
-BORROWED_SIGNS = {POINTING: "SHE"}  # glosses that a dictionary of English words files under another name
 QUESTION_SIGNS = frozenset({"WHO", "WHAT", "WHEN", "WHERE", "WHY", "WHICH", "HOW"})
 NEGATIVE_SIGNS = frozenset({"NOT", "NO", "NONE", "NEVER", "NOTHING", "CANNOT", "DON'T-WANT", "NOT-YET"})
 
@@ -29,11 +27,6 @@ class Gloss:
 Sentence = list[Gloss]
 
 
-def sign_for(name: str, signs: Container[str]) -> str | None:
-    """The name under which the model holds the gloss, if it does."""
-    return next((own for own in (name, BORROWED_SIGNS.get(name)) if own and own in signs), None)
-
-
 def spelled(word: str) -> str:
     return SPELLING_PREFIX + spellable(word)
 
@@ -45,7 +38,7 @@ def read_gloss(typed: str, signs: Container[str]) -> Gloss:
     name, variant = typed.upper(), 0
     if name not in signs and (numbered := re.fullmatch(r"(.+)#([1-9][0-9]?)", name)):
         name, variant = numbered[1], int(numbered[2]) - 1
-    return Gloss(name, typed, variant=variant) if sign_for(name, signs) else Gloss(spelled(name), typed)
+    return Gloss(name, typed, variant=variant) if name in signs else Gloss(spelled(name), typed)
 
 
 def read_sentences(text: str, signs: Container[str]) -> list[Sentence]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container
 from dataclasses import replace
 
+from ..model.vocabulary import DIGIT_SIGNS
 from .tagging import Word, word_at
 from .text import SYMBOL_WORDS
 
@@ -18,7 +19,6 @@ _ORDINAL_VALUES |= {f"{word[:-1]}ieth": 10 * n for n, word in enumerate(_TENS, 2
 _NUMERAL = re.compile(r"(-?)([$€£¥]?)([0-9.][0-9.,:/-]*?)(st|nd|rd|th|s)?", re.IGNORECASE)
 NUMBER = "CRD"
 BREAK = ","  # among a number's glosses: a pause between two groups of digits
-DIGIT_SIGNS = {str(digit): UNITS[digit].upper() for digit in range(10)}
 
 
 def settle_numbers(words: list[Word], signs: Container[str]) -> list[Word]:

@@ -37,6 +37,7 @@ class ModelInfo:
             "skeleton": self.skeleton.to_json(),
             "rest": self.rest.astype(float).round(5).tolist(),
             "vocabulary": [asdict(variant) for variant in self.vocabulary.variants],
+            "choices": self.vocabulary.choices,
         }
         write_json(folder / DESCRIPTION, {"format": "glos-model", "version": VERSION} | content, indent=None)
 
@@ -49,7 +50,7 @@ class ModelInfo:
         del content["format"], content["version"]
         try:
             content["config"] = ModelConfig(**content["config"] | {"digits": tuple(content["config"]["digits"])})
-            content["vocabulary"] = Vocabulary([Variant(**variant) for variant in content["vocabulary"]])
+            content["vocabulary"] = Vocabulary([Variant(**own) for own in content["vocabulary"]], content.pop("choices"))
             content["face_channels"] = tuple(content["face_channels"])
             content["skeleton"] = Skeleton.from_json(content["skeleton"])
             content["rest"] = np.array(content["rest"], np.float32)

@@ -1,11 +1,12 @@
 """The signs that a model knows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 REST = 0  # the first variant of every vocabulary is the resting pose, with the gloss ""
+DIGIT_SIGNS = dict(zip("0123456789", "ZERO ONE TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE".split(), strict=True))
 
 
 def is_letter(gloss: str) -> bool:
@@ -22,26 +23,29 @@ class Variant:
     enter: Sequence[float]
     leave: Sequence[float]
     source: str = ""
-    rank: int = 0  # a gloss's variant of lowest rank is its default
 
 
 class Vocabulary:
-    """Variants are numbered by position. Each owns one learned vector, a knot, for each step of its length."""
+    """Variants are numbered by position. Each owns one learned vector, a knot, for each step of its length.
 
-    def __init__(self, variants: Sequence[Variant]) -> None:
-        self.variants = list(variants)
-        self.by_gloss: dict[str, list[int]] = {}
+    A gloss has the variants that were trained for it, the first as its default, unless `choices` gives it others.
+    With none, it is spelled.
+    """
+
+    def __init__(self, variants: Sequence[Variant], choices: Mapping[str, list[int]] | None = None) -> None:
+        self.variants, self.choices = list(variants), dict(choices or {})
+        self.trained: dict[str, list[int]] = {}
         for number, variant in enumerate(variants):
-            self.by_gloss.setdefault(variant.gloss, []).append(number)
-        for numbers in self.by_gloss.values():
-            numbers.sort(key=lambda number: variants[number].rank)
-        self.glosses = list(self.by_gloss)
-        text_rows = {gloss: row for row, gloss in enumerate(self.glosses)}
+            self.trained.setdefault(variant.gloss, []).append(number)
+        if any(not REST < number < len(variants) for numbers in self.choices.values() for number in numbers):
+            raise ValueError("a choice names no variant")
+        self.by_gloss = {gloss: own for gloss, own in (self.trained | self.choices).items() if gloss and own}
+        text_rows = {gloss: row for row, gloss in enumerate(self.trained)}
         self.text_row = [text_rows[variant.gloss] for variant in variants]
         self.first_knot = np.cumsum([0] + [variant.steps for variant in variants])
 
     def __contains__(self, gloss: object) -> bool:
-        return bool(gloss) and gloss in self.by_gloss
+        return gloss in self.by_gloss
 
     @property
     def knots(self) -> int:

@@ -13,9 +13,10 @@ RESIDUAL_GAIN = 0.1
 
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
     """Each (parts, batch, steps, width); bias (batch, heads, query steps, key steps)."""
-    heads = [x.flatten(0, 1).unflatten(-1, (bias.shape[1], -1)).transpose(1, 2) for x in (query, key, value)]
-    mixed = F.scaled_dot_product_attention(*heads, attn_mask=bias.to(query.dtype).repeat(len(query), 1, 1, 1))
-    return mixed.transpose(1, 2).reshape(query.shape)
+    query, key, value = (x.unflatten(-1, (bias.shape[1], -1)).transpose(2, 3) for x in (query, key, value))
+    # Written out, as windows this short train several times faster so than through PyTorch's fused CPU kernel.
+    scores = (query * query.shape[-1] ** -0.5) @ key.mT + bias.to(query.dtype)
+    return (scores.softmax(-1) @ value).transpose(2, 3).flatten(3)
 
 
 class TimestepAdaLN(nn.Module):
@@ -55,7 +56,7 @@ class IPA(nn.Module):
         query, key, value = (own.split([1, 2]) for own in self.project(normalise(x[:3])).chunk(3, -1))
         hands_key, hands_value = (torch.cat(own[1].split(1), dim=2) for own in (key, value))
         body = attend(query[0], hands_key, hands_value, bias.repeat(1, 1, 1, 2))
-        hands = attend(query[1], key[0].expand(2, -1, -1, -1), value[0].expand(2, -1, -1, -1), bias)
+        hands = attend(query[1], key[0], value[0], bias)
         return F.pad(self.out(torch.cat([body, hands])), (0, 0, 0, 0, 0, 0, 0, 1))
 
 
@@ -97,6 +98,8 @@ class Denoiser(nn.Module):
         self.embeddings = nn.ModuleList(nn.Linear(digits + 1, config.width) for digits in config.digits)
         self.blocks = nn.ModuleList(Block(config) for _ in range(config.layers))
         self.heads = nn.ModuleList(nn.Linear(config.width, 2 * digits) for digits in config.digits)
+        for weights in self.heads.parameters():
+            nn.init.zeros_(weights)
 
     def forward(self, tokens: Tensor, t: Tensor, condition: Tensor, valid: Tensor | None = None) -> Tensor:
         """tokens (batch, steps, digits), t (batch,), condition (batch, steps, width) -> logits (..., digits, levels).
@@ -114,12 +117,13 @@ class Denoiser(nn.Module):
         with torch.autocast(x.device.type, enabled=False):
             outputs = [head(own.float()).unflatten(-1, (-1, 2)) for head, own in zip(self.heads, x, strict=True)]
         centre, sharpness = torch.cat(outputs, -2).split(1, -1)
-        distance = centred(torch.arange(levels, device=x.device), levels) - centre
-        return -(distance.square() + 0.01).sqrt() * (4 * (sharpness / 2).tanh() + 1).exp()
+        squared = (centred(torch.arange(levels, device=x.device), levels) - centre).square()
+        # Without the last term, a centre that strays past the levels has no gradient to bring it back.
+        return -(squared + 0.01).sqrt() * (3 * (sharpness / 2).tanh() + 1.5).exp() - squared / 2
 
     def _attention_bias(self, tokens: Tensor, valid: Tensor | None) -> Tensor:
         """(batch, heads, steps, steps). Each head discounts distance at its own rate, so no step has an absolute place."""
         steps = torch.arange(tokens.shape[1], device=tokens.device)
         rates = torch.logspace(0, -3, self.config.heads, base=2, device=tokens.device)
-        bias = (-(steps - steps[:, None]).abs() * rates[:, None, None]).expand(len(tokens), -1, -1, -1)
+        bias = (-(steps - steps[:, None]).abs() * rates[:, None, None]).clamp(min=-16).expand(len(tokens), -1, -1, -1)
         return bias if valid is None else bias.masked_fill(~valid[:, None, None], -torch.inf)

@@ -49,9 +49,12 @@ class MaskAndReplace:
         unmasked = self.likelihood(noisy, s, t) * (alpha * weights + beta * total)
         return torch.cat([unmasked, gamma * total * (noisy[..., None] == self.levels)], -1)
 
-    def belief(self, logits: Tensor, noisy: Tensor, t: Tensor) -> Tensor:
+    def belief(self, logits: Tensor, noisy: Tensor, t: Tensor, temperature: float = 1) -> Tensor:
         """p(k_0 | k_t): the denoiser's logits, weighed by the digit that is showing, so that it need not learn to copy."""
-        return (logits + self.likelihood(noisy, torch.zeros_like(t), t).clamp(min=TINY).log()).softmax(-1)
+        scores = (logits + self.likelihood(noisy, torch.zeros_like(t), t).clamp(min=TINY).log()) / temperature
+        # Odds below e^-50 become denormal numbers, which are very slow. The floor passes gradients unchanged.
+        scores = scores + (scores.amax(-1, keepdim=True) - 50 - scores).clamp(min=0).detach()
+        return scores.softmax(-1)
 
     def variational_bound(self, belief: Tensor, clean: Tensor, noisy: Tensor, t: Tensor) -> Tensor:
         """Each digit's term of the bound at time t, times `steps`: over uniform t, its mean is the whole bound.

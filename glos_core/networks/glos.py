@@ -15,7 +15,7 @@ class GLOS(nn.Module):
         super().__init__()
         self.config = config = info.config
         self.codec = PVQVAE(config, len(info.face_channels))
-        self.condition = GlossLevelCondition(config, len(info.vocabulary.glosses), info.vocabulary.knots)
+        self.condition = GlossLevelCondition(config, len(info.vocabulary.trained), info.vocabulary.knots)
         self.denoiser = Denoiser(config)
         self.process = MaskAndReplace(config.levels, config.diffusion_steps, config.replace_rate)
 
@@ -29,8 +29,8 @@ class GLOS(nn.Module):
         noise: (batch, steps, parts + digits), uniform. A part's digits share the number that unmasks them.
         """
         t, s = times[:, None].expand(2, len(tokens))
-        logits = self.denoiser(tokens, t, condition, valid) / self.config.temperature
-        posterior = self.process.posterior(self.process.belief(logits, tokens, t), tokens, s, t)
+        belief = self.process.belief(self.denoiser(tokens, t, condition, valid), tokens, t, self.config.temperature)
+        posterior = self.process.posterior(belief, tokens, s, t)
         parts = len(self.config.digits)
         return self.process.draw(posterior, self.per_digit(noise[..., :parts]), noise[..., parts:])
 

@@ -24,7 +24,7 @@ class Generator:
     def __init__(self, model: Path | str | None = None, device: str = "auto") -> None:
         self.folder, self.device = Path(model or BUNDLED_MODEL), device
         self.info = ModelInfo.load(self.folder)
-        self._glosser = Glosser([gloss for gloss in self.info.vocabulary.glosses if gloss])
+        self._glosser = Glosser(self.info.vocabulary.by_gloss)
 
     @cached_property
     def runtime(self) -> Runtime:

@@ -4,10 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..errors import GlosError
-from ..language.glosses import PHRASE_END, Gloss, Sentence, sign_for
-from ..language.numbers import DIGIT_SIGNS
+from ..language.glosses import PHRASE_END, Gloss, Sentence
 from ..model.folder import ModelInfo
-from ..model.vocabulary import REST, Vocabulary, is_letter
+from ..model.vocabulary import DIGIT_SIGNS, REST, Vocabulary, is_letter
 from ..motion.motion import SPELLING_PREFIX, Sign
 from .track import Segment, transition_steps
 
@@ -55,15 +54,14 @@ def make_plan(sentences: Sequence[Sentence], info: ModelInfo) -> Plan:
 
 def variants_of(gloss: Gloss, vocabulary: Vocabulary) -> list[int]:
     """One variant for a sign, or one a letter for a spelled word."""
-    if name := sign_for(gloss.name, vocabulary):
-        known = vocabulary.by_gloss[name]
+    if known := vocabulary.by_gloss.get(gloss.name):
         if gloss.variant >= len(known):
             raise GlosError(f"{gloss.name} has no variant {gloss.variant + 1}: use a number up to {len(known)}.")
         return [known[gloss.variant]]
     letters = [DIGIT_SIGNS.get(letter, letter) for letter in gloss.name.removeprefix(SPELLING_PREFIX)]
     if missing := next((letter for letter in letters if letter not in vocabulary), None):
         word = gloss.words or gloss.name
-        if not any(map(is_letter, vocabulary.glosses)):
+        if not any(map(is_letter, vocabulary.by_gloss)):
             raise GlosError(f"This model has no sign for '{word}' and no alphabet to spell it with: use another word.")
         raise GlosError(f"This model cannot sign or spell '{word}' (it has no '{missing}'): reword it in its alphabet.")
     return [vocabulary.by_gloss[letter][0] for letter in letters]

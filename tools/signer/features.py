@@ -30,8 +30,8 @@ def skin(human: MakeHuman, top: Piece) -> Piece:
 
 
 def mouth(human: MakeHuman) -> list[Piece]:
-    teeth = human.in_group("helper-upper-teeth") | human.in_group("helper-lower-teeth")
-    return [Piece.of(human, "teeth").only(teeth), Piece.of(human, "mouth").only(human.in_group("helper-tongue"))]
+    teeth = Piece.of(human, "teeth").only(human.in_group("helper-upper-teeth") | human.in_group("helper-lower-teeth"))
+    return [teeth.moved(teeth.vertices + np.array([0, -0.0035, 0.001])), Piece.of(human, "mouth").only(human.in_group("helper-tongue"))]
 
 
 def eye(human: MakeHuman, side: str) -> Piece:

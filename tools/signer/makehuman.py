@@ -10,6 +10,7 @@ from PIL import Image
 from glos_core.motion.skeleton import JOINT, JOINTS, SIDES
 
 DECIMETRE = 0.1
+BROW_GAIN = 1.4  # brows carry grammar, and must show from a distance
 BODY_TARGETS = {
     "macrodetails/african-male-young": 0.25,
     "macrodetails/asian-male-young": 0.15,
@@ -60,6 +61,7 @@ class MakeHuman:
         for name, amount in BODY_TARGETS.items():
             self.vertices += amount * self._target(self.data / f"mpfb2/targets/{name}.target.gz")
         self.shapes = {path.stem: self._target(path) for path in sorted(self.data.glob("faceunits01/**/*.target"))}
+        self.shapes |= {name: BROW_GAIN * shape for name, shape in self.shapes.items() if name.startswith("brow")}
         self._groups = json.loads((self.data / "mpfb2/mesh_metadata/basemesh_vertex_groups.json").read_text())
         self.weights = self._merged_weights()
 

@@ -15,7 +15,7 @@ from glos_core.errors import GlosError
 from glos_core.motion.skeleton import signer_skeleton
 
 from ..fitting.anatomy import Anatomy
-from ..fitting.contacts import Contact
+from ..fitting.hints import Hint
 from ..fitting.fit import fit_signs
 from ..landmarks.cutting import CutSign, cut_sign
 from ..landmarks.index import Entry, read_index
@@ -26,10 +26,10 @@ TAKES_A_BATCH = 64
 MOST_WORKERS = 16
 
 
-def prepare_pose(folders: Sequence[Path], contacts: dict[str, Contact] | None = None) -> Corpus:
+def prepare_pose(folders: Sequence[Path], hints: dict[str, Hint] | None = None) -> Corpus:
     """Clips keep the order of the folders and of their rows. An unusable take is listed in `skipped`."""
     entries = [entry for folder in folders for entry in read_index(folder)]
-    jobs = [(entry, (contacts or {}).get(" ".join(entry.glosses), Contact.UNKNOWN)) for entry in entries]
+    jobs = [(entry, (hints or {}).get(" ".join(entry.glosses), Hint())) for entry in entries]
     batches = [jobs[start : start + TAKES_A_BATCH] for start in range(0, len(jobs), TAKES_A_BATCH)]
     workers = min(len(batches), os.cpu_count() or 1, MOST_WORKERS)
     if workers > 1:
@@ -65,18 +65,18 @@ def _cut(entry: Entry) -> CutSign:
     return cut_sign(read_take(entry), entry.glosses[0])
 
 
-def _fit_batch(jobs: list[tuple[Entry, Contact]]) -> tuple[list[Clip], dict[str, str]]:
+def _fit_batch(jobs: list[tuple[Entry, Hint]]) -> tuple[list[Clip], dict[str, str]]:
     usable, skipped = [], {}
-    for entry, contact in jobs:
+    for entry, hint in jobs:
         try:
-            usable.append((entry, contact, _cut(entry)))
+            usable.append((entry, hint, _cut(entry)))
         except UnusableTake as reason:
             skipped[entry.name] = str(reason)
     if not usable:
         return [], skipped
-    entries, contacts, signs = map(list, zip(*usable, strict=True))
+    entries, hints, signs = map(list, zip(*usable, strict=True))
     clips = []
-    motions = fit_signs(signs, [entry.glosses[0] for entry in entries], contacts)
+    motions = fit_signs(signs, [entry.glosses[0] for entry in entries], hints)
     for entry, sign, motion in zip(entries, signs, motions, strict=True):
         if np.isfinite(motion.features()).all():
             clips.append(Clip(entry.name, motion, sign.mirrored))

@@ -65,8 +65,8 @@ def _left_arm() -> list[Freedom]:
         _freedom("thumb3.curl", THUMB_CURL, (-15, 85, 10, 12), 0.3),
     ]
     for finger, curl, spread, low, high in (
-        ("index", 14, 0, -16, 28),
-        ("middle", 19, 0, -18, 20),
+        ("index", 14, 0, -24, 28),
+        ("middle", 19, 0, -18, 24),
         ("ring", 23, 0, -24, 14),
         ("pinky", 26, -2, -42, 14),
     ):

@@ -1,29 +1,39 @@
 """Fitting the SMPL-X skeleton to signs, by projected gradient descent on joint angles."""
 
+from math import radians
+
 import numpy as np
 import torch
 
-from glos_core.model.vocabulary import is_letter
+from glos_core.model.vocabulary import DIGIT_SIGNS, is_letter
 from glos_core.motion.motion import Motion, Sign
 from glos_core.motion.skeleton import JOINT, SIDES
 
 from ..landmarks.cutting import FPS, CutSign
+from ..landmarks.take import RIGHT
 from .anatomy import FREEDOM, FREEDOMS, per_freedom
-from .contacts import Contact
+from .hints import Contact, Hint
 from .mouth import FACE_CHANNELS, fit_mouth
 from .objective import IS_FINGER, Objective
 from .targets import sign_targets
 
 ITERATIONS = 300
 STRAIGHT_REACH = {"index": 1.95, "middle": 2.0, "ring": 1.9, "pinky": 1.65}
+STRAIGHT_ENOUGH = radians(14)
+# The rest of a hand whose index finger points, in degrees.
+POINTING_HAND = {"thumb1.across": 28, "thumb1.down": 32, "thumb1.twist": 0, "thumb2.curl": 35, "thumb3.curl": 35} | {
+    f"{finger}{knuckle}.curl": angle
+    for finger in ("middle", "ring", "pinky")
+    for knuckle, angle in enumerate((82, 98, 55), start=1)
+}
 
 
-def fit_signs(signs: list[CutSign], glosses: list[str], contacts: list[Contact]) -> list[Motion]:
+def fit_signs(signs: list[CutSign], glosses: list[str], hints: list[Hint]) -> list[Motion]:
     """The signs are fitted together for speed; none affects another."""
-    letters = [is_letter(gloss) for gloss in glosses]
-    contacts = [Contact.NOTHING if letter else own for letter, own in zip(letters, contacts, strict=True)]
-    objective = Objective([sign_targets(*pair) for pair in zip(signs, letters, strict=True)], contacts)
-    rotations = objective.anatomy.smplx_rotations(_minimise(objective))
+    letters = [is_letter(gloss) or gloss in DIGIT_SIGNS.values() for gloss in glosses]
+    hints = [Hint(Contact.NOTHING) if letter else own for letter, own in zip(letters, hints, strict=True)]
+    objective = Objective(list(map(sign_targets, signs, letters, (hint.aim for hint in hints))), hints)
+    rotations = objective.anatomy.smplx_rotations(_minimise(objective, *_limits(objective, hints)))
     motions = []
     for sign, gloss, own in zip(signs, glosses, np.split(rotations, np.cumsum(objective.lengths)[:-1]), strict=True):
         jaw, lips = fit_mouth(sign)
@@ -34,12 +44,33 @@ def fit_signs(signs: list[CutSign], glosses: list[str], contacts: list[Contact])
     return motions
 
 
-def _minimise(objective: Objective) -> torch.Tensor:
-    """Angles (freedoms, frames), inside their limits. An idle arm's limits are its resting pose."""
+def _limits(objective: Objective, hints: list[Hint]) -> tuple[torch.Tensor, torch.Tensor]:
+    """The lowest and highest angles (freedoms, frames): a human's, narrowed for idle arms and known handshapes."""
     idle = torch.zeros(len(FREEDOMS), len(objective.sign_of_frame), dtype=torch.bool)
     for side, active in zip(SIDES, objective.active, strict=True):
         idle[[freedom.name.startswith(side) for freedom in FREEDOMS]] = active == 0
     low, high = (per_freedom("rest").where(idle, per_freedom(limit)) for limit in ("low", "high"))
+    by_sign = (own.split(objective.lengths, dim=1) for own in (low, high, objective.reach[RIGHT]))
+    for hint, sign_low, sign_high, reach in zip(hints, *by_sign, strict=True):
+        straight = torch.tensor([finger in hint.straight for finger in STRAIGHT_REACH])
+        if not hint.straight or not (hint.aim or _shows_shape(reach, straight)):
+            continue
+        for finger in hint.straight:
+            sign_high[[FREEDOM[f"right_{finger}{knuckle}.curl"] for knuckle in (2, 3)]] = STRAIGHT_ENOUGH
+        if hint.aim:
+            for name, angle in POINTING_HAND.items():
+                sign_low[FREEDOM[f"right_{name}"]] = sign_high[FREEDOM[f"right_{name}"]] = radians(angle)
+    return low, high
+
+
+def _shows_shape(reach: torch.Tensor, straight: torch.Tensor) -> bool:
+    """Whether a take with these reaches (4, frames) has the lexicon's handshape, and so is the same variant."""
+    share = reach / torch.tensor(list(STRAIGHT_REACH.values()))[:, None]
+    return bool(((share[straight].amin(0) > 0.8) & (share[~straight].amax(0) < 0.7)).float().mean() > 0.25)
+
+
+def _minimise(objective: Objective, low: torch.Tensor, high: torch.Tensor) -> torch.Tensor:
+    """Angles (freedoms, frames), inside their limits."""
     angles = _first_guess(objective).clamp(low, high).requires_grad_()
     depth_shift = torch.zeros(2, len(objective.lengths), requires_grad=True)
     # Joints that carry more of the body take smaller steps.

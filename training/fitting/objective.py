@@ -14,8 +14,9 @@ from torch.nn import functional as F
 from glos_core.motion.skeleton import SIDES, signer_skeleton
 
 from ..kinematics import HAND_POINTS, Kinematics
+from ..landmarks.take import RIGHT
 from .anatomy import FREEDOM, FREEDOMS, Anatomy, per_freedom
-from .contacts import Contact
+from .hints import Contact, Hint
 from .surface import solid
 from .targets import FACE_MARKERS, HAND_PARENTS, Targets
 
@@ -41,7 +42,7 @@ def finger_reach(hands: Tensor) -> Tensor:
 
 
 class Objective:
-    def __init__(self, signs: list[Targets], contacts: list[Contact]) -> None:
+    def __init__(self, signs: list[Targets], hints: list[Hint]) -> None:
         self.anatomy = Anatomy(signer_skeleton())
         self.kinematics = Kinematics(self.anatomy.t_pose, [*HAND_POINTS, *ARM_POINTS, *FACE_MARKERS, "head", "spine3"])
         self.lengths = [len(sign.trust) for sign in signs]
@@ -62,8 +63,11 @@ class Objective:
         self.anchors = stacked["anchors"].nan_to_num()[:, :, None]
         self.trust = (0.15 + 0.85 * stacked["trust"]) * self.active
         self.two_handed = self.active.all(0).nonzero()[:, 0]
-        self.reach = finger_reach(self.target["hands"])
-        self.pull = self._contact_pulls(contacts)
+        reach = finger_reach(self.target["hands"])
+        self.reach = reach - 0.15 * ((1.2 - reach) / 0.2).clamp(0, 1)  # MediaPipe leaves a fist loose
+        self.pull = self._contact_pulls([hint.contact for hint in hints])
+        self.aim = F.normalize(torch.tensor([hint.aim or (0.0, 0.0, 0.0) for hint in hints]))[self.sign_of_frame].T
+        self.trust[RIGHT] *= 1 - 0.99 * self.aim.any(0)
 
     def __call__(self, angles: Tensor, depth_shift: Tensor, progress: float) -> Tensor:
         """angles (freedoms, frames); depth_shift (2, signs), in metres, moves MediaPipe's guess at a wrist's depth."""
@@ -83,22 +87,23 @@ class Objective:
         own, seen = (points - points.mean(1, keepdim=True) for points in (hands, self.target["hands"]))
         with torch.no_grad():
             size = (own * seen)[:, :, :2].sum((1, 2)) / seen[:, :, :2].square().sum((1, 2)).clamp(min=1e-6)
-        error = (own - seen * size.clamp(0.92, 1.08)[:, None, None]) * torch.tensor([[1], [1], [0.5]])
+        error = (own - seen * size.clamp(0.92, 1.08)[:, None, None]) * torch.tensor([[1], [1], [0.3]])
         bones = error[:, 1:] - error.index_select(1, torch.tensor(HAND_PARENTS))
         pinches = error[:, 8::4] - error[:, 4:5]
         cost = sum(
             weight * _robust(errors.square().sum(2), 1.5).sum(1)
-            for weight, errors in ((0.25, error), (0.4, bones), (0.1, pinches))
+            for weight, errors in ((0.6, error), (1.0, bones), (0.25, pinches))
         )
         # A curled finger and one that points at the camera look alike; how far the tip is from the wrist tells.
         reach = _robust((finger_reach(hands) - self.reach).square(), 0.15).sum(1)
-        return ((cost + 25 * reach) * self.trust).sum()
+        pointing = ((hands[RIGHT, 8] - hands[RIGHT, 5]) * self.aim).sum()
+        return ((cost + 60 * reach) * self.trust).sum() - 6 * pointing
 
     def _places(self, hands: Tensor, depth_shift: Tensor) -> Tensor:
         miss = ((hands - self.target["hands"])[:, :, :2] * self.anchors).sum(1).square().sum(1)
         shift = depth_shift[:, self.sign_of_frame] * 100
         depth = hands[:, 0, 2]
-        cost = 1.5 * _robust(miss, 2) + 0.06 * (depth - self.target["depth"] - shift).square() + 0.006 * shift.square()
+        cost = 2.5 * _robust(miss, 2) + 0.06 * (depth - self.target["depth"] - shift).square() + 0.006 * shift.square()
         level = 0.004 * (hands[0, :, 2].mean(0) - hands[1, :, 2].mean(0)).square() * self.active.prod(0)
         jolt = depth.diff(n=2).square() * self.continues[1:] * self.continues[:-1]
         return (cost * self.active).sum() + level.sum() + 0.5 * jolt.sum()
@@ -109,7 +114,7 @@ class Objective:
         tendons = 0.8 * (angles[middle + 1] - 0.6 * angles[middle]).square().sum()
         # Held together at first, all of a sign's frames settle into the same reading of an ambiguous hand.
         step = angles.diff()
-        together = (0.15 + 6 * max(0, 1 - progress / 0.4)) * (_SMOOTHNESS * step.square() * self.continues).sum()
+        together = (0.08 + 8 * max(0, 1 - progress / 0.4)) * (_SMOOTHNESS * step.square() * self.continues).sum()
         smooth = (_SMOOTHNESS * step.diff().square() * self.continues[1:] * self.continues[:-1]).sum()
         return usual + tendons + together + smooth
 
@@ -119,7 +124,7 @@ class Objective:
         for joint, pivot in zip(("head", "spine3"), pivots, strict=True):
             gaps = solid(joint).distance(spheres.flatten(0, 1) / 100, pivot / 100, turns[joint]).unflatten(0, (2, -1))
             gaps = gaps * 100 - FLESH
-            cost += 3 * (F.relu(-gaps).square().sum(1) * self.active).sum()
+            cost += 5 * (F.relu(-gaps).square().sum(1) * self.active).sum()
             for side, gap in enumerate(gaps[:, :HAND_SPHERES].amin(1)):
                 cost += self._touch(gap, self.pull[joint][side])
 

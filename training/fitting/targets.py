@@ -19,8 +19,10 @@ HAND_DEPTH_GAIN = 1.3  # MediaPipe flattens hands
 USUAL_DEPTH = 0.27  # metres from the shoulders to a signing wrist
 ARM_DEPTH_GAIN = 0.1  # metres for each shoulder width of MediaPipe's arm depth, which it exaggerates
 SHOULDER_DROP = 0.015  # how far below the zero pose's a signing shoulder lies
-SPELLING_PLACE = np.array([-0.2, -0.06])  # the wrist, from between the shoulders
+SPELLING_PLACE = np.array([-0.18, -0.09])  # the wrist, from between the shoulders
+SPELLING_TRUST = 6  # letters differ by millimetres, and a still hand is tracked well
 USUAL_EYES, USUAL_MOUTH = 0.66, 0.46  # heights in shoulder widths, for a take that shows no face
+POINTING_REACH = 0.36
 PICTURE_TO_BODY = np.array([1.0, -1.0, -1.0])
 
 
@@ -78,8 +80,8 @@ class BodyMap:
         return np.stack([across, np.interp(y, self._rows, self._heights)], -1)
 
 
-def sign_targets(sign: CutSign, is_letter: bool) -> Targets:
-    take, body = sign.take, BodyMap(sign.whole)
+def sign_targets(sign: CutSign, spelling: bool, aim: tuple[float, float, float] | None = None) -> Targets:
+    take, trust, body = sign.take, sign.trust, BodyMap(sign.whole)
     pixels = take.hands[..., :2]
     hand_scale = _hand_scales(take.hands)
 
@@ -101,11 +103,15 @@ def sign_targets(sign: CutSign, is_letter: bool) -> Targets:
     elbows = body(take.arms[:, :, 1, :2])
     shoulders = body.shoulders[:, :2] + (take.arms[:, :, 0, :2] - body.seen_shoulders) * [1, -1] * body.scale
     face = body.markers + (take.face[:, : len(FACE_MARKERS), :2] - body.seen_face) * [1, -1] * body.face_scale
-    if is_letter:  # letters come from many signers, and must follow each other in one place
+    if spelling:  # letters and digits come from many signers, and must follow each other in one place
         wrist = hands[:, RIGHT, 0, :2].mean(0)
         hands[:, RIGHT, :, :2] += body.shoulders[:, :2].mean(0) + SPELLING_PLACE - wrist
         elbows[:], shoulders[:], face[:] = np.nan, body.shoulders[:, :2], body.markers
-    return Targets(hands, anchors, depth, elbows, shoulders, face, sign.trust)
+        trust = trust * SPELLING_TRUST
+    if aim and aim[2] > 0:  # the arm follows a finger that points away from the body
+        hands[:, RIGHT, :, 0] += POINTING_REACH * aim[0]
+        elbows[:] = np.nan
+    return Targets(hands, anchors, depth, elbows, shoulders, face, trust)
 
 
 def _hand_scales(hands: np.ndarray) -> np.ndarray:

@@ -19,6 +19,7 @@ SQUEEZE = 0.63  # a sign's length beside the take's, once its holds are gone
 HOLD_WEIGHT = 0.12
 # Distances are in shoulder widths, and speeds in shoulder widths a second.
 LOWEST_HAND = -1.25
+HIDDEN_HAND_HEIGHT = -0.7
 MOVING_SPEED = 0.55
 
 
@@ -49,8 +50,10 @@ def cut_sign(take: Take, gloss: str) -> CutSign:
         raise UnusableTake("no raised hand is seen for as long as 3 frames")
 
     start, end = _between_rise_and_fall(hands[..., :2].mean(2) / width, height, take.fps)
-    wrist_height = (shoulder_line - take.arms[start:end, :, 2, 1]) / width
-    active = _active_hands(hands[start:end, :, :, :2] / width, height[start:end], wrist_height)
+    arms = fill_gaps(take.arms)
+    wrist_height = np.nan_to_num(np.median(shoulder_line - arms[start:end, :, 2, 1], axis=0) / width, nan=-9)
+    forearm_span = np.abs(np.median(arms[start:end, :, 2, 0] - arms[start:end, :, 1, 0], axis=0)) / width
+    active = _active_hands(hands[start:end, :, :, :2] / width, height[start:end], wrist_height, forearm_span)
     speed = _point_speeds(hands[start:end], width, take.fps) * active
     travel = speed.sum(0)
     mirrored = bool(not active[RIGHT] or travel[LEFT] > 1.5 * travel[RIGHT])
@@ -59,13 +62,17 @@ def cut_sign(take: Take, gloss: str) -> CutSign:
         times = np.full(STILL_LETTER_FRAMES, _steadiest(speed.max(1) + ~seen[start:end, int(not mirrored)], take.fps))
     else:
         times = _squeezed_times(speed.max(1), take.fps, MOVING_LETTER_FRAMES if is_letter(gloss) else None)
+    for side in np.flatnonzero(~seen.any(0) & (wrist_height > HIDDEN_HAND_HEIGHT)):
+        # The arm is up, so its hand is hidden behind the other, whose mirror image is the best guess at it.
+        hands[:, side] = (hands[:, 1 - side] - hands[:, 1 - side, :1]) * [-1, 1, 1] + arms[:, side, 2:] * [1, 1, 0]
+        active[side] = True
     hands[:, ~active] = np.nan
     blur = max(0.4 * float(np.median(np.diff(times))), 0.5) if times[-1] > times[0] else 2.0
 
     def resampled(values: np.ndarray) -> np.ndarray:
         return sample(gaussian_filter1d(values[start:end], blur, axis=0, mode="nearest"), times)
 
-    sign = Take(FPS, resampled(fill_gaps(take.arms)), resampled(hands), resampled(fill_gaps(take.face)))
+    sign = Take(FPS, resampled(arms), resampled(hands), resampled(fill_gaps(take.face)))
     trust = resampled(seen.astype(np.float32)).clip(0, 1) * active
     whole = replace(take, hands=hands)
     if mirrored:
@@ -111,15 +118,16 @@ def _between_rise_and_fall(centres: np.ndarray, height: np.ndarray, fps: float) 
     return first + rise, last + 1 - fall
 
 
-def _active_hands(hands: np.ndarray, height: np.ndarray, wrist_height: np.ndarray) -> np.ndarray:
-    """(2,): whether each hand takes part. A low hand does if the other works on it, or beside it."""
+def _active_hands(hands: np.ndarray, height: np.ndarray, wrist_height: np.ndarray, forearm_span: np.ndarray) -> np.ndarray:
+    """(2,): whether each hand takes part. A low hand does if the other works on it or beside it, or its arm lies across."""
     ever = np.isfinite(hands[0, :, 0, 0])
     level = np.sort(height, axis=0)[int(0.7 * (len(height) - 1))]
-    level = np.where(np.isfinite(level), level, np.nan_to_num(np.median(wrist_height, axis=0), nan=-9) - 0.15)
+    level = np.where(np.isfinite(level), level, wrist_height - 0.15)
     level = np.where(ever, level, -9)
     gap = np.linalg.norm(hands[:, LEFT, :, None] - hands[:, RIGHT, None], axis=-1).min((1, 2))
     together = np.mean((gap < 0.25) & np.isfinite(height).all(1)) > 0.2
-    return np.asarray(ever & ((level > -0.92) | (level > level.max() - 0.25) | (together & (level > LOWEST_HAND))))
+    across = (wrist_height > -0.95) & (forearm_span > 0.5)
+    return np.asarray(ever & ((level > -0.92) | across | (level > level.max() - 0.25) | (together & (level > LOWEST_HAND))))
 
 
 def _point_speeds(hands: np.ndarray, width: float, fps: float) -> np.ndarray:

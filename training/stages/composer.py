@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy.ndimage import gaussian_filter1d
 
 from glos_core.model.folder import ModelInfo
 from glos_core.model.vocabulary import REST, Variant, Vocabulary, is_letter
@@ -16,6 +17,8 @@ from ..kinematics import Kinematics
 
 FINGER_COLUMNS = [3 * JOINT[name] + axis for side in SIDES for name in finger_joints(side) for axis in range(3)]
 ELBOW_COLUMNS = [3 * JOINT[f"{side}_elbow"] + axis for side in SIDES for axis in range(3)]
+ARM_COLUMNS = list(range(3 * JOINT["left_wrist"]))  # the trunk and arms, as far as the elbows
+ARM_SMOOTHING = 1.0  # frames. It brings squeezed dictionary takes to the acceleration and jerk of fluent signing
 MOMENTUM = 0.6  # how much of a sign's closing velocity carries into the transition
 CHANCE_OF_REST, CHANCE_OF_SPELLING, CHANCE_OF_REPEAT, CHANCE_OF_NEW_LENGTH = 0.12, 0.04, 0.02, 0.4
 
@@ -86,7 +89,9 @@ class Composer:
             if segment.lead_in:
                 pieces.append(self._transition(pieces[-1], sign, segment.lead_in * self.stride, is_repeat(before, segment)))
             pieces.append(sign)
-        return np.concatenate(pieces)
+        features = np.concatenate(pieces)
+        features[:, ARM_COLUMNS] = gaussian_filter1d(features[:, ARM_COLUMNS], ARM_SMOOTHING, axis=0, mode="nearest")
+        return features
 
     def _transition(self, before: np.ndarray, after: np.ndarray, frames: int, repeat: bool) -> np.ndarray:
         """A Hermite curve that keeps some of the arms' velocity. Fingers ease, as an overshoot would bend them back."""

@@ -29,5 +29,5 @@ PRESETS = {
         denoiser=Schedule(200, 4, 8e-3),
     ),
     # The bundled model's.
-    "cpu": Preset(ModelConfig(), codec=Schedule(16000, 8, 2e-3), denoiser=Schedule(16000, 8, 1.5e-3)),
+    "cpu": Preset(ModelConfig(), codec=Schedule(12000, 8, 2e-3), denoiser=Schedule(10000, 8, 1.5e-3)),
 }

@@ -37,11 +37,11 @@ def train(
     if (folder / DESCRIPTION).exists():
         raise GlosError(f"{folder} already holds a finished model: choose another folder, or delete that one.")
     vocabulary = corpus_vocabulary(corpus, preset.model.frames_per_step)
-    fingerprint = hashlib.sha256(repr((preset, seed, text_encoder, vocabulary.glosses)).encode())
+    fingerprint = hashlib.sha256(repr((preset, seed, text_encoder, list(vocabulary.trained))).encode())
     for clip in corpus.clips:
         fingerprint.update(clip.motion.features().tobytes())
     checkpoint = read_checkpoint(folder, fingerprint.hexdigest())
-    text = checkpoint["networks"]["condition.text"] if checkpoint else embed_glosses(vocabulary.glosses, text_encoder)
+    text = checkpoint["networks"]["condition.text"] if checkpoint else embed_glosses(list(vocabulary.trained), text_encoder)
 
     info = ModelInfo(
         replace(preset.model, text_width=text.shape[1]),
@@ -77,7 +77,7 @@ def train(
 def _card(info: ModelInfo, corpus: Corpus) -> str:
     sources = sorted({clip.source.partition("/")[0] for clip in corpus.clips})
     return (
-        f"# GLOS model\n\n{len(info.vocabulary.glosses) - 1} glosses, from {len(corpus.clips)} takes in: "
+        f"# GLOS model\n\n{len(info.vocabulary.by_gloss)} glosses, from {len(corpus.clips)} takes in: "
         f"{', '.join(sources)}.\n\nGloss embeddings: {info.text_encoder}.\n\n"
         f"Terms: {info.terms or 'those of the recordings that it learnt from.'}\n"
     )

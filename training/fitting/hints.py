@@ -1,0 +1,58 @@
+"""What a lexicon knows of a sign that a front view cannot show: what it touches, and where its fingers point."""
+
+import csv
+import re
+from dataclasses import dataclass, replace
+from enum import Enum
+from pathlib import Path
+
+from glos_core.errors import GlosError
+
+
+class Contact(Enum):
+    UNKNOWN = "unknown"
+    NOTHING = "nothing"
+    HEAD = "head"
+    TRUNK = "trunk"
+    HAND = "hand"
+
+
+@dataclass(frozen=True)
+class Hint:
+    """straight: the dominant hand's fingers that stay unbent while the others stay curled.
+
+    aim: for a pointing sign, the index finger's direction (the signer's left, up, forward).
+    """
+
+    contact: Contact = Contact.UNKNOWN
+    straight: tuple[str, ...] = ()
+    aim: tuple[float, float, float] | None = None
+
+
+_LOCATIONS = {"Head": Contact.HEAD, "Body": Contact.TRUNK, "Hand": Contact.HAND, "Arm": Contact.HAND}
+_FINGERS = {"i": "index", "m": "middle", "r": "ring", "p": "pinky"}
+# A pointing sign's direction is its meaning, and a finger that points along the camera's axis is what a tracker sees worst.
+_AIMS = {"ME": (0.45, 0, -0.9), "WE": (0.2, -0.1, -1), "YOU": (0.12, 0.15, 1), "SHE": (-0.65, 0.05, 0.75)}
+_AIMS["THINK"] = (0.75, 0.45, -0.5)
+
+
+def read_asl_lex(path: Path) -> dict[str, Hint]:
+    """Each gloss's hint, from ASL-LEX 2.0's signdata.csv. A word with several entries takes its first."""
+    hints: dict[str, Hint] = {}
+    try:
+        # The published file has stray bytes in columns that are not read here.
+        with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+            for row in csv.DictReader(file):
+                hints.setdefault(re.sub(r"_\d+$", "", row["EntryID"]).replace("_", "-").upper(), _hint(row))
+    except (OSError, KeyError, TypeError, csv.Error) as error:
+        raise GlosError(f"Cannot read {path} as ASL-LEX 2.0: give its signdata.csv, as published.") from error
+    return hints | {gloss: replace(hints.get(gloss, Hint()), straight=("index",), aim=aim) for gloss, aim in _AIMS.items()}
+
+
+def _hint(row: dict[str, str]) -> Hint:
+    contact = _LOCATIONS.get(row["MajorLocation.2.0"], Contact.HAND) if row["Contact.2.0"] == "1" else Contact.NOTHING
+    one_shape = row["FlexionChange.2.0"] == "0" and row["NumberOfMorphemes.2.0"] == "1"
+    selected = row["SelectedFingers.2.0"]
+    if one_shape and row["Flexion.2.0"] in ("FullyOpen", "Flat") and selected in ("i", "im", "p", "ip"):
+        return Hint(contact, tuple(_FINGERS[letter] for letter in selected))
+    return Hint(contact)

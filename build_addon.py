@@ -1,13 +1,13 @@
 """Build the Blender extension as dist/glos-VERSION.zip. It is pure Python, so one zip serves every platform."""
 
 import argparse
+import base64
+import hashlib
 import tempfile
 import tomllib
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
-
-from wheel.wheelfile import WheelFile
 
 ROOT = Path(__file__).resolve().parent
 ADDON, CORE = ROOT / "blender_addon", ROOT / "glos_core"
@@ -21,13 +21,19 @@ def source_files(folder: Path) -> Iterator[Path]:
 def build_core_wheel(folder: Path, version: str) -> Path:
     """glos_core without its model, which only the backend loads."""
     path, info = folder / f"glos_core-{version}-py3-none-any.whl", f"glos_core-{version}.dist-info"
-    with WheelFile(path, "w") as wheel:
-        for source in source_files(CORE):
-            if not source.is_relative_to(CORE / "data" / "asl"):
-                wheel.write(str(source), source.relative_to(ROOT).as_posix())
-        wheel.write(str(ROOT / "LICENSE"), f"{info}/LICENSE")
-        wheel.writestr(f"{info}/METADATA", f"Metadata-Version: 2.1\nName: glos-core\nVersion: {version}\nLicense: MIT\n")
-        wheel.writestr(f"{info}/WHEEL", "Wheel-Version: 1.0\nGenerator: glos\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+    sources = [source for source in source_files(CORE) if not source.is_relative_to(CORE / "data" / "asl")]
+    files = {source.relative_to(ROOT).as_posix(): source.read_bytes() for source in sources} | {
+        f"{info}/LICENSE": (ROOT / "LICENSE").read_bytes(),
+        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: glos-core\nVersion: {version}\n".encode(),
+        f"{info}/WHEEL": b"Wheel-Version: 1.0\nGenerator: glos\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
+    }
+    record = ""
+    with zipfile.ZipFile(path, "w") as wheel:
+        for name, content in files.items():
+            wheel.writestr(name, content)
+            digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
+            record += f"{name},sha256={digest},{len(content)}\n"
+        wheel.writestr(f"{info}/RECORD", f"{record}{info}/RECORD,,\n")
     return path
 
 

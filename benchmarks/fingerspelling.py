@@ -32,7 +32,9 @@ def train_classifier(stills: Path) -> tuple[nn.Module, list[str]]:
     hands = torch.tensor(np.concatenate(list(sets.values()))[..., :2]).float()
     labels = torch.tensor([letters.index(key[-1]) for key, own in sets.items() for _ in own])
     torch.manual_seed(0)
-    classifier = nn.Sequential(nn.Linear(42, 256), nn.GELU(), nn.Linear(256, 256), nn.GELU(), nn.Linear(256, len(letters)))
+    classifier = nn.Sequential(
+        nn.Linear(42, 256), nn.GELU(), nn.Linear(256, 256), nn.GELU(), nn.Linear(256, len(letters))
+    )
     optimiser = torch.optim.AdamW(classifier.parameters(), 2e-3, weight_decay=0.05)
     for _ in range(3000):
         batch = torch.randint(len(labels), (256,))

@@ -77,7 +77,7 @@ class Generate(bpy.types.Operator):
             return _refuse(self, error)
         Job.current = self._job
         self._timer = context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)
-        self._shown = -1.0
+        self._shown: float | None = -1
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 

@@ -15,7 +15,9 @@ from .rig import find_rig
 class SignList(bpy.types.UIList):
     bl_idname = "GLOS_UL_signs"
 
-    def draw_item(self, context: bpy.types.Context, layout: bpy.types.UILayout, signing: Any, sign: Any, *_: Any) -> None:
+    def draw_item(
+        self, context: Any, layout: Any, signing: Any, sign: Any, icon_id: int, active: Any, active_name: str
+    ) -> None:
         icon, note = "VIEW_PAN", ""
         if sign.name.startswith(SPELLING_PREFIX):
             icon, note = "SORTALPHA", "spelled"
@@ -53,9 +55,13 @@ class MainPanel(Sidebar, bpy.types.Panel):
         action = rig and rig.animation_data and rig.animation_data.action
         if action and action.glos.signs:
             rows = min(len(action.glos.signs), 8)
-            layout.template_list(SignList.bl_idname, "", action.glos, "signs", action.glos, "chosen", rows=rows, maxrows=8)
+            layout.template_list(
+                SignList.bl_idname, "", action.glos, "signs", action.glos, "chosen", rows=rows, maxrows=8
+            )
             playing = context.screen.is_animation_playing
-            layout.operator("screen.animation_play", text="Pause" if playing else "Play", icon="PAUSE" if playing else "PLAY")
+            layout.operator(
+                "screen.animation_play", text="Pause" if playing else "Play", icon="PAUSE" if playing else "PLAY"
+            )
 
         buttons = layout.column(align=True)
         buttons.operator("glos.add_signer", icon="OUTLINER_OB_ARMATURE")
@@ -69,7 +75,12 @@ class MainPanel(Sidebar, bpy.types.Panel):
 
 
 class OptionsPanel(Sidebar, bpy.types.Panel):
-    bl_idname, bl_label, bl_parent_id, bl_options = "GLOS_PT_options", "Options", MainPanel.bl_idname, {"DEFAULT_CLOSED"}
+    bl_idname, bl_label, bl_parent_id, bl_options = (
+        "GLOS_PT_options",
+        "Options",
+        MainPanel.bl_idname,
+        {"DEFAULT_CLOSED"},
+    )
 
     def draw(self, context: bpy.types.Context) -> None:
         for name in ("speed", "seed", "face", "glosses", "play", "glossary"):

@@ -62,7 +62,9 @@ class Preferences(bpy.types.AddonPreferences):
     def serve_command(self) -> list[str]:
         # A Blender started from the desktop often lacks the folders that a shell adds to PATH.
         folders = [*os.get_exec_path(), str(Path.home() / ".local" / "bin"), str(Path(sys.executable).parent)]
-        program = _absolute(self.program) if self.program.strip() else shutil.which("glos", path=os.pathsep.join(folders))
+        program = (
+            _absolute(self.program) if self.program.strip() else shutil.which("glos", path=os.pathsep.join(folders))
+        )
         if not program:
             raise GlosError("Cannot find the 'glos' program: choose it in the add-on's preferences.")
         return [program, "serve", *(["--model", _absolute(self.model)] if self.model.strip() else [])]

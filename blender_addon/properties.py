@@ -28,7 +28,9 @@ class Settings(bpy.types.PropertyGroup):
         default=True,
         options=set(),
     )
-    play: BoolProperty(name="Play When Done", description="Start playback after generating", default=True, options=set())
+    play: BoolProperty(
+        name="Play When Done", description="Start playback after generating", default=True, options=set()
+    )
     glossary: StringProperty(
         name="Glossary", description="A CSV file of words or phrases, each with your glosses", subtype="FILE_PATH"
     )

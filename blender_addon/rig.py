@@ -76,7 +76,7 @@ def _in_mode(mode: str, quaternions: np.ndarray) -> tuple[str, np.ndarray]:
 
 
 def _smplx_axes(rig: bpy.types.Object) -> np.ndarray:
-    """(3, 3) whose columns are the body's left, up and front in the armature's space: Z up in some rigs, Y in others."""
+    """(3, 3) whose columns are the body's left, up and front in the armature's space, which may be Z up or Y up."""
 
     def nearest_axis(start: str, end: str) -> np.ndarray:
         along = np.array(rig.data.bones[end].head_local - rig.data.bones[start].head_local)

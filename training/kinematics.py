@@ -68,7 +68,7 @@ class Kinematics(nn.Module):
         root, *offsets = self.offsets.split([len(level) for level in self.levels])
         places = [root[..., None].expand(1, 3, frames)]
         turn = torch.eye(3, device=local.device)[None, :, :, None].expand(1, 3, 3, frames)
-        turns = []
+        turns: list[Tensor] = []
         for parents, offset, own in zip(self.parents, offsets, local.split(self.counts), strict=True):
             index = torch.tensor(parents, device=local.device)
             inherited = turn.index_select(0, index)

@@ -41,7 +41,9 @@ class Client:
             try:
                 connection.connect()
             except (OSError, UnicodeError) as error:
-                raise GlosError(f"No backend answers at {self.address}: start 'glos serve' there, or mend the address.") from error
+                raise GlosError(
+                    f"No backend answers at {self.address}: start 'glos serve' there, or mend the address."
+                ) from error
             try:
                 connection.sock.settimeout(SILENCE_SECONDS)
                 headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}

@@ -51,7 +51,9 @@ class LocalBackend:
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
             except OSError as error:
-                raise GlosError(f"Cannot run {command[0]} ({error.strerror}): choose the 'glos' program in the preferences.") from error
+                raise GlosError(
+                    f"Cannot run {command[0]} ({error.strerror}): choose the 'glos' program in the preferences."
+                ) from error
             assert process.stdout
             with process.stdout as output:
                 for line in output:

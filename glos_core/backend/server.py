@@ -42,7 +42,9 @@ class Backend(ThreadingHTTPServer):
         try:
             super().__init__((host, port), Handler)
         except (OSError, OverflowError) as error:
-            raise GlosError(f"Cannot listen on {host} port {port} ({error}): choose another --host or --port.") from error
+            raise GlosError(
+                f"Cannot listen on {host} port {port} ({error}): choose another --host or --port."
+            ) from error
 
     def server_bind(self) -> None:
         TCPServer.server_bind(self)  # HTTPServer's also looks up the host's name, which can take seconds
@@ -68,9 +70,13 @@ class Handler(BaseHTTPRequestHandler):
             try:
                 offered = self.headers.get("Authorization", "").encode(errors="replace")
                 if not hmac.compare_digest(offered, f"Bearer {self.server.token}".encode()):
-                    raise Refusal(HTTPStatus.UNAUTHORIZED, "The backend refused the token: use the one it was started with.")
+                    raise Refusal(
+                        HTTPStatus.UNAUTHORIZED, "The backend refused the token: use the one it was started with."
+                    )
                 if self.path != path:
-                    raise Refusal(HTTPStatus.NOT_FOUND, "The backend has no such request: check its address and version.")
+                    raise Refusal(
+                        HTTPStatus.NOT_FOUND, "The backend has no such request: check its address and version."
+                    )
                 respond()
             except Refusal as refusal:
                 self._begin(refusal.status, "application/json")
@@ -95,13 +101,17 @@ class Handler(BaseHTTPRequestHandler):
         try:
             length = int(self.headers.get("Content-Length", ""))
             if not 0 <= length <= MOST_REQUEST_BYTES:
-                raise Refusal(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"A request may have {MOST_REQUEST_BYTES:,} bytes: send less.")
+                raise Refusal(
+                    HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"A request may have {MOST_REQUEST_BYTES:,} bytes: send less."
+                )
             return Request(**json.loads(self.rfile.read(length)))
         except GlosError as error:
             raise Refusal(HTTPStatus.BAD_REQUEST, str(error)) from error
         except (ValueError, TypeError, RecursionError, OverflowError) as error:
             keys = ", ".join(own.name for own in fields(Request))
-            raise Refusal(HTTPStatus.BAD_REQUEST, f"Send a JSON object, with its length, and keys among: {keys}.") from error
+            raise Refusal(
+                HTTPStatus.BAD_REQUEST, f"Send a JSON object, with its length, and keys among: {keys}."
+            ) from error
 
     def _generate(self, request: Request) -> bytes:
         """A client cancels by hanging up, which makes the next report of progress fail."""

@@ -22,7 +22,9 @@ def generate(options: Namespace) -> None:
     check_output(options.output)
     if options.timeline:
         check_writable(options.timeline)
-        if options.timeline.resolve() in [own.resolve() for own in (options.output, options.input, options.glossary) if own]:
+        if options.timeline.resolve() in [
+            own.resolve() for own in (options.output, options.input, options.glossary) if own
+        ]:
             raise GlosError(f"The timeline would replace {options.timeline}: give it a name of its own.")
     settings = {name: getattr(options, name) for name in ("seed", "fps", "speed", "face")}
     motion = Generator(options.model, options.device).generate(**_text(options), **settings)

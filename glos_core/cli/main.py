@@ -60,6 +60,31 @@ def build_parser() -> argparse.ArgumentParser:
     train.add_argument("--seed", type=int, default=0, metavar="N")
     train.add_argument("--text-encoder", metavar="NAME", help="a transformers model's name or folder")
     train.add_argument("--terms", default="", metavar="TEXT", help="the model's terms of use, in one line")
+
+    judged = argparse.ArgumentParser(add_help=False)
+    judged.add_argument("model", type=Path, metavar="MODEL")
+    judged.add_argument(
+        "--signers", type=Path, metavar="FOLDER", help="other signers' .pose takes, to train a recogniser on"
+    )
+    judged.add_argument(
+        "--epochs", type=int, default=150, metavar="N", help="of the recogniser's training (default: 150)"
+    )
+
+    choose = command("choose", TRAINING, "Set which take is each gloss's default in a model.", judged, device)
+    choose.add_argument("--prefer", type=Path, metavar="FILE.csv", help="rows of a gloss and a take, which override")
+
+    evaluate = command("evaluate", TRAINING, "Measure a model beside real motion and baselines.", judged, device)
+    evaluate.add_argument("corpus", type=Path, metavar="CORPUS")
+    evaluate.add_argument(
+        "-o", "--output", type=Path, default=Path("evaluation"), metavar="DIR", help="default: evaluation"
+    )
+    evaluate.add_argument("--landmarks", type=Path, metavar="FOLDER", help="the source .pose takes, to score as well")
+    evaluate.add_argument(
+        "--sentences", type=Path, metavar="FOLDER", help="fluent .pose sentences, to compare movement with"
+    )
+    evaluate.add_argument("--first-takes", action="store_true", help="ignore what 'glos choose' chose")
+    evaluate.add_argument("--sentence-length", type=int, default=8, metavar="N", help="signs a sentence (default: 8)")
+    evaluate.add_argument("--seed", type=int, default=0, metavar="N")
     return parser
 
 
@@ -70,7 +95,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("glos", import_module("importlib.metadata").version("glos"))
         return 0
     if not options.command:
-        parser.error("give a command, as in: glos generate \"Hello\" -o hello.fbx")
+        parser.error('give a command, as in: glos generate "Hello" -o hello.fbx')
     try:
         getattr(import_module(options.module), options.command)(options)
         sys.stdout.flush()
@@ -79,7 +104,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except ModuleNotFoundError as error:
         extra = "[training]" if options.module == TRAINING else ""
-        print(f"glos: The package {error.name} is missing: in GLOS's folder, run pip install '.{extra}'", file=sys.stderr)
+        print(
+            f"glos: The package {error.name} is missing: in GLOS's folder, run pip install '.{extra}'", file=sys.stderr
+        )
         return 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush complains

@@ -37,5 +37,9 @@ def write_fbx(motion: Motion, path: Path) -> None:
         arguments = [*blender_command(), str(script), "--", str(core), str(source), str(path.absolute())]
         child = subprocess.run(arguments, capture_output=True, stdin=subprocess.DEVNULL, check=False)
     if child.returncode:
-        last_words = child.stderr.decode(errors="replace").strip().splitlines()[-1:] or [f"exit status {child.returncode}"]
-        raise GlosError(f"Blender could not write the FBX ({last_words[0]}): check that Blender 4.2 or later runs here.")
+        last_words = child.stderr.decode(errors="replace").strip().splitlines()[-1:] or [
+            f"exit status {child.returncode}"
+        ]
+        raise GlosError(
+            f"Blender could not write the FBX ({last_words[0]}): check that Blender 4.2 or later runs here."
+        )

@@ -1,27 +1,17 @@
 """A user's glossary: rows of a word or a phrase, then its glosses."""
 
-import csv
-import io
 import re
 from pathlib import Path
 
 from ..errors import GlosError
-from ..files import read_text
+from ..tables import read_rows
 
 HEADER = re.compile(r"gloss(es)?", re.IGNORECASE)
 
 
 def read_glossary(path: Path) -> dict[str, str]:
     """Columns are separated by commas, semicolons or tabs. A header row, blank rows and # comments may be there."""
-    text = read_text(path)
-    lines = [line for line in text.splitlines() if not line.startswith("#")]
-    delimiter = max("\t;,", key=lambda own: sum(own in line for line in lines))
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    try:
-        rows = [(reader.line_num, [cell.strip() for cell in row if cell.strip()]) for row in reader]
-    except csv.Error as error:
-        raise GlosError(f"{path} line {reader.line_num} is not CSV ({error}): mend that line.") from error
-    rows = [(line, cells) for line, cells in rows if cells and not cells[0].startswith("#")]
+    rows = [(line, [cell for cell in cells if cell]) for line, cells in read_rows(path)]
     headers = [line for line, cells in rows if len(cells) > 1 and any(map(HEADER.fullmatch, cells))]
     header = next((cells for line, cells in rows if line in headers), ["word", "glosses"])
     glosses_first = bool(HEADER.fullmatch(header[0]))

@@ -28,7 +28,10 @@ class Glosser:
     def gloss(self, text: str, glossary: Mapping[str, str] | None = None) -> list[Sentence]:
         """`glossary` maps a word or a phrase to typed glosses, and overrides the rules."""
         entries = {
-            tuple(token.lower() for sentence in split_sentences(words) for token in sentence): (tuple(glosses.split()), False)
+            tuple(token.lower() for sentence in split_sentences(words) for token in sentence): (
+                tuple(glosses.split()),
+                False,
+            )
             for words, glosses in (glossary or {}).items()
         }
         own = PhraseMatcher({words: reading for words, reading in entries.items() if words}, of_user=True)
@@ -93,9 +96,16 @@ class Glosser:
         if lower in ("too", "so") and following.is_a("AJ", "AV0", "DT0"):
             yield ("VERY",), True
         for tag, senses in OTHER_SENSES.items():
-            if word.is_a(tag) and lemma in senses and (word.is_a("VV") or lower == lemma or lower.upper() not in self.signs):
-                yield (*filter(None, [DEGREES.get(word.tag)]), *senses[lemma]) if senses[lemma] else (), bool(senses[lemma])
-        # A verb's form may be another word's spelling, as in 'saw' and 'left'; a noun's may be its own sign, as in 'glasses'.
+            if (
+                word.is_a(tag)
+                and lemma in senses
+                and (word.is_a("VV") or lower == lemma or lower.upper() not in self.signs)
+            ):
+                yield (
+                    (*filter(None, [DEGREES.get(word.tag)]), *senses[lemma]) if senses[lemma] else (),
+                    bool(senses[lemma]),
+                )
+        # A verb's form may spell another word ('saw', 'left'), but a noun's may have its own sign ('glasses').
         if word.is_a("V") and not (word.tag == "VVN" and lower.endswith("ed")):
             forms = [lemma, lower] if lower.endswith(("ing", "ed")) else [lemma]
         else:
@@ -112,7 +122,11 @@ class Glosser:
 def _derived(word: Word) -> Iterator[Reading]:
     """Through an affix. One that negates always gives a negative sign."""
     lower = word.lower
-    if lower.endswith(("ly", "ness")) and lower not in UNRELATED_ADVERBS and word.is_a("AV0" if lower[-1] == "y" else "NN"):
+    if (
+        lower.endswith(("ly", "ness"))
+        and lower not in UNRELATED_ADVERBS
+        and word.is_a("AV0" if lower[-1] == "y" else "NN")
+    ):
         stem = lower.removesuffix("ly").removesuffix("ness")
         for form in (stem, f"{stem[:-1]}y", f"{stem}le"):
             yield (form.upper(),), True
@@ -122,7 +136,12 @@ def _derived(word: Word) -> Iterator[Reading]:
         yield ("WITHOUT", lower.removesuffix("less").upper()), True
     if word.is_a("AJ0", "NN") and lower.endswith(("ed", "ing")) and len(lower) > 5:
         stem = lower.removesuffix("ed").removesuffix("ing")
-        for form in (f"{stem}e", stem, *([stem[:-1]] if stem[-1] == stem[-2] else []), *([f"{stem[:-1]}y"] if stem[-1] == "i" else [])):
+        for form in (
+            f"{stem}e",
+            stem,
+            *([stem[:-1]] if stem[-1] == stem[-2] else []),
+            *([f"{stem[:-1]}y"] if stem[-1] == "i" else []),
+        ):
             yield (form.upper(),), True
 
 

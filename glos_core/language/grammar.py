@@ -16,7 +16,11 @@ def split_phrases(words: list[Word]) -> list[list[Word]]:
     """At commas and the like. Other punctuation is dropped."""
     phrases: list[list[Word]] = [[]]
     for position, word in enumerate(words):
-        if word.text == "," and word_at(words, position - 2).lower in MONTHS and word_at(words, position + 1).tag == NUMBER:
+        if (
+            word.text == ","
+            and word_at(words, position - 2).lower in MONTHS
+            and word_at(words, position + 1).tag == NUMBER
+        ):
             continue  # January 2, 2027
         if word.glosses is None and word.text in (",", ";", ":", "(", ")", "-"):
             phrases.append([])
@@ -45,7 +49,9 @@ def in_asl_order(phrases: list[list[Word]], questions: list[bool]) -> list[list[
     result = []
     for phrase in ordered:
         phrase, tense = _with_tense(phrase, tense)
-        result.append([replace(word, glosses=()) if _is_left_out(phrase, at) else word for at, word in enumerate(phrase)])
+        result.append(
+            [replace(word, glosses=()) if _is_left_out(phrase, at) else word for at, word in enumerate(phrase)]
+        )
     return result
 
 
@@ -77,7 +83,11 @@ def _clauses(phrase: list[Word]) -> list[list[Word]]:
         if joins:
             clauses += [[word], []]
         else:
-            if word.lower in ("i", "he", "she", "we", "they") and verbs[0] < position and word_at(phrase, position - 1).is_a("VV"):
+            if (
+                word.lower in ("i", "he", "she", "we", "they")
+                and verbs[0] < position
+                and word_at(phrase, position - 1).is_a("VV")
+            ):
                 clauses.append([])  # 'I think he left yesterday'
             clauses[-1].append(word)
     return clauses
@@ -116,7 +126,11 @@ def _time_length(words: list[Word], start: int) -> int:
         return 2
     if first.is_a(NUMBER, "AT0") and second.lemma in TIME_UNITS and word_at(words, start + 2).lower == "ago":
         return 3
-    return int(first.tag == TIME or first.glosses in (("LAST-WEEK",), ("LAST-YEAR",), ("EVERYDAY",), ("NOW",)) or (first.tag == NUMBER and (first.glosses or ("",))[0] == "TIME"))
+    return int(
+        first.tag == TIME
+        or first.glosses in (("LAST-WEEK",), ("LAST-YEAR",), ("EVERYDAY",), ("NOW",))
+        or (first.tag == NUMBER and (first.glosses or ("",))[0] == "TIME")
+    )
 
 
 def _time_first(clause: list[Word]) -> list[Word]:
@@ -161,19 +175,29 @@ def _with_tense(phrase: list[Word], tense: str) -> tuple[list[Word], str]:
         elif word.lower == "not" and phrase[-1].lower == "yet" and words[-1].glosses is None:
             words[position], words[-1] = replace(word, glosses=("NOT-YET",)), replace(words[-1], glosses=())
         elif word.lower == "may" and word.is_a("VM"):
-            words[position] = replace(word, glosses=("CAN",) if word_at(phrase, position + 1).lower in SUBJECTS else ("MAYBE",))
+            words[position] = replace(
+                word, glosses=("CAN",) if word_at(phrase, position + 1).lower in SUBJECTS else ("MAYBE",)
+            )
     for position, word in enumerate(phrase):
-        perfect = word.is_a("VH") and _is_auxiliary(phrase, position) and _verb_after(phrase, position).lower not in ("got", "been")
+        perfect = (
+            word.is_a("VH")
+            and _is_auxiliary(phrase, position)
+            and _verb_after(phrase, position).lower not in ("got", "been")
+        )
         if tense or not (perfect or word.is_a("VVD", "VBD", "VDD", "VHD")):
             continue
         verb = _verb_after(phrase, position) if _is_auxiliary(phrase, position) else word
-        if any(own.lower in ("if", "already", "never", "yet", "ever", "since") for own in phrase) or word_at(phrase, position - 1).is_a("VM", "VB"):
+        if any(own.lower in ("if", "already", "never", "yet", "ever", "since") for own in phrase) or word_at(
+            phrase, position - 1
+        ).is_a("VM", "VB"):
             return words, "past"
         unfinished = any(own.is_a("XX0") or own.lower.startswith(("no", "neither")) for own in phrase)
         if unfinished or verb.lemma in STATES or verb.lemma == "finish":
             words.insert(int(phrase[0].is_a("CJ")), Word("", "", "TENSE", ("PAST",)))
         else:
-            words.insert(phrase.index(verb, position) if verb is not EDGE else position, Word("", "", "TENSE", ("FINISH",)))
+            words.insert(
+                phrase.index(verb, position) if verb is not EDGE else position, Word("", "", "TENSE", ("FINISH",))
+            )
         tense = "past"
     return words, tense
 

@@ -40,7 +40,7 @@ def settle_numbers(words: list[Word], signs: Container[str]) -> list[Word]:
             if suffix in ("am", "pm", "o'clock"):
                 word, position = replace(word, text=f"{word.text} {words[position].text}"), position + 1
         else:
-            glosses = _numeral(*parts.groups(""), signs=signs)
+            glosses = _numeral(parts, signs)
         if settled and settled[-1].tag == NUMBER:
             settled[-1] = replace(settled[-1], glosses=(*(settled[-1].glosses or ()), BREAK))
         settled.append(replace(word, tag=NUMBER, glosses=tuple(glosses)))
@@ -94,7 +94,8 @@ def _clock_time(digits: str, suffix: str, signs: Container[str]) -> list[str]:
     return ["TIME", *_whole(str(int(hour)), signs), *minutes, *part_of_day]
 
 
-def _numeral(minus: str, currency: str, digits: str, ending: str, signs: Container[str]) -> list[str]:
+def _numeral(parts: re.Match[str], signs: Container[str]) -> list[str]:
+    minus, currency, digits, ending = parts.groups("")
     glosses = ["NEGATIVE"] if minus else []
     unit = [SYMBOL_WORDS[currency].upper()] if currency else []
     if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+)?", digits):
@@ -111,7 +112,7 @@ def _numeral(minus: str, currency: str, digits: str, ending: str, signs: Contain
     is_range = bool(re.fullmatch(r"\d{1,2}-\d{1,2}", digits))
     for separator, group in re.findall(r"(\D?)(\d+)", digits):
         if separator == ".":
-            glosses += ["PERIOD", *(DIGIT_SIGNS[digit] for digit in group)]
+            glosses += ["POINT", *(DIGIT_SIGNS[digit] for digit in group)]
         else:
             glosses += [*(["TO" if is_range else BREAK] if separator else []), *_whole(group, signs)]
     return glosses + unit + ([f"fs-{ending.upper()}"] if ending else [])

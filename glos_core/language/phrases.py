@@ -40,7 +40,11 @@ class PhraseMatcher:
             noun_and_preposition = words[0].is_a("NN") and phrase[-1] in PARTICLES | {"at", "for", "to"}
             if noun_and_preposition or (words[0].tag == NAME and not words[-1].text.istitle()):
                 return False
-            if phrase[-1] == "on" and words[0].lemma in ("go", "keep", "hold") and words[-1].tag != "AVP":
+            if (
+                phrase[-1] in ("on", "in")
+                and words[0].lemma not in ("turn", "switch", "put")
+                and words[-1].tag != "AVP"
+            ):
                 return False  # 'go on Monday'
         return all(own in (word.lower, word.lemma) for own, word in zip(phrase, words, strict=True))
 
@@ -50,7 +54,12 @@ class PhraseMatcher:
         for distance in (2, 3):
             particle, between = word_at(words, position + distance), words[position + 1 : position + distance]
             stranded = particle.tag == "AVP" or not word_at(words, position + distance + 1).text[:1].isalnum()
-            if verb.is_a("VV") and stranded and particle.lower in PARTICLES and (verb.lemma, particle.lower) in self._phrases:
+            if (
+                verb.is_a("VV")
+                and stranded
+                and particle.lower in PARTICLES
+                and (verb.lemma, particle.lower) in self._phrases
+            ):
                 if all(word.is_a("PN", "AT0", "DPS", "DT0", "NN", NAME) for word in between):
                     words.insert(position + 1, words.pop(position + distance))
                     return

@@ -55,8 +55,15 @@ def tag_sentence(tokens: list[str]) -> list[Word]:
     shouted = bool(letters) and all(token.isupper() for token in letters)
     titled = len(letters) > 2 and all(token[0].isupper() for token in letters)
     plain = [_as_prose(token, shouted or titled or position == 0) for position, token in enumerate(tokens)]
-    tagged = [row for start in range(0, len(plain), LONGEST_RUN) for row in tagger().tag_sent(plain[start : start + LONGEST_RUN])]
-    words = [Word(token, IRREGULAR.get(token.lower(), lemma.lower()), tag) for token, (_, lemma, tag) in zip(tokens, tagged, strict=True)]
+    tagged = [
+        row
+        for start in range(0, len(plain), LONGEST_RUN)
+        for row in tagger().tag_sent(plain[start : start + LONGEST_RUN])
+    ]
+    words = [
+        Word(token, IRREGULAR.get(token.lower(), lemma.lower()), tag)
+        for token, (_, lemma, tag) in zip(tokens, tagged, strict=True)
+    ]
     for position, word in enumerate(words):
         if _is_name(words, position, capitals_count=not shouted):
             words[position] = Word(word.text, word.lower, NAME)

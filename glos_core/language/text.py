@@ -45,7 +45,9 @@ def clean_text(text: str) -> str:
         raise GlosError(f"The text has {len(text):,} characters: split it into parts of at most {MOST_CHARACTERS:,}.")
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text.translate(_PLAIN))
     lines = unicodedata.normalize("NFKC", text).translate(_PLAIN).splitlines()
-    visible = ["".join(c for c in " ".join(line.split()) if unicodedata.category(c) not in ("Cc", "Cf")) for line in lines]
+    visible = [
+        "".join(c for c in " ".join(line.split()) if unicodedata.category(c) not in ("Cc", "Cf")) for line in lines
+    ]
     text = "\n".join(visible)
     if long := next((word for word in text.split() if len(word) > LONGEST_WORD), None):
         raise GlosError(f"'{long[:20]}...' is longer than {LONGEST_WORD} characters: shorten it, or add spaces.")
@@ -54,9 +56,7 @@ def clean_text(text: str) -> str:
 
 def without_accents(text: str) -> str:
     """Latin letters as A to Z. Other scripts stay, as a transliteration would be another word."""
-    return "".join(
-        anyascii(c) if unicodedata.name(c, "").startswith(("LATIN", "COMBINING")) else c for c in text
-    )
+    return "".join(anyascii(c) if unicodedata.name(c, "").startswith(("LATIN", "COMBINING")) else c for c in text)
 
 
 def spellable(word: str) -> str:

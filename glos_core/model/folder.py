@@ -45,12 +45,16 @@ class ModelInfo:
     def load(cls, folder: Path | str | None = None) -> "ModelInfo":
         folder = Path(folder or BUNDLED_MODEL)
         if not (folder / DESCRIPTION).is_file():
-            raise GlosError(f"There is no model in {folder}: choose a folder made by 'glos train', or the bundled model.")
+            raise GlosError(
+                f"There is no model in {folder}: choose a folder made by 'glos train', or the bundled model."
+            )
         content = read_versioned_json(folder / DESCRIPTION, "model", VERSION)
         del content["format"], content["version"]
         try:
             content["config"] = ModelConfig(**content["config"] | {"digits": tuple(content["config"]["digits"])})
-            content["vocabulary"] = Vocabulary([Variant(**own) for own in content["vocabulary"]], content.pop("choices"))
+            content["vocabulary"] = Vocabulary(
+                [Variant(**own) for own in content["vocabulary"]], content.pop("choices")
+            )
             content["face_channels"] = tuple(content["face_channels"])
             content["skeleton"] = Skeleton.from_json(content["skeleton"])
             content["rest"] = np.array(content["rest"], np.float32)

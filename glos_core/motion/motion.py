@@ -28,7 +28,7 @@ class Sign:
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Sign":
-        return cls(**content | {"marks": tuple(content.get("marks", ()))})
+        return replace(cls(**content), marks=tuple(content.get("marks", ())))
 
     @property
     def spelled(self) -> bool:

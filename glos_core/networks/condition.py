@@ -26,7 +26,9 @@ class GlossLevelCondition(nn.Module):
         inputs = TEXT_FEATURES + config.learned_width + PHASE_FEATURES
         self.direct = nn.Linear(inputs, config.width)
         self.mix = nn.Sequential(
-            nn.Linear(inputs + config.learned_width, 2 * config.width), nn.GELU(), nn.Linear(2 * config.width, config.width)
+            nn.Linear(inputs + config.learned_width, 2 * config.width),
+            nn.GELU(),
+            nn.Linear(2 * config.width, config.width),
         )
 
     def forward(self, knots: Tensor, glosses: Tensor, blend: Tensor, phase: Tensor) -> Tensor:

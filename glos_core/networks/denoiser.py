@@ -61,7 +61,7 @@ class IPA(nn.Module):
 
 
 class TAC(nn.Module):
-    """Temporal alignment conditioning: Conv1D(LN(x) * (1 + u) + v), with u and v from the condition at the same step."""
+    """Temporal alignment conditioning: Conv1D(LN(x) * (1 + u) + v), with u and v from the same step's condition."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
@@ -77,7 +77,12 @@ class TAC(nn.Module):
 class Block(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        self.adaln, self.attention, self.ipa, self.tac = TimestepAdaLN(config), SelfAttention(config), IPA(config), TAC(config)
+        self.adaln, self.attention, self.ipa, self.tac = (
+            TimestepAdaLN(config),
+            SelfAttention(config),
+            IPA(config),
+            TAC(config),
+        )
         self.feed_forward = nn.Sequential(
             PartLinear(len(PARTS), config.width, 2 * config.width),
             nn.GELU(),
@@ -109,7 +114,9 @@ class Denoiser(nn.Module):
         levels, parts = self.config.levels, list(self.config.digits)
         masked = tokens == levels
         values = centred(tokens, levels).masked_fill(masked, 0).split(parts, -1)
-        inputs = [torch.cat([own, mask[..., :1]], -1) for own, mask in zip(values, masked.split(parts, -1), strict=True)]
+        inputs = [
+            torch.cat([own, mask[..., :1]], -1) for own, mask in zip(values, masked.split(parts, -1), strict=True)
+        ]
         x = torch.stack([embed(own) for embed, own in zip(self.embeddings, inputs, strict=True)])
         bias = self._attention_bias(tokens, valid)
         for block in self.blocks:
@@ -122,7 +129,7 @@ class Denoiser(nn.Module):
         return -(squared + 0.01).sqrt() * (3 * (sharpness / 2).tanh() + 1.5).exp() - squared / 2
 
     def _attention_bias(self, tokens: Tensor, valid: Tensor | None) -> Tensor:
-        """(batch, heads, steps, steps). Each head discounts distance at its own rate, so no step has an absolute place."""
+        """(batch, heads, steps, steps). Each head discounts distance at its own rate; no step has a fixed place."""
         steps = torch.arange(tokens.shape[1], device=tokens.device)
         rates = torch.logspace(0, -3, self.config.heads, base=2, device=tokens.device)
         bias = (-(steps - steps[:, None]).abs() * rates[:, None, None]).clamp(min=-16).expand(len(tokens), -1, -1, -1)

@@ -50,7 +50,7 @@ class MaskAndReplace:
         return torch.cat([unmasked, gamma * total * (noisy[..., None] == self.levels)], -1)
 
     def belief(self, logits: Tensor, noisy: Tensor, t: Tensor, temperature: float = 1) -> Tensor:
-        """p(k_0 | k_t): the denoiser's logits, weighed by the digit that is showing, so that it need not learn to copy."""
+        """p(k_0 | k_t): the denoiser's logits, weighed by the digit that shows, so it need not learn to copy."""
         scores = (logits + self.likelihood(noisy, torch.zeros_like(t), t).clamp(min=TINY).log()) / temperature
         # Odds below e^-50 become denormal numbers, which are very slow. The floor passes gradients unchanged.
         scores = scores + (scores.amax(-1, keepdim=True) - 50 - scores).clamp(min=0).detach()

@@ -30,7 +30,11 @@ class ConvNet(nn.Module):
     def __init__(self, inputs: int, outputs: int, width: int, kernels: list[int]) -> None:
         super().__init__()
         self.kernels = kernels
-        self.direct, self.enter, self.leave = nn.Linear(inputs, outputs), nn.Linear(inputs, width), nn.Linear(width, outputs)
+        self.direct, self.enter, self.leave = (
+            nn.Linear(inputs, outputs),
+            nn.Linear(inputs, width),
+            nn.Linear(width, outputs),
+        )
         self.blocks = nn.ModuleList(
             nn.Sequential(nn.Linear(kernel * width, width), nn.GELU(), nn.Linear(width, width)) for kernel in kernels
         )
@@ -43,7 +47,7 @@ class ConvNet(nn.Module):
 
 
 class PVQVAE(nn.Module):
-    """Features are (batch, frames, features), tokens (batch, steps, digits), and `valid` (batch, steps) marks padding."""
+    """features: (batch, frames, features). tokens: (batch, steps, digits). valid: (batch, steps), False in padding."""
 
     mean: Tensor
     spread: Tensor
@@ -55,7 +59,9 @@ class PVQVAE(nn.Module):
         self.config = config
         self.columns = part_columns(face_channels)
         self.column_order = torch.tensor([column for part in self.columns for column in part]).argsort().tolist()
-        sizes = [(len(own) * config.frames_per_step, digits) for own, digits in zip(self.columns, config.digits, strict=True)]
+        sizes = [
+            (len(own) * config.frames_per_step, digits) for own, digits in zip(self.columns, config.digits, strict=True)
+        ]
         # A token that depends little on its neighbours is easier to generate, so only the decoders look far.
         near, far = [3] + [1] * (config.codec_blocks - 1), [3] * config.codec_blocks
         self.encoders = nn.ModuleList(ConvNet(size, digits, config.codec_width, near) for size, digits in sizes)
@@ -77,16 +83,23 @@ class PVQVAE(nn.Module):
 
     def _levels(self, features: Tensor, valid: Tensor | None) -> Tensor:
         scaled = ((features - self.mean) / self.spread).unflatten(1, (-1, self.config.frames_per_step))
-        parts = [encoder(scaled[..., own].flatten(2), valid) for encoder, own in zip(self.encoders, self.columns, strict=True)]
+        parts = [
+            encoder(scaled[..., own].flatten(2), valid)
+            for encoder, own in zip(self.encoders, self.columns, strict=True)
+        ]
         return (torch.cat(parts, -1).tanh() + 1) * (self.config.levels - 1) / 2
 
     def _features(self, levels: Tensor, valid: Tensor | None) -> Tensor:
         stride = self.config.frames_per_step
         codes = centred(levels, self.config.levels).split(list(self.config.digits), -1)
-        parts = [decoder(own, valid).unflatten(2, (stride, -1)) for decoder, own in zip(self.decoders, codes, strict=True)]
+        parts = [
+            decoder(own, valid).unflatten(2, (stride, -1)) for decoder, own in zip(self.decoders, codes, strict=True)
+        ]
         scaled = torch.cat(parts, -1).flatten(1, 2)[..., self.column_order]
         # A 1-2-1 filter removes the ripple that a step's frames would otherwise leave in a still pose.
-        present = torch.ones_like(scaled[..., :1]) if valid is None else valid.repeat_interleave(stride, 1)[..., None].float()
+        present = (
+            torch.ones_like(scaled[..., :1]) if valid is None else valid.repeat_interleave(stride, 1)[..., None].float()
+        )
         return _blur(scaled * present) / _blur(present).clamp(min=1) * self.spread + self.mean
 
 

@@ -46,7 +46,9 @@ class TorchRuntime:
     def condition(self, track: Track) -> np.ndarray:
         return self._call(self.networks.condition, *track)
 
-    def step(self, tokens: np.ndarray, condition: np.ndarray, valid: np.ndarray, times: np.ndarray, noise: np.ndarray) -> np.ndarray:
+    def step(
+        self, tokens: np.ndarray, condition: np.ndarray, valid: np.ndarray, times: np.ndarray, noise: np.ndarray
+    ) -> np.ndarray:
         return self._call(self.networks.step, tokens, condition, valid, times, noise)
 
     def decode(self, tokens: np.ndarray) -> np.ndarray:

@@ -10,7 +10,13 @@ from ..motion.motion import Motion
 from ..motion.skeleton import JOINT
 
 EXPRESSIONS = {
-    YES_NO: {"browInnerUp": 0.8, "browOuterUpLeft": 0.9, "browOuterUpRight": 0.9, "eyeWideLeft": 0.35, "eyeWideRight": 0.35},
+    YES_NO: {
+        "browInnerUp": 0.8,
+        "browOuterUpLeft": 0.9,
+        "browOuterUpRight": 0.9,
+        "eyeWideLeft": 0.35,
+        "eyeWideRight": 0.35,
+    },
     WH: {"browDownLeft": 0.9, "browDownRight": 0.9, "eyeSquintLeft": 0.3, "eyeSquintRight": 0.3},
     NEGATION: {"mouthFrownLeft": 0.4, "mouthFrownRight": 0.4},
 }

@@ -62,5 +62,7 @@ class Generator:
             return read_sentences(request.text, self.info.vocabulary)
         language = self.info.spoken_language
         if language.replace("_", "-").partition("-")[0] not in ("", "en", "eng", "english"):
-            raise GlosError(f"Only English can be turned into glosses, and this model is for '{language}': type glosses.")
+            raise GlosError(
+                f"Only English can be turned into glosses, and this model is for '{language}': type glosses."
+            )
         return self._glosser.gloss(request.text, request.glossary)

@@ -62,7 +62,9 @@ def build_track(vocabulary: Vocabulary, segments: Sequence[Segment]) -> Track:
         for step in range(segment.steps):
             along = min(max((step + 0.5) * knots / segment.steps - 0.5, 0), knots - 1)
             knot, haste = int(along), 0 if segment.variant == REST else knots / segment.steps - 1
-            rows.append((first + knot, first + min(knot + 1, knots - 1), text, text, along - knot, 0, 0, 0, 0, 0, haste))
+            rows.append(
+                (first + knot, first + min(knot + 1, knots - 1), text, text, along - knot, 0, 0, 0, 0, 0, haste)
+            )
         before = segment
     table = np.array(rows)
     return Track(

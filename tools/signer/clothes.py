@@ -26,7 +26,9 @@ def clothes(human: MakeHuman) -> list[Piece]:
     top = top.moved(top.vertices + top.normals() * _ramp(top.vertices[:, 1], hem + 0.16, hem) * 0.014 * _on_trunk(top))
     trousers = _draped(cut("trousers", (height < hem + 0.06) & (height > ankle) & ~on_arm, ankle - 0.01), ease=0.002)
     knee = human.joint("l-knee")[1]
-    flare = 0.012 * _ramp(trousers.vertices[:, 1], knee + 0.3, knee) + 0.014 * _ramp(trousers.vertices[:, 1], knee, ankle)
+    flare = 0.012 * _ramp(trousers.vertices[:, 1], knee + 0.3, knee) + 0.014 * _ramp(
+        trousers.vertices[:, 1], knee, ankle
+    )
     trousers = trousers.moved(trousers.vertices + trousers.normals() * flare)
     shoes = _draped(cut("shoes", height < ankle + 0.08, ankle + 0.08), ease=0.004)
     shoes.vertices[:, 1] = shoes.vertices[:, 1].clip(tights.vertices[:, 1].min())

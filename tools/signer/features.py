@@ -31,7 +31,10 @@ def skin(human: MakeHuman, top: Piece) -> Piece:
 
 def mouth(human: MakeHuman) -> list[Piece]:
     teeth = Piece.of(human, "teeth").only(human.in_group("helper-upper-teeth") | human.in_group("helper-lower-teeth"))
-    return [teeth.moved(teeth.vertices + np.array([0, -0.0035, 0.001])), Piece.of(human, "mouth").only(human.in_group("helper-tongue"))]
+    return [
+        teeth.moved(teeth.vertices + np.array([0, -0.0035, 0.001])),
+        Piece.of(human, "mouth").only(human.in_group("helper-tongue")),
+    ]
 
 
 def eye(human: MakeHuman, side: str) -> Piece:
@@ -40,7 +43,9 @@ def eye(human: MakeHuman, side: str) -> Piece:
     centre = helper.mean(0)
     radius = np.linalg.norm(helper - centre, axis=1).mean() * 0.97
     polar, around = np.meshgrid(np.radians(list(EYE_RINGS)), np.linspace(0, 2 * np.pi, 25)[:-1], indexing="ij")
-    sphere = np.stack([np.sin(polar) * np.cos(around), np.sin(polar) * np.sin(around), np.cos(polar)], -1).reshape(-1, 3)
+    sphere = np.stack([np.sin(polar) * np.cos(around), np.sin(polar) * np.sin(around), np.cos(polar)], -1).reshape(
+        -1, 3
+    )
     weights = np.zeros((len(sphere), len(JOINTS)))
     weights[:, JOINT[f"{side}_eye_smplhf"]] = 1
     materials = np.repeat(np.array(list(EYE_RINGS.values())[1:], object), 24)
@@ -50,7 +55,9 @@ def eye(human: MakeHuman, side: str) -> Piece:
 
 def lashes(human: MakeHuman) -> Piece:
     """MakeHuman's upper lash cards, shortened to a dark line along each lid."""
-    piece = Piece.of(human, "hair").only(human.in_group("helper-l-eyelashes-2") | human.in_group("helper-r-eyelashes-2"))
+    piece = Piece.of(human, "hair").only(
+        human.in_group("helper-l-eyelashes-2") | human.in_group("helper-r-eyelashes-2")
+    )
     lids = human.group("body")[KDTree(human.vertices[human.group("body")]).query(piece.vertices)[1]]
     roots = np.linalg.norm(piece.vertices - human.vertices[lids], axis=1) < 0.0015
     nearest = np.flatnonzero(roots)[KDTree(piece.vertices[roots]).query(piece.vertices)[1]]

@@ -55,7 +55,9 @@ def rest_pose(human: MakeHuman, face_markers: dict[str, np.ndarray]) -> RestPose
         start = joints[JOINTS[PARENTS[JOINT[name]]]]
         joints[name] = start + offsets[name] * (coordinate - start[axis]) / offsets[name][axis]
 
-    def move(name: str, turn: Rotation, source: np.ndarray, target: np.ndarray, stretch: np.ndarray = UNSTRETCHED) -> None:
+    def move(
+        name: str, turn: Rotation, source: np.ndarray, target: np.ndarray, stretch: np.ndarray = UNSTRETCHED
+    ) -> None:
         linear = turn.as_matrix() @ stretch
         moves[JOINT[name]] = np.c_[linear, target - linear @ source]
 
@@ -81,12 +83,17 @@ def rest_pose(human: MakeHuman, face_markers: dict[str, np.ndarray]) -> RestPose
         turn = Rotation.from_rotvec([0, 0, sign * COLLAR_LIFT])
         move(f"{side}_collar", turn, joints[f"{side}_collar"], joints[f"{side}_collar"])
         extend_to(f"{side}_shoulder", 0, sign * shoulder[0])
-        for name, child, start, end in (("shoulder", "elbow", "shoulder", "elbow"), ("elbow", "wrist", "elbow", "hand")):
+        for name, child, start, end in (
+            ("shoulder", "elbow", "shoulder", "elbow"),
+            ("elbow", "wrist", "elbow", "hand"),
+        ):
             extend(f"{side}_{child}", float(np.linalg.norm(at[end] - at[start])))
             turn = aim(turn, at[end] - at[start], offsets[f"{side}_{child}"])
             move(f"{side}_{name}", turn, at[start], joints[f"{side}_{name}"])
 
-        knuckles = {f: [human.joint(f"{side[0]}-finger-{FINGER_NUMBERS[f]}-{k}") for k in (1, 2, 3, 4)] for f in FINGERS}
+        knuckles = {
+            f: [human.joint(f"{side[0]}-finger-{FINGER_NUMBERS[f]}-{k}") for k in (1, 2, 3, 4)] for f in FINGERS
+        }
         for finger in FINGERS:
             extend(f"{side}_{finger}1", float(np.linalg.norm(knuckles[finger][0] - at["hand"])))
         palm = Rotation.align_vectors(

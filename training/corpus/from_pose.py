@@ -15,8 +15,8 @@ from glos_core.errors import GlosError
 from glos_core.motion.skeleton import signer_skeleton
 
 from ..fitting.anatomy import Anatomy
-from ..fitting.hints import Hint
 from ..fitting.fit import fit_signs
+from ..fitting.hints import Hint
 from ..landmarks.cutting import CutSign, cut_sign
 from ..landmarks.index import Entry, read_index
 from ..landmarks.take import UnusableTake, read_take

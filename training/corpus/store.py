@@ -82,6 +82,8 @@ class Corpus:
                 motion = Motion.from_features(content["fps"], part, content["face_channels"], signs)
                 clips.append(Clip(clip["source"], motion, clip["mirrored"]))
             skeleton, rest = Skeleton.from_json(content["skeleton"]), np.array(content["rest"], np.float32)
-            return cls(clips, skeleton, rest, content["spoken_language"], content["signed_language"], content["skipped"])
+            return cls(
+                clips, skeleton, rest, content["spoken_language"], content["signed_language"], content["skipped"]
+            )
         except (OSError, EOFError, ValueError, LookupError, TypeError) as error:
             raise GlosError(f"The corpus in {folder} is damaged: prepare it again.") from error

@@ -1,16 +1,46 @@
-"""How the dominant wrist moves in the front view, which recordings and motion can both give."""
+"""How the dominant wrist moves in the front view, which recordings and motion can both show."""
+
+from contextlib import suppress
+from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-SMOOTHING_SECONDS = 0.04  # removes a tracker's jitter; motion gets the same, to be comparable
+from glos_core.errors import GlosError
+from glos_core.motion.motion import sample
+from glos_core.motion.skeleton import Skeleton
+
+from ..landmarks.cleaning import shoulder_width
+from ..landmarks.index import read_index
+from ..landmarks.take import RIGHT, UnusableTake, read_take
+
+DYNAMICS = ("speed", "acceleration", "jerk")
+RATE = 24  # everything is measured at one frame rate, as differences depend on it
+SMOOTHING_FRAMES = 1.0  # removes a tracker's jitter; motion gets the same
 
 
 def wrist_dynamics(wrist: np.ndarray, fps: float) -> np.ndarray:
-    """(frames, 2) in metres, NaN where unseen -> (frames, 3): speed, acceleration and jerk, in metres and seconds."""
-    values = gaussian_filter1d(wrist.astype(float), SMOOTHING_SECONDS * fps, axis=0, mode="nearest")
+    """(frames, 2) in metres, NaN where unseen -> DYNAMICS (frames, 3), in metres and seconds."""
+    values = sample(wrist.astype(float), np.arange(0, len(wrist) + 1, fps / RATE))
+    values = gaussian_filter1d(values, SMOOTHING_FRAMES, axis=0, mode="nearest")
     sizes = []
-    for _ in range(3):
-        values = np.gradient(values, axis=0) * fps
+    for _ in DYNAMICS:
+        values = np.gradient(values, axis=0) * RATE
         sizes.append(np.linalg.norm(values, axis=1))
-    return np.stack(sizes, axis=1)
+    return np.stack(sizes, axis=1)[(np.arange(len(wrist)) * RATE / fps).round().astype(int)]
+
+
+def fluent_range(folder: Path, skeleton: Skeleton) -> dict[str, list[float]]:
+    """The 5th, 50th and 95th percentiles, over the recorded sentences of a second or more, of each one's means."""
+    width = skeleton.position("left_shoulder")[0] - skeleton.position("right_shoulder")[0]
+    means = []
+    for entry in read_index(folder):
+        with suppress(UnusableTake):
+            take = read_take(entry)
+            if len(take) >= take.fps:
+                dynamics = wrist_dynamics(take.arms[:, RIGHT, 2, :2] * width / shoulder_width(take), take.fps)
+                dynamics = dynamics[np.isfinite(dynamics).all(1)]
+                means += [dynamics.mean(0)] if len(dynamics) else []
+    if not means:
+        raise GlosError(f"No recording in {folder} shows a wrist for a second: give a folder of sentences.")
+    return dict(zip(DYNAMICS, np.percentile(means, [5, 50, 95], axis=0).T.tolist(), strict=True))

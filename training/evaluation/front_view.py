@@ -1,4 +1,6 @@
-"""What a camera in front of the signer sees of a Motion's hands."""
+"""Where a Motion puts the body, and what a camera in front of it sees of the hands."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import torch
@@ -10,10 +12,19 @@ from ..kinematics import HAND_POINTS, Kinematics
 from ..landmarks.cutting import LOWEST_HAND
 
 
+def places(motion: Motion, skeleton: Skeleton, points: Sequence[str]) -> np.ndarray:
+    """(frames, points, 3), in metres."""
+    return np.asarray(Kinematics(skeleton, points).from_rotvecs(torch.tensor(motion.rotations))[0].permute(2, 0, 1))
+
+
 def hands_from_front(motion: Motion, skeleton: Skeleton) -> np.ndarray:
     """(frames, 2, 21, 2) with y down. As in a recording, a hand that hangs below the picture is NaN."""
-    points, _ = Kinematics(skeleton, HAND_POINTS).from_rotvecs(torch.tensor(motion.rotations))
-    hands = points.permute(2, 0, 1).unflatten(1, (2, 21))[..., :2].numpy()
+    hands = places(motion, skeleton, HAND_POINTS).reshape(len(motion), 2, 21, 3)[..., :2]
     left, right = skeleton.position("left_shoulder"), skeleton.position("right_shoulder")
     hands[hands[..., 1].mean(-1) < left[1] + LOWEST_HAND * (left[0] - right[0])] = np.nan
     return np.asarray(hands * np.array([1, -1], np.float32))
+
+
+def per_sign(motions: Sequence[Motion], frames: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """Cut each motion's array (frames, ...) by its timeline."""
+    return [own[sign.start : sign.end] for motion, own in zip(motions, frames, strict=True) for sign in motion.signs]

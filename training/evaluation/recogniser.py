@@ -1,6 +1,6 @@
 """A word recogniser that watches the two hands from the front. It only ever judges motion."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
@@ -8,11 +8,11 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from tqdm import tqdm
 
+from ..landmarks.take import HAND_PARENTS
 from ..precision import autocast
 
 STORED_FRAMES = 64  # takes are kept at this length, and crops of SEEN_FRAMES are drawn from them
 SEEN_FRAMES = 20
-HAND_PARENTS = [0 if point % 4 == 1 else point - 1 for point in range(1, 21)]
 
 
 def standard_length(hands: np.ndarray) -> Tensor:
@@ -67,11 +67,16 @@ class Recogniser(nn.Module):
 
     def forward(self, hands: Tensor) -> Tensor:
         """(batch, SEEN_FRAMES, 2, 21, 2) -> logits (batch, words)."""
+        x = self.watch(hands)
+        return self.name(self.summary(torch.cat([x.mean(1), x.amax(1)], -1)))
+
+    def watch(self, hands: Tensor) -> Tensor:
+        """(batch, frames, 2, 21, 2) -> (batch, frames, width)."""
         shapes, places = hand_features(hands)
-        x = torch.cat([self.handshape(shapes) * places[..., -1:], places], -1)
-        x = self.blocks(self.merge(x.flatten(2)))
-        summary = self.summary(torch.cat([x.mean(1), x.amax(1)], -1))
-        return 16 * F.normalize(summary.float()) @ F.normalize(self.prototypes).T
+        return self.blocks(self.merge(torch.cat([self.handshape(shapes) * places[..., -1:], places], -1).flatten(2)))
+
+    def name(self, summaries: Tensor) -> Tensor:
+        return 16 * F.normalize(summaries.float()) @ F.normalize(self.prototypes).T
 
     @torch.no_grad()
     def log_probabilities(self, takes: Sequence[np.ndarray]) -> Tensor:
@@ -92,11 +97,11 @@ def _mirror(hands: Tensor) -> Tensor:
     return hands.flip(2) * torch.tensor([-1.0, 1.0])
 
 
-def _augment(hands: Tensor) -> Tensor:
+def augment(hands: Tensor, length: int = SEEN_FRAMES) -> Tensor:
     """(batch, STORED_FRAMES, 2, 21, 2) -> a crop in time at an uneven pace, through a slightly different camera."""
     batch = len(hands)
     start, end = torch.rand(batch, 1) * 0.25, 1 - torch.rand(batch, 1) * 0.25
-    pace = torch.linspace(0, 1, SEEN_FRAMES) ** (torch.randn(batch, 1) * 0.25).exp()
+    pace = torch.linspace(0, 1, length) ** (torch.randn(batch, 1) * 0.25).exp()
     frames = ((start + (end - start) * pace) * (STORED_FRAMES - 1)).round().long()
     hands = hands[torch.arange(batch)[:, None], frames]
     hands = torch.where(torch.rand(batch, 1, 1, 1, 1) < 0.25, _mirror(hands), hands)
@@ -105,25 +110,31 @@ def _augment(hands: Tensor) -> Tensor:
     local = (hands - centre).flatten(1, 3) @ (torch.eye(2) + torch.randn(batch, 2, 2) * 0.1)
     hands = centre * (torch.randn(batch, 1, 1, 1, 2) * 0.18).exp() + local.view_as(hands)
     hands = hands + size * (torch.randn(batch, 1, 2, 21, 2) * 0.05 + torch.randn(batch, 1, 2, 1, 2) * 0.2)
-    return hands.masked_fill(torch.rand(batch, SEEN_FRAMES, 2, 1, 1) < 0.05, torch.nan)
+    return hands.masked_fill(torch.rand(batch, length, 2, 1, 1) < 0.05, torch.nan)
 
 
-def train_recogniser(takes: Sequence[np.ndarray], words: Sequence[str], epochs: int, seed: int = 0) -> Recogniser:
-    """Each take is (frames, 2, 21, 2), NaN where unseen."""
-    torch.manual_seed(seed)
-    recogniser = Recogniser(sorted(set(words)))
-    hands = torch.stack([standard_length(take) for take in takes])
-    labels = torch.tensor([recogniser.words.index(word) for word in words])
-    batches = max(1, len(labels) // 128)
-    optimiser = torch.optim.AdamW(recogniser.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=epochs * batches, pct_start=0.1)
-    for _ in tqdm(range(epochs), "recogniser", unit="epoch", mininterval=5):
-        for batch in torch.randperm(len(labels)).tensor_split(batches):
-            seen = _augment(hands[batch])
-            with autocast(torch.device("cpu")):
-                logits = recogniser(seen)
+def optimise(network: nn.Module, loss: Callable[[Tensor], Tensor], examples: int, epochs: int, rate: float) -> None:
+    """`loss` takes a batch of example numbers."""
+    batches = max(1, examples // 128)
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=epochs * batches + 20, pct_start=0.1)
+    network.train()
+    for _ in tqdm(range(epochs), type(network).__name__, unit="epoch", mininterval=5):
+        for batch in torch.randperm(examples).tensor_split(batches):
             optimiser.zero_grad()
-            F.cross_entropy(logits.float(), labels[batch], label_smoothing=0.1).backward()
+            loss(batch).backward()
             optimiser.step()
             schedule.step()
-    return recogniser.eval()
+    network.eval()
+
+
+def train_recogniser(recogniser: Recogniser, hands: Tensor, labels: Tensor, epochs: int) -> None:
+    """hands: (takes, STORED_FRAMES, 2, 21, 2)."""
+
+    def loss(batch: Tensor) -> Tensor:
+        seen = augment(hands[batch])
+        with autocast(hands.device):
+            logits = recogniser(seen)
+        return F.cross_entropy(logits.float(), labels[batch], label_smoothing=0.1)
+
+    optimise(recogniser, loss, len(labels), epochs, 3e-3)

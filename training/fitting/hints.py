@@ -31,7 +31,7 @@ class Hint:
 
 _LOCATIONS = {"Head": Contact.HEAD, "Body": Contact.TRUNK, "Hand": Contact.HAND, "Arm": Contact.HAND}
 _FINGERS = {"i": "index", "m": "middle", "r": "ring", "p": "pinky"}
-# A pointing sign's direction is its meaning, and a finger that points along the camera's axis is what a tracker sees worst.
+# A pointing sign's direction is its meaning, and a tracker sees a finger worst along the camera's axis.
 _AIMS = {"ME": (0.45, 0, -0.9), "WE": (0.2, -0.1, -1), "YOU": (0.12, 0.15, 1), "SHE": (-0.65, 0.05, 0.75)}
 _AIMS["THINK"] = (0.75, 0.45, -0.5)
 
@@ -46,7 +46,9 @@ def read_asl_lex(path: Path) -> dict[str, Hint]:
                 hints.setdefault(re.sub(r"_\d+$", "", row["EntryID"]).replace("_", "-").upper(), _hint(row))
     except (OSError, KeyError, TypeError, csv.Error) as error:
         raise GlosError(f"Cannot read {path} as ASL-LEX 2.0: give its signdata.csv, as published.") from error
-    return hints | {gloss: replace(hints.get(gloss, Hint()), straight=("index",), aim=aim) for gloss, aim in _AIMS.items()}
+    return hints | {
+        gloss: replace(hints.get(gloss, Hint()), straight=("index",), aim=aim) for gloss, aim in _AIMS.items()
+    }
 
 
 def _hint(row: dict[str, str]) -> Hint:

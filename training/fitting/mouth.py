@@ -17,7 +17,7 @@ def _lip_distance(take: Take, first: str, second: str) -> np.ndarray:
 
 
 def fit_mouth(sign: CutSign) -> tuple[np.ndarray, np.ndarray]:
-    """The jaw's opening (frames,) in radians, and the weights (frames, len(FACE_CHANNELS)). At rest if no lips are seen."""
+    """The jaw's angle (frames,) and the weights (frames, len(FACE_CHANNELS)): at rest, if no lips are seen."""
     corners = ("left_lip_corner", "right_lip_corner")
     widths = _lip_distance(sign.whole, *corners)
     widths = widths[widths > 0]
@@ -26,5 +26,9 @@ def fit_mouth(sign: CutSign) -> tuple[np.ndarray, np.ndarray]:
     wider = _lip_distance(sign.take, *corners) / usual_width - 1
     gap, wider = (gaussian_filter1d(np.nan_to_num(values), 0.7, mode="nearest") for values in (gap, wider))
     gap = (gap - 0.0015).clip(0)
-    pucker, smile, upper = (-wider * 3.5 - 0.1).clip(0, 0.8), (wider * 2.5 - 0.05).clip(0, 0.5), (gap * 20).clip(0, 0.25)
+    pucker, smile, upper = (
+        (-wider * 3.5 - 0.1).clip(0, 0.8),
+        (wider * 2.5 - 0.05).clip(0, 0.5),
+        (gap * 20).clip(0, 0.25),
+    )
     return (0.55 * gap / JAW_LENGTH).clip(0, WIDEST_JAW), np.stack([pucker, smile, smile, upper, upper], axis=1)

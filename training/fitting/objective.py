@@ -14,11 +14,11 @@ from torch.nn import functional as F
 from glos_core.motion.skeleton import SIDES, signer_skeleton
 
 from ..kinematics import HAND_POINTS, Kinematics
-from ..landmarks.take import RIGHT
+from ..landmarks.take import HAND_PARENTS, RIGHT
 from .anatomy import FREEDOM, FREEDOMS, Anatomy, per_freedom
 from .hints import Contact, Hint
 from .surface import solid
-from .targets import FACE_MARKERS, HAND_PARENTS, Targets
+from .targets import FACE_MARKERS, Targets
 
 ARM_POINTS = tuple(f"{side}_{joint}" for joint in ("elbow", "shoulder") for side in SIDES)
 # How much flesh lies around each of a hand's points, then the palm's middle, the forearm's middle and the elbow.

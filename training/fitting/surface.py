@@ -46,7 +46,7 @@ class Solid:
         self._low, self._size = torch.tensor(low).float(), torch.tensor((shape - 1) * CELL).float()
 
     def distance(self, points: Tensor, place: Tensor, turn: Tensor) -> Tensor:
-        """Points (n, 3, frames), with the joint's place (3, frames) and world rotation (3, 3, frames) -> (n, frames)."""
+        """Points (n, 3, frames), the joint's place (3, frames) and its world rotation (3, 3, frames) -> (n, frames)."""
         return self._read(self._field, ((points - place)[:, :, None] * turn).sum(1))
 
     def distance_from_front(self, points: Tensor) -> Tensor:

@@ -11,9 +11,8 @@ from glos_core.motion.skeleton import SIDES, signer_skeleton
 from ..kinematics import HAND_POINTS
 from ..landmarks.cleaning import shoulder_width
 from ..landmarks.cutting import CutSign
-from ..landmarks.take import FACE_POINTS, RIGHT, Take
+from ..landmarks.take import FACE_POINTS, HAND_PARENTS, RIGHT, Take
 
-HAND_PARENTS = [0 if point % 4 == 1 else point - 1 for point in range(1, 21)]
 FACE_MARKERS = tuple(FACE_POINTS)[:6]
 HAND_DEPTH_GAIN = 1.3  # MediaPipe flattens hands
 USUAL_DEPTH = 0.27  # metres from the shoulders to a signing wrist
@@ -60,7 +59,7 @@ class BodyMap:
         face = face[np.isfinite(face[:, :4]).all((1, 2))]
         self.seen_face = np.median(face, axis=0) if len(face) else np.full((len(FACE_MARKERS), 2), np.nan)
         self.eyes, self.mouth = self.seen_face[:2].mean(0), self.seen_face[2:4].mean(0)
-        eye_gap = np.linalg.norm(self.seen_face[0] - self.seen_face[1])
+        eye_gap = float(np.linalg.norm(self.seen_face[0] - self.seen_face[1]))
         if not (self.eyes[1] < self.mouth[1] < self.chest[1] and eye_gap > 0):
             self.eyes, self.mouth = (self.chest - [0, height * self.width] for height in (USUAL_EYES, USUAL_MOUTH))
             eye_gap = 0.2 * self.width

@@ -118,8 +118,10 @@ def _between_rise_and_fall(centres: np.ndarray, height: np.ndarray, fps: float) 
     return first + rise, last + 1 - fall
 
 
-def _active_hands(hands: np.ndarray, height: np.ndarray, wrist_height: np.ndarray, forearm_span: np.ndarray) -> np.ndarray:
-    """(2,): whether each hand takes part. A low hand does if the other works on it or beside it, or its arm lies across."""
+def _active_hands(
+    hands: np.ndarray, height: np.ndarray, wrist_height: np.ndarray, forearm_span: np.ndarray
+) -> np.ndarray:
+    """(2,): whether each hand takes part. A low one does if the other works by it, or its arm lies across."""
     ever = np.isfinite(hands[0, :, 0, 0])
     level = np.sort(height, axis=0)[int(0.7 * (len(height) - 1))]
     level = np.where(np.isfinite(level), level, wrist_height - 0.15)
@@ -127,7 +129,9 @@ def _active_hands(hands: np.ndarray, height: np.ndarray, wrist_height: np.ndarra
     gap = np.linalg.norm(hands[:, LEFT, :, None] - hands[:, RIGHT, None], axis=-1).min((1, 2))
     together = np.mean((gap < 0.25) & np.isfinite(height).all(1)) > 0.2
     across = (wrist_height > -0.95) & (forearm_span > 0.5)
-    return np.asarray(ever & ((level > -0.92) | across | (level > level.max() - 0.25) | (together & (level > LOWEST_HAND))))
+    return np.asarray(
+        ever & ((level > -0.92) | across | (level > level.max() - 0.25) | (together & (level > LOWEST_HAND)))
+    )
 
 
 def _point_speeds(hands: np.ndarray, width: float, fps: float) -> np.ndarray:

@@ -1,13 +1,11 @@
 """The index.csv that lists a folder's .pose files."""
 
-import csv
-import io
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from glos_core.errors import GlosError
-from glos_core.files import read_text
+from glos_core.tables import read_rows
 
 NEEDED = {"path", "glosses"}
 
@@ -35,20 +33,14 @@ def read_index(folder: Path) -> list[Entry]:
     index = folder / "index.csv"
     if not index.is_file():
         raise GlosError(f"There is no {index}: give a folder of .pose files with an index.csv.")
-    text = read_text(index)
-    for delimiter in ",;\t":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        try:
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-        except csv.Error as error:
-            raise GlosError(f"{index} line {reader.line_num} is not CSV ({error}): mend that line.") from error
-        for position, (_, cells) in enumerate(rows):
-            header = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
-            if set(header) >= NEEDED:
-                if any(header.count(name) > 1 for name in NEEDED):
-                    raise GlosError(f"{index} has two 'path' or 'glosses' columns: remove one.")
-                body = [(line, row) for line, row in rows[position + 1 :] if any(row) and row != cells]
-                return [_entry(folder, line, dict(zip(header, row, strict=False))) for line, row in body]
+    rows = read_rows(index)
+    for position, (_, cells) in enumerate(rows):
+        header = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
+        if set(header) >= NEEDED:
+            if any(header.count(name) > 1 for name in NEEDED):
+                raise GlosError(f"{index} has two 'path' or 'glosses' columns: remove one.")
+            body = [(line, row) for line, row in rows[position + 1 :] if row != cells]
+            return [_entry(folder, line, dict(zip(header, row, strict=False))) for line, row in body]
     raise GlosError(f"{index} has no header with the columns 'path' and 'glosses': add one.")
 
 

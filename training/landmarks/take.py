@@ -19,6 +19,7 @@ HAND_POINTS = (
         for joint in ("MCP", "PIP", "DIP", "TIP")
     ),
 )
+HAND_PARENTS = [0 if point % 4 == 1 else point - 1 for point in range(1, 21)]  # of each point but the wrist
 # Each point of the face: its name among the pose landmarks, and the face mesh's points whose mean stands for it.
 FACE_POINTS: dict[str, tuple[str, tuple[int, ...]]] = {
     "left_eye": ("LEFT_EYE", (263, 362)),

@@ -33,7 +33,9 @@ class Batch(NamedTuple):
 def corpus_vocabulary(corpus: Corpus, frames_per_step: int) -> Vocabulary:
     """The resting pose, then one variant a clip: two takes of a word may be different signs, so none are blended."""
     ends = np.stack([corpus.rest[None].repeat(2, 0), *(clip.motion.rotations[[0, -1]] for clip in corpus.clips)])
-    wrists, _ = Kinematics(corpus.skeleton, ["left_wrist", "right_wrist"]).from_rotvecs(torch.tensor(ends).flatten(0, 1))
+    wrists, _ = Kinematics(corpus.skeleton, ["left_wrist", "right_wrist"]).from_rotvecs(
+        torch.tensor(ends).flatten(0, 1)
+    )
     places = wrists.permute(2, 0, 1).reshape(-1, 2, 6).double().round(decimals=2).tolist()
     variants = [Variant("", 1, places[0][0], places[0][1])]
     for clip, (enter, leave) in zip(corpus.clips, places[1:], strict=True):
@@ -80,14 +82,20 @@ class Composer:
             return [int(letter) for letter in letters.repeat(1 + (random.random(len(letters)) < 0.15))]
         return [int(random.integers(1, len(self.takes)))] * (1 + (random.random() < CHANCE_OF_REPEAT))
 
+    def take(self, segment: Segment) -> np.ndarray:
+        """(frames, features), at the segment's length."""
+        take, frames = self.takes[segment.variant], segment.steps * self.stride
+        return take if frames == len(take) else sample(take, (np.arange(frames) + 0.5) * len(take) / frames - 0.5)
+
     def features(self, segments: list[Segment]) -> np.ndarray:
-        """(frames, features): the takes at the segments' lengths, with a transition before each."""
+        """(frames, features): the segments' takes, with a transition before each."""
         pieces: list[np.ndarray] = []
         for before, segment in zip([segments[0], *segments], segments, strict=False):
-            take, frames = self.takes[segment.variant], segment.steps * self.stride
-            sign = take if frames == len(take) else sample(take, (np.arange(frames) + 0.5) * len(take) / frames - 0.5)
+            sign = self.take(segment)
             if segment.lead_in:
-                pieces.append(self._transition(pieces[-1], sign, segment.lead_in * self.stride, is_repeat(before, segment)))
+                pieces.append(
+                    self._transition(pieces[-1], sign, segment.lead_in * self.stride, is_repeat(before, segment))
+                )
             pieces.append(sign)
         features = np.concatenate(pieces)
         features[:, ARM_COLUMNS] = gaussian_filter1d(features[:, ARM_COLUMNS], ARM_SMOOTHING, axis=0, mode="nearest")
@@ -99,7 +107,11 @@ class Composer:
         carried = np.full(before.shape[1], MOMENTUM * min(frames + 1, 8), np.float32)
         carried[FINGER_COLUMNS] = 0
         leaving, arriving = (before[-1] - before[-2]) * carried, (after[1] - after[0]) * carried
-        curve = before[-1] + (after[0] - before[-1]) * t * t * (3 - 2 * t) + t * (1 - t) * ((1 - t) * leaving - t * arriving)
+        curve = (
+            before[-1]
+            + (after[0] - before[-1]) * t * t * (3 - 2 * t)
+            + t * (1 - t) * ((1 - t) * leaving - t * arriving)
+        )
         if repeat:
             release = (self.takes[REST] - curve) * np.sin(np.pi * t) ** 2
             curve[:, FINGER_COLUMNS] += 0.3 * release[:, FINGER_COLUMNS]

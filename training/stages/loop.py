@@ -47,7 +47,9 @@ def read_checkpoint(folder: Path, run: str) -> dict[str, Any] | None:
     return checkpoint
 
 
-def run_stages(networks: nn.Module, stages: list[Stage], folder: Path, run: str, seed: int, checkpoint: dict[str, Any] | None) -> None:
+def run_stages(
+    networks: nn.Module, stages: list[Stage], folder: Path, run: str, seed: int, checkpoint: dict[str, Any] | None
+) -> None:
     """Every update is seeded by its number, so a run that was stopped resumes to the same result."""
     first_stage, first_update = checkpoint["position"] if checkpoint else (0, 0)
     if checkpoint:

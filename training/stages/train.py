@@ -41,7 +41,11 @@ def train(
     for clip in corpus.clips:
         fingerprint.update(clip.motion.features().tobytes())
     checkpoint = read_checkpoint(folder, fingerprint.hexdigest())
-    text = checkpoint["networks"]["condition.text"] if checkpoint else embed_glosses(list(vocabulary.trained), text_encoder)
+    text = (
+        checkpoint["networks"]["condition.text"]
+        if checkpoint
+        else embed_glosses(list(vocabulary.trained), text_encoder)
+    )
 
     info = ModelInfo(
         replace(preset.model, text_width=text.shape[1]),

@@ -1,0 +1,36 @@
+"""Reading a CSV file as a program, a person or a spreadsheet saves it."""
+
+import csv
+import io
+from collections import Counter
+from pathlib import Path
+
+from .errors import GlosError
+from .files import read_text
+
+Row = tuple[int, list[str]]  # a line number, and trimmed cells
+
+
+def read_rows(path: Path) -> list[Row]:
+    """The rows that are neither empty nor # comments. The delimiter is the one that splits most of them alike."""
+    text = read_text(path)
+    faults, tables = [], []
+    for delimiter in "\t;,|":
+        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        try:
+            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+        except csv.Error as error:
+            faults.append(f"{path} line {reader.line_num} is not CSV ({error}): mend that line.")
+        else:
+            tables.append([(line, cells) for line, cells in rows if any(cells) and not _is_remark(cells)])
+    if not tables:
+        raise GlosError(faults[0])
+    return max(tables, key=lambda rows: max(Counter(len(cells) for _, cells in rows if cells[1:]).values(), default=0))
+
+
+def _is_remark(cells: list[str]) -> bool:
+    return (
+        cells[0].startswith("# ")
+        or cells[0] in ("#", "sep=")
+        or (cells[0].startswith(("#", "sep=")) and not any(cells[1:]))
+    )

@@ -1,0 +1,104 @@
+"""Set GLOS up in .venv, if it is not yet, and run it.
+
+python run.py generate "Hello" -o hello.fbx    any glos command
+python run.py addon                            build the Blender extension
+python run.py test                             lint, type-check and test
+"""
+
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+BPY_PYTHONS = ("3.11", "3.13")  # Blender's module exists for these only
+TESTED_TORCH = "torch==2.13.0"
+TRAINING_COMMANDS = ("prepare", "train", "choose", "evaluate")
+# On Debian and Ubuntu: what Blender's module links to, and the tests' second FBX reader.
+BLENDER_LIBRARIES = ["libgl1", "libsm6", "libxfixes3", "libxi6", "libxkbcommon0", "libxrender1"]
+TEST_PROGRAMS = ["assimp-utils"]
+
+
+def call(*command: object, cwd: Path | None = None, quiet: bool = False) -> None:
+    status = subprocess.call([str(part) for part in command], cwd=cwd, stdout=sys.stderr if quiet else None)
+    if status:
+        raise SystemExit(status)
+
+
+def program(environment: Path, name: str) -> Path:
+    return environment / "Scripts" / f"{name}.exe" if os.name == "nt" else environment / "bin" / name
+
+
+def suitable_python(versions: tuple[str, ...]) -> str | None:
+    if "{}.{}".format(*sys.version_info) in versions:
+        return sys.executable
+    found = filter(None, (shutil.which(f"python{version}") for version in versions))
+    return next((path for path in found if not subprocess.run([path, "-V"], capture_output=True).returncode), None)
+
+
+def install(environment: Path, python: str, *requirements: str) -> None:
+    """Once for each set of requirements and each pyproject.toml."""
+    wanted = repr((requirements, str(ROOT))).encode() + (ROOT / "pyproject.toml").read_bytes()
+    stamp = environment / f"installed-{hashlib.sha256(wanted).hexdigest()[:12]}"
+    if not stamp.exists():
+        print(f"Setting up {environment}. This takes a few minutes, once.", file=sys.stderr)
+        if not program(environment, "pip").exists():
+            call(python, "-m", "venv", environment)
+        call(program(environment, "python"), "-m", "pip", "install", "--quiet", *requirements, cwd=ROOT, quiet=True)
+        stamp.touch()
+
+
+def install_system_packages(packages: list[str]) -> None:
+    """As root on Debian or Ubuntu, which is to say in a container. A desktop has the libraries already."""
+    if not shutil.which("apt-get") or not subprocess.run(["dpkg", "-s", *packages], capture_output=True).returncode:
+        return
+    if os.geteuid() == 0:
+        call("apt-get", "update", "-qq", quiet=True)
+        call("apt-get", "install", "-qqy", "--no-install-recommends", *packages, quiet=True)
+    else:
+        print("If Blender or a test fails, run: sudo apt-get install", *packages, file=sys.stderr)
+
+
+def set_up(*extras: str) -> Path:
+    python = suitable_python(BPY_PYTHONS) or sys.executable
+    if python == sys.executable and sys.version_info[:2] < (3, 11):
+        raise SystemExit("GLOS needs Python 3.11 or later: install 3.11 or 3.13, and run this with it.")
+    install(ROOT / ".venv", python, TESTED_TORCH, "--editable", f".[{','.join(('blender', *extras))}]")
+    return ROOT / ".venv"
+
+
+def test(pytest_arguments: list[str]) -> None:
+    """The add-on is tested in Blender 5, which the extra brings, and in 4.5."""
+    python311 = suitable_python(("3.11",))
+    if not python311:
+        raise SystemExit("The tests need Python 3.11 on PATH, for Blender 4.5's module.")
+    install_system_packages(BLENDER_LIBRARIES + TEST_PROGRAMS)
+    python = program(set_up("training", "dev"), "python")
+    install(ROOT / ".venv-bpy45", python311, "bpy==4.5.*", "numpy<2")
+    os.environ["GLOS_TEST_BLENDERS"] = os.pathsep.join(map(str, (python, program(ROOT / ".venv-bpy45", "python"))))
+    for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", *pytest_arguments]):
+        call(python, "-m", *check, cwd=ROOT)
+
+
+def main(arguments: list[str]) -> None:
+    if not arguments:
+        raise SystemExit(__doc__)
+    if arguments[0] == "test":
+        test(arguments[1:])
+    elif arguments[0] == "addon":
+        environment = set_up()
+        call(program(environment, "python"), ROOT / "build_addon.py", *arguments[1:])
+        print(f"Install that zip in Blender, and set its 'GLOS Program' to {program(environment, 'glos')}")
+    else:
+        if arguments[0] == "generate":
+            install_system_packages(BLENDER_LIBRARIES)
+        call(program(set_up(*["training"] * (arguments[0] in TRAINING_COMMANDS)), "glos"), *arguments)
+
+
+if __name__ == "__main__":
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        raise SystemExit(130) from None

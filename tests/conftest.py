@@ -1,0 +1,125 @@
+import csv
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import settings
+from pose_format import Pose
+from pose_format.numpy import NumPyPoseBody
+from pose_format.pose_header import PoseHeader, PoseHeaderComponent, PoseHeaderDimensions
+
+from glos_core import Generator
+from glos_training.corpus.from_pose import prepare_pose
+from glos_training.evaluation.front_view import places
+from glos_training.kinematics import HAND_POINTS as SKELETON_HANDS
+from glos_training.landmarks.take import HAND_POINTS
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).resolve().parent.parent
+WORDS = ["HELLO", "MOTHER", "FATHER", "BOOK", "NAME", "THANK-YOU", "HOUSE", "PLEASE"]
+BODY = {
+    f"{side}_{joint}".upper(): f"{side}_{joint}"
+    for side in ("left", "right")
+    for joint in ("shoulder", "elbow", "wrist", "eye", "ear")
+}
+BODY |= {"MOUTH_LEFT": "left_mouth", "MOUTH_RIGHT": "right_mouth"}
+
+
+def glos(*arguments, **options):
+    return subprocess.run(
+        [sys.executable, "-m", "glos_core", *map(str, arguments)], capture_output=True, text=True, **options
+    )
+
+
+def film(motion, skeleton, mirrored=False):
+    """What a tracker in front of the signer would give: (frames, points, 3) in pixels, NaN below the picture."""
+    names = [*BODY.values(), *SKELETON_HANDS]
+    if mirrored:
+        names = [name.replace("left", "right") if "left" in name else name.replace("right", "left") for name in names]
+    points = places(motion, skeleton, names) * [-500 if mirrored else 500, -500, -500 / 640] + [320, 940, 0]
+    for hand in np.split(points[:, len(BODY) :], 2, axis=1):
+        hand[..., 2] -= hand[:, :1, 2].copy()
+        hand[hand[..., 1].mean(1) > 460] = np.nan
+    return points
+
+
+def write_pose(path, points, fps=30):
+    names = {"POSE_LANDMARKS": list(BODY), "LEFT_HAND_LANDMARKS": HAND_POINTS, "RIGHT_HAND_LANDMARKS": HAND_POINTS}
+    parts = [PoseHeaderComponent(name, list(own), [(0, 1)], [(255, 0, 0)], "XYZC") for name, own in names.items()]
+    body = NumPyPoseBody(
+        fps, np.nan_to_num(points)[:, None].astype("f4"), np.isfinite(points[:, None, :, 0]).astype("f4")
+    )
+    with path.open("wb") as file:
+        Pose(PoseHeader(0.2, PoseHeaderDimensions(640, 480, 0), parts), body).write(file)
+
+
+def write_index(folder, rows):
+    with (folder / "index.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("path", "glosses"), *rows])
+
+
+@pytest.fixture(scope="session", autouse=True)
+def private_home(tmp_path_factory):
+    for name in ("XDG_CACHE_HOME", "XDG_CONFIG_HOME"):
+        os.environ[name] = str(tmp_path_factory.mktemp("home"))
+
+
+@pytest.fixture(scope="session")
+def generator():
+    return Generator(device="cpu")
+
+
+@pytest.fixture(scope="session")
+def performances(generator):
+    """Slow signs from rest to rest, as in a dictionary."""
+    return {word: generator.generate(word, glosses=True, speed=0.65, face=False) for word in WORDS}
+
+
+@pytest.fixture(scope="session")
+def pose_folder(tmp_path_factory, generator, performances):
+    folder = tmp_path_factory.mktemp("takes")
+    for word, motion in performances.items():
+        write_pose(folder / f"{word}.pose", film(motion, generator.info.skeleton))
+    write_index(folder, [(f"{word}.pose", word) for word in WORDS])
+    return folder
+
+
+@pytest.fixture(scope="session")
+def corpus(pose_folder):
+    return prepare_pose([pose_folder])
+
+
+@pytest.fixture(scope="session")
+def corpus_folder(tmp_path_factory, corpus):
+    folder = tmp_path_factory.mktemp("corpus")
+    corpus.save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def text_encoder(tmp_path_factory):
+    """A real transformers folder, small enough to need no download."""
+    from tokenizers import Tokenizer, models, pre_tokenizers
+    from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
+
+    folder = tmp_path_factory.mktemp("encoder")
+    words = ["[PAD]", "[UNK]", *" ".join(WORDS).replace("-", " ").lower().split()]
+    tokenizer = Tokenizer(models.WordLevel({word: number for number, word in enumerate(words)}, "[UNK]"))
+    tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
+    PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="[PAD]").save_pretrained(folder)
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    BertModel(BertConfig(vocab_size=len(words), **sizes)).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tmp_path_factory, corpus_folder, text_encoder):
+    folder = tmp_path_factory.mktemp("model")
+    result = glos("train", corpus_folder, "-o", folder, "--preset", "tiny", "--text-encoder", text_encoder)
+    assert result.returncode == 0, result.stderr
+    return folder

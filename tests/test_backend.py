@@ -1,0 +1,122 @@
+import io
+import json
+import os
+import stat
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from http.client import HTTPConnection
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from glos_core import GlosError, Motion, Sign
+from glos_core.backend.client import Client
+from glos_core.backend.local import LocalBackend
+from glos_core.backend.protocol import encode_motion, read_answer
+from glos_core.backend.server import Backend
+from glos_core.errors import Cancelled
+from glos_core.pipeline.request import Request
+
+SERVE = [sys.executable, "-m", "glos_core", "serve"]
+
+
+@pytest.fixture(scope="module")
+def backend(generator):
+    with Backend(generator, "secret", "127.0.0.1", 0) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def ask(backend, method, path, body=None, **headers):
+    connection = HTTPConnection(*backend.server_address)
+    connection.request(method, path, body, headers)
+    with connection.getresponse() as response:
+        return response.status, json.loads(response.readline())
+
+
+def test_clients_at_once_each_get_what_the_api_gives(backend, generator):
+    texts = ["Hello.", "My name is Ana.", "Where is the book?", "I love you. Thank you."]
+    with ThreadPoolExecutor(4) as pool:
+        motions = pool.map(
+            lambda text: Client(backend.address, "secret").generate(Request(text, seed=5, fps=24)), texts
+        )
+    for text, motion in zip(texts, motions, strict=True):
+        direct = generator.generate(text, seed=5, fps=24)
+        np.testing.assert_allclose(motion.features(), direct.features(), atol=1e-5)
+        assert motion.signs == direct.signs
+
+
+@pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer \xe9"}])
+def test_nobody_is_answered_without_the_token(backend, headers):
+    assert ask(backend, "GET", "/v1/model", **headers)[0] == 401
+    assert ask(backend, "POST", "/v1/generate", '{"text": "hi"}', **headers)[0] == 401
+
+
+@pytest.mark.parametrize(
+    "body", ["", "[]", "{", '{"text": 1}', '{"text": "a", "model": "/etc"}', '{"text": "a", "fps": "x"}']
+)
+def test_bad_requests_are_refused(backend, body):
+    status, answer = ask(backend, "POST", "/v1/generate", body, Authorization="Bearer secret")
+    assert status == 400
+    assert answer["error"]
+
+
+def test_a_huge_request_is_refused_unread(backend):
+    assert ask(backend, "POST", "/v1/generate", Authorization="Bearer secret", **{"Content-Length": "9" * 10})[0] == 413
+
+
+def test_hanging_up_stops_the_work(backend, monkeypatch):
+    def cancel(_):
+        raise Cancelled
+
+    decoded, decode = [], backend.generator.runtime.decode
+    monkeypatch.setattr(backend.generator.runtime, "decode", lambda tokens: (decoded.append(1), decode(tokens))[1])
+    client = Client(backend.address, "secret")
+    with pytest.raises(Cancelled):
+        client.generate(Request("I love books. " * 500), cancel)
+    assert client.generate(Request("hello")).signs[0].gloss == "HELLO"
+    assert len(decoded) == 1
+
+
+def test_a_local_backend_that_dies_is_reported_and_started_again():
+    local = LocalBackend()
+    try:
+        first = local.client(SERVE)
+        assert first.is_on_this_machine
+        assert local.client(SERVE) is first
+        with pytest.raises(GlosError, match="stopped before it had answered"):
+            first.generate(Request("I love books. " * 500), lambda _: (local._process.kill(), local._process.wait()))
+        with pytest.raises(GlosError, match="No backend answers"):
+            first.generate(Request("hello"))
+        assert local.client(SERVE).generate(Request("hello")).signs
+    finally:
+        local.stop()
+
+
+def test_serve_makes_a_private_token_and_ends_with_its_input():
+    pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+    with subprocess.Popen([*SERVE, "--port", "0", "--until-input-closes"], text=True, **pipes) as server:
+        address = server.stdout.readline().split()[-1]
+        path = Path(os.environ["XDG_CONFIG_HOME"]) / "glos" / "token"
+        assert address.startswith("http://127.0.0.1:")
+        assert stat.S_IMODE(path.stat().st_mode) == 0o600
+        assert Client(address, path.read_text()).generate(Request("hello")).signs
+        assert path.read_text() not in "".join(server.communicate(timeout=20))
+
+
+@given(st.integers(1, 9), st.lists(st.text(), max_size=3, unique=True), st.text(), st.integers(1, 600))
+def test_motion_survives_the_wire_and_a_cut_is_noticed(frames, channels, gloss, lost):
+    features = np.random.default_rng(frames).normal(size=(frames, 165 + len(channels))).astype(np.float32)
+    motion = Motion.from_features(29.97, features, channels, (Sign(gloss, 0, frames, gloss, True, ("wh",)),))
+    sent = encode_motion(motion)
+    received = read_answer(io.BytesIO(sent))
+    assert np.array_equal(received.features(), features)
+    assert (received.fps, received.signs, list(received.face)) == (29.97, motion.signs, channels)
+    with pytest.raises(ValueError):
+        read_answer(io.BytesIO(sent[:-lost]))

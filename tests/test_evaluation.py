@@ -1,0 +1,71 @@
+import json
+import shutil
+from functools import cache
+
+import numpy as np
+import pytest
+from conftest import WORDS, glos
+from hypothesis import given
+from hypothesis import strategies as st
+from safetensors.numpy import load_file, save_file
+
+from glos_core import Generator
+from glos_training.evaluation.distances import least_path, word_errors
+from glos_training.evaluation.fluency import wrist_dynamics
+
+
+@given(st.integers(1, 6), st.integers(1, 6), st.integers(0, 99))
+def test_the_least_path_equals_plain_recursion(rows, columns, seed):
+    costs = np.random.default_rng(seed).random((rows, columns))
+
+    @cache
+    def plain(row, column):
+        if row < 0 or column < 0:
+            return 0 if row == column else np.inf
+        return costs[row, column] + min(plain(row - 1, column), plain(row, column - 1), plain(row - 1, column - 1))
+
+    assert least_path(costs) == pytest.approx(plain(rows - 1, columns - 1))
+
+
+@pytest.mark.parametrize(
+    ("read", "meant", "errors"), [("kitten", "sitting", 3), ("", "abc", 3), ("abcd", "bc", 2), ("ab", "ab", 0)]
+)
+def test_word_errors(read, meant, errors):
+    assert word_errors(read, meant) == errors
+
+
+@pytest.mark.parametrize("fps", [24, 60])
+def test_dynamics_of_a_circle(fps):
+    angle = 2 * np.arange(6 * fps) / fps
+    np.testing.assert_allclose(wrist_dynamics(np.c_[np.cos(angle), np.sin(angle)], fps)[3 * fps], [2, 4, 8], rtol=0.03)
+
+
+def test_evaluate_tells_the_model_from_the_mean_pose(tmp_path, tiny_model, corpus_folder, pose_folder):
+    folders = ["--signers", pose_folder, "--landmarks", pose_folder, "--sentences", pose_folder]
+    result = glos("evaluate", tiny_model, corpus_folder, "-o", tmp_path, "--epochs", 120, *folders)
+    assert result.returncode == 0, result.stderr
+    rows = json.loads((tmp_path / "report.json").read_text())["rows"]
+    assert list(rows) == ["source landmarks", "real motion", "codec", "look up and stitch", "mean pose", "model"]
+    assert rows["real motion"]["dtw_jpe_all_cm"] == pytest.approx(0, abs=1e-6)
+    assert rows["model"]["dtw_jpe_all_cm"] < rows["mean pose"]["dtw_jpe_all_cm"] / 3
+    assert rows["model"]["top1"] > 0.6 > rows["mean pose"]["top1"]
+    assert rows["model"]["wer"] < rows["mean pose"]["wer"]
+    assert rows["model"]["travel_cm"] > rows["mean pose"]["travel_cm"] == 0
+    assert "look up and stitch" in (tmp_path / "report.html").read_text()
+
+
+def test_choose_prefers_the_take_that_other_signers_agree_with(tmp_path, tiny_model, pose_folder):
+    model = shutil.copytree(tiny_model, tmp_path / "model")
+    description = json.loads((model / "model.json").read_text())
+    description["vocabulary"][1 + WORDS.index("HELLO")]["gloss"] = "BOOK"  # a wrong first take
+    (model / "model.json").write_text(json.dumps(description))
+    weights = model / "weights.safetensors"
+    tensors = load_file(weights)
+    save_file(tensors | {"condition.text": tensors["condition.text"][[0, 4, 2, 3, 5, 6, 7, 8]]}, weights)
+    (tmp_path / "prefer.csv").write_text(f"gloss,take\nDAD,{pose_folder.name}/FATHER.pose\nNAME,spell\n")
+    result = glos("choose", model, "--signers", pose_folder, "--epochs", 120, "--prefer", tmp_path / "prefer.csv")
+    assert result.returncode == 0, result.stderr
+    signs = Generator(model).info.vocabulary.by_gloss
+    assert signs["BOOK"] == [1 + WORDS.index("BOOK"), 1 + WORDS.index("HELLO")]
+    assert signs["DAD"] == signs["FATHER"]
+    assert "NAME" not in signs

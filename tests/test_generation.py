@@ -1,0 +1,135 @@
+import json
+import shutil
+from string import ascii_uppercase
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from glos_core import Generator, GlosError, Motion, Sign
+from glos_core.model.folder import BUNDLED_MODEL
+from glos_core.motion.skeleton import JOINT
+from glos_training.evaluation.distances import POINTS, dtw_jpe
+from glos_training.evaluation.front_view import places
+from glos_training.fitting.surface import solid
+from glos_training.kinematics import HAND_POINTS, Kinematics
+
+SENTENCE = "HELLO MOTHER FATHER BOOK NAME THANK-YOU HOUSE PLEASE"
+
+
+def test_the_bundled_model(generator):
+    signs = generator.info.vocabulary.by_gloss
+    assert len(signs) >= 1950 + 26
+    assert set(ascii_uppercase) <= set(signs)
+    assert sum(path.stat().st_size for path in BUNDLED_MODEL.iterdir()) < 50e6
+
+
+def test_the_seed_decides_the_motion(generator):
+    first, again, other = (generator.generate(SENTENCE, seed=seed).features() for seed in (3, 3, 4))
+    assert np.array_equal(first, again)
+    assert not np.array_equal(first, other)
+
+
+def test_hands_go_where_the_signs_are_made(generator):
+    motion = generator.generate("MOTHER FATHER PLEASE", glosses=True)
+    thumb, eye, mouth, idle = places(
+        motion, generator.info.skeleton, ["right_thumb_tip", "right_eye", "right_mouth", "left_wrist"]
+    ).transpose(1, 0, 2)
+    mother, father, please = ((sign.start + sign.end) // 2 for sign in motion.signs)
+    assert np.linalg.norm(thumb[mother] - mouth[mother]) < 0.07
+    assert thumb[father, 1] > eye[father, 1]
+    assert thumb[please, 1] < mouth[please, 1] - 0.1
+    assert idle[:, 1].max() < 1
+
+
+def test_sentences_rest_at_their_ends_only(generator):
+    motion = generator.generate(f"{SENTENCE} . {SENTENCE}", glosses=True, face=False)
+    height = places(motion, generator.info.skeleton, ["right_wrist"])[:, 0, 1]
+    first, last, next_first = motion.signs[0], motion.signs[7], motion.signs[8]
+    assert np.abs(motion.rotations[[0, -1]] - generator.info.rest).max() < 0.08
+    assert height[first.start : last.end].min() > height[0] + 0.1
+    assert height[last.end : next_first.start].min() < height[0] + 0.02
+    assert 1 <= 16 / (len(motion) / 30) <= 1.5
+
+
+def test_a_sign_deep_in_a_long_sentence_is_as_good_as_alone(generator):
+    def signs(text):
+        motion = generator.generate(text, glosses=True, face=False)
+        points = places(motion, generator.info.skeleton, POINTS)
+        return [points[sign.start : sign.end] for sign in motion.signs]
+
+    short, long = signs(SENTENCE), signs(" ".join([SENTENCE] * 25))
+    assert max(dtw_jpe(sign, short[number % 8])["all"] for number, sign in enumerate(long)) < 1.5
+
+
+def test_random_words_keep_a_human_shape(generator):
+    words = np.random.default_rng(0).choice(sorted(generator.info.vocabulary.by_gloss), 150)
+    motion = generator.generate(" ".join(words), glosses=True)
+    for side, sign in (("left", -1), ("right", 1)):
+        curls = [JOINT[f"{side}_{finger}{knuckle}"] for finger in ("index", "middle", "ring") for knuckle in (2, 3)]
+        assert np.degrees(sign * motion.rotations[:, curls, 2]).min() > -15
+        assert np.degrees(np.abs(motion.rotations[:, JOINT[f"{side}_wrist"], 0])).max() < 65
+    kinematics = Kinematics(generator.info.skeleton, [*HAND_POINTS, "head", "spine3", "left_eye"])
+    points, turns = kinematics.from_rotvecs(torch.tensor(motion.rotations))
+    for number, joint in enumerate(("head", "spine3")):
+        assert (
+            solid(joint).distance(points[:42], points[42 + number], turns[joint]).amin(0) < -0.005
+        ).float().mean() < 0.01
+
+
+def test_a_doubled_letter_is_shown_twice(generator):
+    motion = generator.generate("fs-OO fs-O", glosses=True)
+    curl = motion.rotations[:, JOINT["right_middle2"], 2]
+    doubled, single = (np.ptp(curl[sign.start + 1 : sign.end - 1]) for sign in motion.signs)
+    assert doubled > single + 0.05
+
+
+def test_face_marks(generator):
+    asked, wh, denied = (generator.generate(text) for text in ("Are you deaf?", "Where is the book?", "I am not deaf."))
+    assert asked.face["browInnerUp"][asked.signs[0].start : asked.signs[-1].end].min() > 0.5
+    assert asked.face["browInnerUp"][[0, -1]].max() == 0
+    assert wh.face["browDownLeft"].max() > 0.5
+    assert "browInnerUp" not in wh.face
+    assert denied.face["eyeBlinkLeft"].argmax() >= denied.signs[-1].end
+    plain = generator.generate("I am not deaf.", face=False)
+    shake = (denied.rotations - plain.rotations)[:, JOINT["head"], 1]
+    assert shake.max() > 0.1
+    assert shake.min() < -0.1
+    assert not shake[: denied.signs[0].end].any()
+    assert "eyeBlinkLeft" not in plain.face
+
+
+@given(st.integers(2, 80), st.floats(1, 240), st.floats(0.25, 4))
+def test_retiming_keeps_the_duration_the_ends_and_every_sign(frames, fps, speed):
+    rotations = np.linspace(0, 1, frames, dtype=np.float32)[:, None, None] * np.ones((55, 3), np.float32)
+    motion = Motion(30, rotations, {}, (Sign("A", 0, 1), Sign("B", frames - 1, frames))).retimed(fps, speed)
+    assert abs((len(motion) - 1) / fps - (frames - 1) / 30 / speed) <= 1.001 / fps
+    np.testing.assert_allclose(motion.rotations[[0, -1]], rotations[[0, -1]], atol=1e-4)
+    assert all(0 <= sign.start < sign.end <= len(motion) for sign in motion.signs)
+
+
+@pytest.mark.parametrize(
+    "options", [{"fps": 0}, {"speed": float("nan")}, {"seed": -1}, {"seed": 1.5}, {"glossary": [1]}]
+)
+def test_bad_options_are_refused(generator, options):
+    with pytest.raises(GlosError, match="must"):
+        generator.generate("hello", **options)
+
+
+def test_too_many_frames_are_refused_before_any_work(generator):
+    with pytest.raises(GlosError, match="split the text"):
+        generator.generate("book " * 1000, fps=240, speed=0.25, progress=pytest.fail)
+
+
+def test_model_faults_are_named(tmp_path):
+    with pytest.raises(GlosError, match="no model"):
+        Generator(tmp_path)
+    folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "copy")
+    (folder / "weights.safetensors").write_bytes(b"cut short")
+    with pytest.raises(GlosError, match="damaged"):
+        Generator(folder).generate("hello")
+    (folder / "model.json").write_text(json.dumps({"format": "glos-model", "version": 99}))
+    with pytest.raises(GlosError, match="newer GLOS"):
+        Generator(folder)

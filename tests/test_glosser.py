@@ -1,0 +1,134 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from glos_core import GlosError
+from glos_core.language.glossary import read_glossary
+from glos_core.language.glosses import NEGATIVE_SIGNS, written
+from glos_core.language.lexicon import FORMS, OTHER_SENSES, PHRASES, SYNONYMS
+
+CASES = """
+Hello, my name is Ana. => HELLO MY NAME fs-ANA
+Thank you! I love you. => THANK-YOU / ME LOVE YOU
+The children are reading books. => CHILDREN READ BOOK
+I am hard of hearing. => ME HARD-OF-HEARING
+Do you like ice cream? => YOU LIKE ICE-CREAM
+What is your name? => YOUR NAME WHAT
+How many books do you have? => YOU HAVE HOW MANY BOOK
+I saw him yesterday. => YESTERDAY ME SEE IX
+We will go to school next week. => NEXT WEEK WE WILL GO SCHOOL
+I am going to study. => ME WILL STUDY
+She was sick. => PAST IX SICK
+She rose and picked a rose. => IX FINISH RISE AND PICK ROSE
+May I come in May? => CAN ME COME IN fs-MAY
+Close the door. => CLOSE DOOR
+Bill paid. Rose is my friend. Will you come? => fs-BILL FINISH PAY / fs-ROSE MY FRIEND / WILL YOU COME
+I met Mr. Brown. => ME FINISH MEET fs-MR fs-BROWN
+He left his keys on the left. => IX FINISH LEAVE HIS KEY ON LEFT
+The dog was bitten by the man. => PAST MAN BITE DOG
+Wake me up. Don't give up! => WAKE-UP ME / NOT GIVE-UP
+José’s café isn’t open. => fs-JOSE fs-CAFE NOT OPEN
+I DON'T WANT COFFEE => ME DON'T-WANT COFFEE
+I can't swim and won't try. => ME CANNOT SWIM AND WILL NOT TRY
+I haven't eaten yet. => ME NOT-YET EAT
+I have no money. => ME HAVE NONE MONEY
+He is unhappy. => IX NOT HAPPY
+My vehicle is bigger. => MY CAR MORE BIG
+I have 25 cats. => ME HAVE TWO FIVE CAT
+twenty-five => TWO FIVE
+one hundred and five => ONE ZERO FIVE
+5,000 => FIVE THOUSAND
+$3.50 => THREE DOLLAR FIVE ZERO CENT
+-2.5% => NEGATIVE TWO POINT FIVE PERCENT
+3rd, 21st => THIRD TWO ONE fs-ST
+Come at 3:30 pm => TIME THREE THREE ZERO AFTERNOON COME
+2027-01-02 => TWO ZERO TWO SEVEN ZERO ONE ZERO TWO
+"""
+
+
+def glossed(generator, text, **options):
+    return " / ".join(map(written, generator.gloss(text, **options)))
+
+
+@pytest.mark.parametrize("case", CASES.strip().splitlines())
+def test_rules(generator, case):
+    text, wanted = case.split(" => ")
+    assert glossed(generator, text) == wanted
+
+
+def test_a_substitution_is_shown(generator):
+    my, car = generator.gloss("my vehicle")[0]
+    assert (my.substituted, car.substituted, car.words) == (False, True, "vehicle")
+
+
+def test_marks(generator):
+    def marks(text):
+        return [set(gloss.marks) - {"phrase-end"} for gloss in generator.gloss(text)[0]]
+
+    assert marks("Are you deaf?") == [{"yes-no"}] * 2
+    assert marks("Hello, where is the school?") == [set(), {"wh"}, {"wh"}]
+    assert marks("I do not know you.") == [set(), {"negation"}, {"negation"}, set()]
+
+
+def test_typed_glosses(generator):
+    assert glossed(generator, "hello#2 FS-Ana zorp . YOU DEAF ?", glosses=True) == "HELLO#2 fs-ANA fs-ZORP / YOU DEAF"
+
+
+def test_every_table_entry_has_its_signs(generator):
+    tables = [FORMS, SYNONYMS, PHRASES, *OTHER_SENSES.values()]
+    names = {name for table in tables for names in table.values() for name in names if not name.startswith("fs-")}
+    assert not {name for name in names if name not in generator.info.vocabulary}
+
+
+@pytest.mark.parametrize("text", ["", "  \n", "?!", "你好", "привет", "😀", "a" * 101, "go " * 20000])
+def test_what_cannot_be_signed_is_refused_in_one_line(generator, text):
+    with pytest.raises(GlosError) as refusal:
+        generator.gloss(text)
+    assert re.fullmatch(r"[^\n]+: [^\n]+\.", str(refusal.value))
+
+
+@given(st.text(max_size=60) | st.text("ab I's.,-$5:/?\n\"", max_size=30), st.booleans())
+def test_any_text_gives_signs_or_a_clear_error(generator, text, glosses):
+    try:
+        sentences = generator.gloss(text, glosses=glosses)
+    except GlosError:
+        return
+    assert all(sentences)
+    assert all(
+        gloss.name.startswith("fs-") or gloss.name in generator.info.vocabulary for own in sentences for gloss in own
+    )
+
+
+@given(
+    st.sampled_from(["I", "She", "The dogs", "Ana", "Why", "Tomorrow we"]),
+    st.sampled_from(
+        ["do not", "didn't", "can’t", "never", "won't", "cannot", "DON'T", "dont", "no longer", "shouldn't"]
+    ),
+    st.sampled_from(["want", "give up", "have to go", "look for", "zorp", "be able to pay", "come back", "like"]),
+    st.sampled_from(["", " it", " a lot", " yet", " today?", " the vehicle."]),
+)
+def test_no_negation_is_lost(generator, subject, negation, verb, rest):
+    assert NEGATIVE_SIGNS.intersection(glossed(generator, f"{subject} {negation} {verb}{rest}").split())
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Big Apple,NEW-YORK\nAna,HAPPY fs-A\n",
+        "\ufeffWord;Glosses\r\n\r\nbig apple ; NEW-YORK\r\nAna;HAPPY fs-A;\r\n;;\r\n",
+        "My terms\nglosses\tphrase\nNEW-YORK\tBig Apple\nHAPPY fs-A\tAna",
+    ],
+)
+def test_a_glossary_overrides_the_rules(generator, tmp_path, content):
+    (tmp_path / "terms.csv").write_text(content, encoding="utf-8", newline="")
+    glossary = read_glossary(tmp_path / "terms.csv")
+    assert glossed(generator, "Ana loves the Big Apple", glossary=glossary) == "HAPPY fs-A LOVE NEW-YORK"
+
+
+@pytest.mark.parametrize("content", ["a,GO\nb\n", "a,GO\nA,STOP\n"])
+def test_a_glossary_fault_names_its_line(tmp_path, content):
+    (tmp_path / "terms.csv").write_text(content)
+    with pytest.raises(GlosError, match="line 2"):
+        read_glossary(tmp_path / "terms.csv")

@@ -1,0 +1,69 @@
+"""`glos choose`: which of a gloss's takes is its default. The recogniser only picks; it never changes a motion."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from glos_core.errors import GlosError
+from glos_core.language.glosses import Gloss
+from glos_core.model.folder import ModelInfo
+from glos_core.model.vocabulary import Vocabulary
+from glos_core.pipeline.generator import Generator
+from glos_core.tables import read_rows
+
+from .front_view import hands_from_front, per_sign
+from .judges import Judges, read_hands
+from .systems import generated, random_sentences
+
+SPELL = "spell"
+
+
+def choose_defaults(generator: Generator, signers: Path | None, preferences: Path | None, epochs: int) -> ModelInfo:
+    """The model's description with new choices. Without `signers`, its earlier choices are the starting point."""
+    before = generator.info.vocabulary
+    preferred = _read_preferences(preferences, before) if preferences else {}
+    choices = _by_agreement(generator, Judges(read_hands(signers), epochs)) if signers else dict(before.choices)
+    for gloss, variant in preferred.items():
+        others = [own for own in choices.get(gloss) or before.trained.get(gloss, []) if own != variant]
+        choices[gloss] = [] if variant is None else [variant, *others]
+    changed = {gloss: own for gloss, own in choices.items() if own != before.trained.get(gloss)}
+    return replace(generator.info, vocabulary=Vocabulary(before.variants, changed))
+
+
+def _by_agreement(generator: Generator, judges: Judges) -> dict[str, list[int]]:
+    """Each gloss's variants, led by the one that other signers' recogniser finds most like that word."""
+    vocabulary = Vocabulary(generator.info.vocabulary.variants)
+    generator.info = replace(generator.info, vocabulary=vocabulary)
+    column = {word: number for number, word in enumerate(judges.words)}
+    contested = {gloss: own for gloss, own in vocabulary.by_gloss.items() if len(own) > 1 and gloss in column}
+    if not contested:
+        return {}
+    sentences = random_sentences(
+        [Gloss(name, variant=n) for name, own in contested.items() for n in range(len(own))], 8, 1
+    )
+    motions = generated(generator, sentences, seed=1)
+    signs = per_sign(motions, [hands_from_front(motion, generator.info.skeleton) for motion in motions])
+    scores = judges.recogniser.log_probabilities(signs).numpy()
+    glosses = [gloss for sentence in sentences for gloss in sentence]
+    score = {contested[own.name][own.variant]: row[column[own.name]] for own, row in zip(glosses, scores, strict=True)}
+    return {
+        gloss: [own[n] for n in np.argsort([-score[v] for v in own], kind="stable")] for gloss, own in contested.items()
+    }
+
+
+def _read_preferences(path: Path, vocabulary: Vocabulary) -> dict[str, int | None]:
+    """Rows of a gloss, then a take's name or 'spell', then any remark. The take may be another gloss's."""
+    by_source = {variant.source: number for number, variant in enumerate(vocabulary.variants) if number}
+    preferred: dict[str, int | None] = {}
+    for line, cells in read_rows(path):
+        gloss, take = (*cells, "")[:2]
+        if (gloss.lower(), take.lower()) == ("gloss", "take"):
+            continue
+        if len(gloss.split()) != 1 or (take not in by_source and take.lower() != SPELL):
+            example = next(iter(by_source))
+            raise GlosError(
+                f"{path} line {line} needs a gloss, then '{SPELL}' or one of the model's takes, such as {example}."
+            )
+        preferred[gloss.upper()] = by_source.get(take)
+    return preferred

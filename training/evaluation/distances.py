@@ -1,0 +1,56 @@
+"""DTW-JPE and word errors."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from glos_core.motion.skeleton import SIDES
+
+from ..kinematics import HAND_POINTS
+
+BODY_POINTS = (
+    "spine3",
+    "neck",
+    "head",
+    *(f"{side}_{joint}" for side in SIDES for joint in ("shoulder", "elbow", "wrist")),
+)
+POINTS = (*HAND_POINTS, *BODY_POINTS)
+
+
+def dtw_jpe(motion: np.ndarray, reference: np.ndarray) -> dict[str, float]:
+    """POINTS (frames, points, 3) in metres -> centimetres for the body, the hands and all.
+
+    It is the mean error of the points, summed along the best alignment and divided by the reference's frames. The
+    hands are measured from their own wrists, and the rest from the pelvis.
+    """
+
+    def views(points: np.ndarray) -> dict[str, np.ndarray]:
+        hands = points[:, : len(HAND_POINTS)].reshape(len(points), 2, 21, 3)
+        from_wrists = (hands[:, :, 1:] - hands[:, :, :1]).reshape(len(points), -1, 3)
+        return {"body": points[:, len(HAND_POINTS) :], "hands": from_wrists, "all": points}
+
+    wanted = views(reference)
+    return {
+        name: 100 * least_path(np.linalg.norm(own[:, None] - wanted[name], axis=-1).mean(-1)) / len(reference)
+        for name, own in views(motion).items()
+    }
+
+
+def least_path(costs: np.ndarray) -> float:
+    """The least sum of (rows, columns) from corner to corner, by steps right, down or both."""
+    running = np.cumsum(costs, axis=1, dtype=float)
+    totals = running[0]
+    for row, cumulative in zip(costs[1:], running[1:], strict=True):
+        entering = np.minimum(totals, np.r_[np.inf, totals[:-1]])
+        totals = cumulative + np.minimum.accumulate(entering - cumulative + row)
+    return float(totals[-1])
+
+
+def word_errors(read: Sequence[str], meant: Sequence[str]) -> int:
+    """Substitutions, insertions and deletions."""
+    columns = np.arange(len(meant) + 1)
+    errors = columns
+    for count, word in enumerate(read, start=1):
+        entering = np.r_[count, np.minimum(errors[1:] + 1, errors[:-1] + [word != own for own in meant])]
+        errors = columns + np.minimum.accumulate(entering - columns)
+    return int(errors[-1])

@@ -1,0 +1,76 @@
+"""The model and what it is measured against, each signing the same sentences of random words."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+import torch
+
+from glos_core.language.glosses import Gloss, Sentence
+from glos_core.model.vocabulary import Vocabulary
+from glos_core.motion.motion import Motion, Sign
+from glos_core.networks.runtime import load_networks
+from glos_core.pipeline.generator import Generator
+from glos_core.pipeline.plan import make_plan
+
+from ..corpus.store import Corpus
+from ..stages.composer import Composer, corpus_vocabulary
+
+REAL, CODEC, STITCHED, MEAN, MODEL = "real motion", "codec", "look up and stitch", "mean pose", "model"
+Item = TypeVar("Item")
+
+
+def random_sentences(items: Sequence[Item], length: int, seed: int) -> list[list[Item]]:
+    """Each item once."""
+    shuffled = [items[number] for number in np.random.default_rng(seed).permutation(len(items))]
+    return [shuffled[start : start + length] for start in range(0, len(shuffled), length)]
+
+
+def generated(generator: Generator, sentences: list[Sentence], seed: int) -> list[Motion]:
+    return [generator.perform(make_plan([sentence], generator.info), seed) for sentence in sentences]
+
+
+def systems(
+    generator: Generator, corpus: Corpus, sentences: list[Sentence], seed: int
+) -> Iterator[tuple[str, list[Motion]]]:
+    """Real motion comes first. For each sign it is the take that the model learnt, or else the gloss's first."""
+    info, learnt = generator.info, generator.info.vocabulary
+    takes = corpus_vocabulary(corpus, info.config.frames_per_step)
+    by_source = {variant.source: number for number, variant in enumerate(takes.variants)}
+    choices = {
+        gloss.name: [
+            by_source.get(learnt.variants[learnt.by_gloss[gloss.name][gloss.variant]].source)
+            or takes.trained[gloss.name][0]
+        ]
+        for sentence in sentences
+        for gloss in sentence
+    }
+    lookup = replace(info, vocabulary=Vocabulary(takes.variants, choices))
+    composer = Composer(corpus, lookup)
+    plans = [make_plan([[Gloss(gloss.name) for gloss in sentence]], lookup) for sentence in sentences]
+    codec = load_networks(generator.folder, info).codec
+    mean_pose = np.concatenate(composer.takes).mean(0)
+
+    def motion(features: np.ndarray, signs: tuple[Sign, ...]) -> Motion:
+        return Motion.from_features(corpus.fps, features, corpus.face_channels, signs)
+
+    real, rebuilt, stitched = [], [], []
+    for plan in plans:
+        pieces = [composer.take(segment) for segment in plan.segments]
+        ends = np.cumsum([0] + [len(piece) for piece in pieces[1:-1]]).tolist()
+        spans = tuple(map(Sign, (sign.gloss for sign in plan.signs), ends, ends[1:]))
+        real.append(motion(np.concatenate(pieces[1:-1]), spans))
+        joined = pieces[:1]
+        for piece, segment in zip(pieces[1:], plan.segments[1:], strict=True):
+            joined += [
+                np.linspace(joined[-1][-1], piece[0], segment.lead_in * composer.stride + 2, dtype=np.float32)[1:-1],
+                piece,
+            ]
+        stitched.append(motion(np.concatenate(joined), plan.signs))
+        with torch.no_grad():
+            tokens = codec.encode(torch.from_numpy(composer.features(plan.segments))[None])
+            rebuilt.append(motion(codec.decode(tokens)[0].numpy(), plan.signs))
+    yield from ((REAL, real), (CODEC, rebuilt), (STITCHED, stitched))
+    yield MEAN, [motion(np.tile(mean_pose, (plan.frames, 1)), plan.signs) for plan in plans]
+    yield MODEL, generated(generator, sentences, seed)

@@ -32,7 +32,7 @@ def _look_at(context: bpy.types.Context, rig: bpy.types.Object) -> None:
     if context.area and context.area.type == "VIEW_3D" and context.space_data.region_3d.view_perspective != "CAMERA":
         view = context.space_data.region_3d
         view.view_location = rig.location + rig.data.bones["spine3"].head_local
-        view.view_rotation, view.view_distance = Euler((pi / 2, 0, 0)).to_quaternion(), 2.6
+        view.view_rotation, view.view_distance = Euler((pi / 2, 0, 0)).to_quaternion(), 1.9
 
 
 class AddSigner(bpy.types.Operator):

@@ -67,7 +67,7 @@ class MainPanel(Sidebar, bpy.types.Panel):
         buttons.operator("glos.add_signer", icon="OUTLINER_OB_ARMATURE")
         buttons.operator("glos.export", icon="EXPORT")
         notes = layout.column(align=True)
-        notes.active, notes.scale_y = False, 0.8
+        notes.scale_y = 0.8
         notes.label(text="A draft for a signer to review.")
         if not preferences(context).model.strip():
             notes.label(text="The bundled model is for")

@@ -25,7 +25,7 @@ def add_signer(context: bpy.types.Context) -> bpy.types.Object:
     bpy.ops.object.mode_set(mode="EDIT")
     _add_bones(rig.data)
     bpy.ops.object.mode_set(mode="OBJECT")
-    rig.data.display_type = "STICK"
+    rig.data.display_type = "WIRE"  # thicker bones poke through the fingers
     rig.location = context.scene.cursor.location
 
     body = _body(signer_mesh())

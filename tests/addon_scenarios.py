@@ -140,7 +140,7 @@ def check_the_users_own_smplx_armature_is_keyed():
 def check_signing_is_saved_with_the_file():
     bpy.ops.glos.generate(text='I need a "vehicle"')
     bpy.ops.wm.save_as_mainfile(filepath=str(Path("saved.blend").absolute()))
-    bpy.ops.wm.open_mainfile(filepath="saved.blend")
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
     signing = bpy.data.objects["Signer"].animation_data.action.glos
     assert [(sign.name, sign.substituted) for sign in signing.signs] == [("ME", False), ("NEED", False), ("CAR", True)]
     signing.chosen = 2

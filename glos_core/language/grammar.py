@@ -161,7 +161,7 @@ def _verb_after(words: list[Word], position: int) -> Word:
 def _is_auxiliary(words: list[Word], position: int) -> bool:
     word, verb = words[position], _verb_after(words, position)
     if word.is_a("VH"):
-        return verb.tag.endswith(("N", "D"))
+        return verb.tag.endswith(("N", "D")) or verb is word_at(words, position + 1)
     inverted = word_at(words, position + 1).lower in SUBJECTS - {"it"}
     return word.is_a("VD") and (verb is not EDGE or inverted or word_at(words, position + 1).is_a("XX0"))
 
@@ -209,6 +209,8 @@ def _is_left_out(words: list[Word], position: int) -> bool:
     if word.lower in ("a", "an", "the"):
         is_letter = word.text == "A" and (len(after.text) == 1 or (position > 0 and not after.text.isupper()))
         return after is not EDGE and not is_letter
+    if word.lower in ("so", "well", "um", "uh", "oh") and position == 0:  # a filler
+        return after is EDGE or after.is_a("PNP", "EX0")
     if word.lower == "it":  # 'it is raining', 'what time is it'
         weather = any(own.lemma in ("rain", "snow", "time", "cold", "hot", "sunny", "windy") for own in words)
         return weather and "be" in (before.lemma, after.lemma)

@@ -32,7 +32,12 @@ asian: ASIA; european: EUROPE; australian: AUSTRALIA
 
 # Near enough in meaning to be signed instead, and shown as a substitution.
 SYNONYMS = _table("""
-he, him, it: SHE; look: LOOK-AT; do: ACTION; unknown: NOT KNOW; vehicle, automobile: CAR; job, employment: WORK
+he, him, it: SHE; look: LOOK-AT; lunch: EAT NOON; forward: AHEAD; basically: BASIC; especially: SPECIAL
+particular: SPECIFIC; preparation: PREPARE; delivery: DELIVER; connection: CONNECT; protection: PROTECT
+creation: CREATE; improvement: IMPROVE; development: DEVELOP; suggestion: SUGGEST; description: DESCRIBE
+translation: TRANSLATE; celebration: CELEBRATE; organization: ORGANIZE; arrival: ARRIVE; growth: GROW; loss: LOSE
+sale: SELL; flight: FLY; communicate, communication: CONVERSATION; prayer: PRAY; fortunate: LUCKY; anxious: NERVOUS
+uncertain, unsure: NOT SURE; do: ACTION; unknown: NOT KNOW; vehicle, automobile: CAR; job, employment: WORK
 little, tiny: SMALL; huge, giant, massive: ENORMOUS; glad, cheerful: HAPPY; rapid, swift: FAST; incorrect: WRONG
 false: NOT TRUE; lovely, gorgeous: BEAUTIFUL; excellent, fantastic, awesome, terrific: WONDERFUL; horrible: AWFUL
 furious: ANGRY; frightened, terrified: AFRAID; exhausted, weary: TIRED; intelligent: SMART; wealthy: RICH
@@ -84,14 +89,14 @@ take place: HAPPEN
 # A dictionary has one sense of each word. Here are the others, by lemma and tag; no gloss means: spell it.
 OTHER_SENSES = {
     "NN": _table("""
-can:; will:; fly: BUG; watch: WRISTWATCH; fall: AUTUMN; kind, sort: CATEGORY; second: fs-SEC; period:; right:; well:
-might:; play: DRAMA; present: GIFT; mine:; leave:; lead:; back:; object: THING; state:; break: REST; stand:
+can:; will:; fly: BUG; watch: WRISTWATCH; fall: AUTUMN; kind, sort, type: CATEGORY; second: fs-SEC; period:; right:
+well:; might:; play: DRAMA; present: GIFT; mine:; leave:; lead:; back:; object: THING; state:; break: REST; stand:
 couple: TWO
 """),
     "VV": _table("""
-book:; bear: TOLERATE; train: PRACTICE; duck:; face: CONFRONT; ship: SEND; store: KEEP; fine: PENALTY; fire: DISMISS
-head: GO; chair:; last: CONTINUE; march: PARADE; object: COMPLAIN; second:; ring: BELL; rock:; sentence:; long: WISH
-bowl: BOWLING; box: BOXING; table:; room:; pound: HIT; sound: SEEM; present: SHOW; trip:
+place: PUT; book:; bear: TOLERATE; train: PRACTICE; duck:; face: CONFRONT; ship: SEND; store: KEEP; fine: PENALTY
+fire: DISMISS; head: GO; chair:; last: CONTINUE; march: PARADE; object: COMPLAIN; second:; ring: BELL; rock:
+sentence:; long: WISH; bowl: BOWLING; box: BOXING; table:; room:; pound: HIT; sound: SEEM; present: SHOW; trip:
 """),
     "AJ": _table("mean: CRUEL; kind: NICE; close: NEAR; live:; present: HERE; well: GOOD; just:"),
     "AV": _table(

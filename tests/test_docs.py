@@ -1,0 +1,22 @@
+import re
+
+import pytest
+from conftest import ROOT
+
+from glos_core.language.glosses import written
+
+ROWS = re.findall(
+    r"^\|[^|]+\| ([^|]+) \| ([A-Zfs -]+) \|$", (ROOT / "docs/glossing.md").read_text("utf-8"), re.MULTILINE
+)
+
+
+@pytest.mark.parametrize(("english", "glosses"), ROWS)
+def test_the_glossing_examples(generator, english, glosses):
+    assert written(generator.gloss(english)[0]) == glosses
+
+
+def test_the_api_example(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    exec(re.findall(r"```python\n(.*?)```", (ROOT / "docs/api.md").read_text("utf-8"), re.DOTALL)[0])
+    assert capsys.readouterr().out.split()[::3] == ["BOOK", "WHERE"]
+    assert (tmp_path / "book.npz").exists()

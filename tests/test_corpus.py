@@ -13,7 +13,7 @@ from glos_training.corpus.store import Corpus
 from glos_training.evaluation.distances import POINTS, dtw_jpe
 from glos_training.evaluation.front_view import places
 from glos_training.fitting.anatomy import Anatomy, per_freedom
-from glos_training.fitting.hints import Contact, Hint, read_asl_lex
+from glos_training.fitting.hints import POINTING, Contact, Hint, read_asl_lex
 from glos_training.kinematics import Kinematics
 from glos_training.landmarks.cleaning import without_lost_hands
 from glos_training.landmarks.index import read_index
@@ -75,7 +75,7 @@ def test_left_handed_takes_are_mirrored_and_holds_are_cut(tmp_path, performances
 
 def test_a_lexicon_brings_a_hand_onto_the_chest_and_aims_a_finger(tmp_path, pose_folder):
     write_index(tmp_path, [(pose_folder / "PLEASE.pose", gloss) for gloss in ("NEAR", "FAR", "POINT")])
-    hints = {"NEAR": Hint(Contact.TRUNK), "POINT": Hint(straight=("index",), aim=(0, 0, 1))}
+    hints = {"NEAR": Hint(Contact.TRUNK), "POINT": Hint(aim=(0, 0, 1), handshape=POINTING)}
     near, far, point = (
         places(clip.motion, SKELETON, ["right_index1", "right_index_tip"])
         for clip in prepare_pose([tmp_path], hints).clips

@@ -1,27 +1,32 @@
 """A user's glossary: rows of a word or a phrase, then its glosses."""
 
-import re
 from pathlib import Path
 
 from ..errors import GlosError
 from ..tables import read_rows
 
-HEADER = re.compile(r"gloss(es)?", re.IGNORECASE)
+GLOSS_TITLES = ("gloss", "glosses")
+WORD_TITLES = ("word", "words", "phrase", "phrases", "word or phrase", "english", "term", "text")
 
 
 def read_glossary(path: Path) -> dict[str, str]:
-    """Columns are separated by commas, semicolons or tabs. A header row, blank rows and # comments may be there."""
-    rows = [(line, [cell for cell in cells if cell]) for line, cells in read_rows(path)]
-    headers = [line for line, cells in rows if len(cells) > 1 and any(map(HEADER.fullmatch, cells))]
-    header = next((cells for line, cells in rows if line in headers), ["word", "glosses"])
-    glosses_first = bool(HEADER.fullmatch(header[0]))
+    """Two columns; or, under a header that names the words and the glosses, any others beside them."""
+    rows = read_rows(path)
+    entries = [(line, [cell for cell in cells if cell]) for line, cells in rows]
+    for position, (_, header) in enumerate(rows[:10]):
+        titles = [cell.lower() for cell in header]
+        columns = [
+            next((titles.index(own) for own in known if own in titles), -1) for known in (WORD_TITLES, GLOSS_TITLES)
+        ]
+        if min(columns) >= 0:
+            body = [(line, cells) for line, cells in rows[position + 1 :] if cells != header]
+            entries = [(line, [cell for at in columns for cell in cells[at : at + 1] if cell]) for line, cells in body]
+            break
     glossary: dict[str, str] = {}
-    for line, cells in rows:
-        if headers and (line <= headers[0] or cells == header):
-            continue
+    for line, cells in entries:
         if len(cells) != 2:
-            raise GlosError(f"{path} line {line} needs two columns, as in: New York City, NEW-YORK CITY")
-        words, glosses = (" ".join(cell.split()) for cell in (cells[::-1] if glosses_first else cells))
+            raise GlosError(f"{path} line {line} needs a word and its glosses, as in: Big Apple, NEW-YORK")
+        words, glosses = (" ".join(cell.split()) for cell in cells)
         if glossary.setdefault(words.lower(), glosses) != glosses:
             raise GlosError(f"{path} line {line} gives '{words}' other glosses than an earlier line: remove one.")
     return glossary

@@ -9,7 +9,7 @@ import numpy as np
 from ..model.vocabulary import REST, Vocabulary
 
 SHORTEST_TRANSITION = 2  # steps
-TRANSITION_STEPS_A_METRE = 7.0
+TRANSITION_STEPS_A_METRE = 6.3
 PHASE_FEATURES = 6
 
 

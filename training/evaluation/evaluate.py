@@ -21,6 +21,7 @@ from .systems import MODEL, REAL, random_sentences, systems
 
 LANDMARKS = "source landmarks"
 WORST_SIGNS = 24
+JOIN = 2  # frames of each sign that count as part of a transition, since a bad join jolts there
 WRISTS = [POINTS.index("left_wrist"), POINTS.index("right_wrist")]
 Figures = dict[str, float]
 
@@ -109,7 +110,8 @@ def _movement(motions: list[Motion], skeleton: Skeleton) -> Figures:
     for motion in motions:
         whole.append(wrist_dynamics(places(motion, skeleton, ["right_wrist"])[:, 0, :2], motion.fps))
         between += [
-            whole[-1][one.end : other.start] for one, other in zip(motion.signs, motion.signs[1:], strict=False)
+            whole[-1][one.end - JOIN : other.start + JOIN]
+            for one, other in zip(motion.signs, motion.signs[1:], strict=False)
         ]
     figures = {
         "pace": sum(len(motion.signs) for motion in motions) / sum(len(motion) / motion.fps for motion in motions)

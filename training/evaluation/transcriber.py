@@ -46,7 +46,7 @@ def _sentences(hands: Tensor) -> Tensor:
         size = (sign - sign.mean(-2, keepdim=True)).norm(dim=-1, keepdim=True).nanmean((1, 2, 3), keepdim=True)
         sign = (sign - sign.nanmean((1, 2, 3), keepdim=True)) / size + 2 * torch.randn(len(sign), 1, 1, 1, 2)
         if pieces:
-            shares = torch.linspace(0, 1, int(torch.randint(6, 14, ())))[1:-1, None, None, None]
+            shares = torch.linspace(0, 1, int(torch.randint(2, 16, ())))[1:-1, None, None, None]
             pieces.append(pieces[-1][:, -1:].lerp(sign[:, :1], shares))
         pieces.append(sign)
     return torch.cat(pieces, 1)

@@ -1,5 +1,6 @@
 """Fitting the SMPL-X skeleton to signs, by projected gradient descent on joint angles."""
 
+from dataclasses import replace
 from math import radians
 
 import numpy as np
@@ -20,18 +21,14 @@ from .targets import sign_targets
 ITERATIONS = 300
 STRAIGHT_REACH = {"index": 1.95, "middle": 2.0, "ring": 1.9, "pinky": 1.65}
 STRAIGHT_ENOUGH = radians(14)
-# The rest of a hand whose index finger points, in degrees.
-POINTING_HAND = {"thumb1.across": 28, "thumb1.down": 32, "thumb1.twist": 0, "thumb2.curl": 35, "thumb3.curl": 35} | {
-    f"{finger}{knuckle}.curl": angle
-    for finger in ("middle", "ring", "pinky")
-    for knuckle, angle in enumerate((82, 98, 55), start=1)
-}
 
 
 def fit_signs(signs: list[CutSign], glosses: list[str], hints: list[Hint]) -> list[Motion]:
     """The signs are fitted together for speed; none affects another."""
     letters = [is_letter(gloss) or gloss in DIGIT_SIGNS.values() for gloss in glosses]
-    hints = [Hint(Contact.NOTHING) if letter else own for letter, own in zip(letters, hints, strict=True)]
+    hints = [
+        replace(own, contact=Contact.NOTHING) if letter else own for letter, own in zip(letters, hints, strict=True)
+    ]
     objective = Objective(list(map(sign_targets, signs, letters, (hint.aim for hint in hints))), hints)
     rotations = objective.anatomy.smplx_rotations(_minimise(objective, *_limits(objective, hints)))
     motions = []
@@ -53,13 +50,11 @@ def _limits(objective: Objective, hints: list[Hint]) -> tuple[torch.Tensor, torc
     by_sign = (own.split(objective.lengths, dim=1) for own in (low, high, objective.reach[RIGHT]))
     for hint, sign_low, sign_high, reach in zip(hints, *by_sign, strict=True):
         straight = torch.tensor([finger in hint.straight for finger in STRAIGHT_REACH])
-        if not hint.straight or not (hint.aim or _shows_shape(reach, straight)):
-            continue
-        for finger in hint.straight:
-            sign_high[[FREEDOM[f"right_{finger}{knuckle}.curl"] for knuckle in (2, 3)]] = STRAIGHT_ENOUGH
-        if hint.aim:
-            for name, angle in POINTING_HAND.items():
-                sign_low[FREEDOM[f"right_{name}"]] = sign_high[FREEDOM[f"right_{name}"]] = radians(angle)
+        if hint.straight and _shows_shape(reach, straight):
+            for finger in hint.straight:
+                sign_high[[FREEDOM[f"right_{finger}{knuckle}.curl"] for knuckle in (2, 3)]] = STRAIGHT_ENOUGH
+        for name, angle in hint.handshape.items():
+            sign_low[FREEDOM[f"right_{name}"]] = sign_high[FREEDOM[f"right_{name}"]] = radians(angle)
     return low, high
 
 

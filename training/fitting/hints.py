@@ -2,7 +2,8 @@
 
 import csv
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum
 from pathlib import Path
 
@@ -22,11 +23,13 @@ class Hint:
     """straight: the dominant hand's fingers that stay unbent while the others stay curled.
 
     aim: for a pointing sign, the index finger's direction (the signer's left, up, forward).
+    handshape: angles of the dominant hand that are known outright, in degrees.
     """
 
     contact: Contact = Contact.UNKNOWN
     straight: tuple[str, ...] = ()
     aim: tuple[float, float, float] | None = None
+    handshape: Mapping[str, float] = field(default_factory=dict)
 
 
 _LOCATIONS = {"Head": Contact.HEAD, "Body": Contact.TRUNK, "Hand": Contact.HAND, "Arm": Contact.HAND}
@@ -34,6 +37,13 @@ _FINGERS = {"i": "index", "m": "middle", "r": "ring", "p": "pinky"}
 # A pointing sign's direction is its meaning, and a tracker sees a finger worst along the camera's axis.
 _AIMS = {"ME": (0.45, 0, -0.9), "WE": (0.2, -0.1, -1), "YOU": (0.12, 0.15, 1), "SHE": (-0.65, 0.05, 0.75)}
 _AIMS["THINK"] = (0.75, 0.45, -0.5)
+_FIST = {"thumb1.across": 28, "thumb1.down": 32, "thumb1.twist": 0, "thumb2.curl": 35, "thumb3.curl": 35} | {
+    f"{finger}{knuckle}.curl": angle
+    for finger in ("middle", "ring", "pinky")
+    for knuckle, angle in enumerate((82, 98, 55), start=1)
+}
+POINTING = _FIST | {"index2.curl": 8, "index3.curl": 5}
+_HOOKED = _FIST | {"index1.curl": 5, "index2.curl": 85, "index3.curl": 60}
 
 
 def read_asl_lex(path: Path) -> dict[str, Hint]:
@@ -46,9 +56,9 @@ def read_asl_lex(path: Path) -> dict[str, Hint]:
                 hints.setdefault(re.sub(r"_\d+$", "", row["EntryID"]).replace("_", "-").upper(), _hint(row))
     except (OSError, KeyError, TypeError, csv.Error) as error:
         raise GlosError(f"Cannot read {path} as ASL-LEX 2.0: give its signdata.csv, as published.") from error
-    return hints | {
-        gloss: replace(hints.get(gloss, Hint()), straight=("index",), aim=aim) for gloss, aim in _AIMS.items()
-    }
+    for gloss, aim in _AIMS.items():
+        hints[gloss] = replace(hints.get(gloss, Hint()), aim=aim, handshape=POINTING)
+    return hints | {"X": Hint(handshape=_HOOKED), "Z": Hint(handshape=POINTING)}
 
 
 def _hint(row: dict[str, str]) -> Hint:

@@ -19,6 +19,7 @@ USUAL_DEPTH = 0.27  # metres from the shoulders to a signing wrist
 ARM_DEPTH_GAIN = 0.1  # metres for each shoulder width of MediaPipe's arm depth, which it exaggerates
 SHOULDER_DROP = 0.015  # how far below the zero pose's a signing shoulder lies
 SPELLING_PLACE = np.array([-0.18, -0.09])  # the wrist, from between the shoulders
+SPELLING_SIZE = 0.6  # of the wrist's movement in the take
 SPELLING_TRUST = 6  # letters differ by millimetres, and a still hand is tracked well
 USUAL_EYES, USUAL_MOUTH = 0.66, 0.46  # heights in shoulder widths, for a take that shows no face
 POINTING_REACH = 0.36
@@ -103,8 +104,9 @@ def sign_targets(sign: CutSign, spelling: bool, aim: tuple[float, float, float] 
     shoulders = body.shoulders[:, :2] + (take.arms[:, :, 0, :2] - body.seen_shoulders) * [1, -1] * body.scale
     face = body.markers + (take.face[:, : len(FACE_MARKERS), :2] - body.seen_face) * [1, -1] * body.face_scale
     if spelling:  # letters and digits come from many signers, and must follow each other in one place
-        wrist = hands[:, RIGHT, 0, :2].mean(0)
-        hands[:, RIGHT, :, :2] += body.shoulders[:, :2].mean(0) + SPELLING_PLACE - wrist
+        wrist = hands[:, RIGHT, :1, :2]
+        place = body.shoulders[:, :2].mean(0) + SPELLING_PLACE + SPELLING_SIZE * (wrist - wrist.mean(0))
+        hands[:, RIGHT, :, :2] += place - wrist
         elbows[:], shoulders[:], face[:] = np.nan, body.shoulders[:, :2], body.markers
         trust = trust * SPELLING_TRUST
     if aim and aim[2] > 0:  # the arm follows a finger that points away from the body

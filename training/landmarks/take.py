@@ -1,5 +1,6 @@
 """One recording's MediaPipe landmarks, read from a .pose file."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -119,10 +120,13 @@ def read_take(entry: Entry) -> Take:
 
 
 def _frame_range(entry: Entry, fps: float) -> slice:
-    try:
-        start, end = (round(float(value or 0) * fps / 1000) for value in (entry.start, entry.end))
-    except (ValueError, OverflowError) as error:
-        raise UnusableTake(f"start '{entry.start}' and end '{entry.end}' must be plain milliseconds") from error
-    if start < 0 or end < 0 or 0 < end <= start:
+    times = entry.start or "0", entry.end or "0"
+    # 1.200 may be 1.2 or 1200.
+    if not all(
+        re.fullmatch(r"\d{1,12}(\.\d+)?", own) and not re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", own) for own in times
+    ):
+        raise UnusableTake(f"start '{entry.start}' and end '{entry.end}' must be plain milliseconds, such as 1200")
+    start, end = (round(float(own) * fps / 1000) for own in times)
+    if float(times[1]) and end <= start:
         raise UnusableTake(f"start {entry.start} and end {entry.end} enclose nothing")
     return slice(start, end or None)

@@ -18,8 +18,8 @@ from ..kinematics import Kinematics
 FINGER_COLUMNS = [3 * JOINT[name] + axis for side in SIDES for name in finger_joints(side) for axis in range(3)]
 ELBOW_COLUMNS = [3 * JOINT[f"{side}_elbow"] + axis for side in SIDES for axis in range(3)]
 ARM_COLUMNS = list(range(3 * JOINT["left_wrist"]))  # the trunk and arms, as far as the elbows
-ARM_SMOOTHING = 1.0  # frames. It brings squeezed dictionary takes to the acceleration and jerk of fluent signing
-MOMENTUM = 0.6  # how much of a sign's closing velocity carries into the transition
+# These bring squeezed dictionary takes to the acceleration and jerk of fluent signing. Smoothing is in frames.
+ARM_EASING, SIGN_SMOOTHING, JOIN_SMOOTHING = 0.25, 1.0, 1.5
 CHANCE_OF_REST, CHANCE_OF_SPELLING, CHANCE_OF_REPEAT, CHANCE_OF_NEW_LENGTH = 0.12, 0.04, 0.02, 0.4
 
 
@@ -98,22 +98,24 @@ class Composer:
                 )
             pieces.append(sign)
         features = np.concatenate(pieces)
-        features[:, ARM_COLUMNS] = gaussian_filter1d(features[:, ARM_COLUMNS], ARM_SMOOTHING, axis=0, mode="nearest")
+        between = [step < own.lead_in for own in segments for step in range(own.lead_in + own.steps)]
+        joining = (2 * _smoothed(np.repeat(between, self.stride).astype(np.float32), JOIN_SMOOTHING)).clip(max=1)
+        in_signs, at_joins = (_smoothed(features[:, ARM_COLUMNS], own) for own in (SIGN_SMOOTHING, JOIN_SMOOTHING))
+        features[:, ARM_COLUMNS] = in_signs + (at_joins - in_signs) * joining[:, None]
         return features
 
     def _transition(self, before: np.ndarray, after: np.ndarray, frames: int, repeat: bool) -> np.ndarray:
-        """A Hermite curve that keeps some of the arms' velocity. Fingers ease, as an overshoot would bend them back."""
+        """The hands ease from shape to shape. The arms travel at a nearly even pace, as a fluent signer's do."""
         t = (np.arange(1, frames + 1, dtype=np.float32) / (frames + 1))[:, None]
-        carried = np.full(before.shape[1], MOMENTUM * min(frames + 1, 8), np.float32)
-        carried[FINGER_COLUMNS] = 0
-        leaving, arriving = (before[-1] - before[-2]) * carried, (after[1] - after[0]) * carried
-        curve = (
-            before[-1]
-            + (after[0] - before[-1]) * t * t * (3 - 2 * t)
-            + t * (1 - t) * ((1 - t) * leaving - t * arriving)
-        )
+        easing = np.ones(before.shape[1], np.float32)
+        easing[ARM_COLUMNS] = ARM_EASING
+        curve = before[-1] + (after[0] - before[-1]) * (t + easing * (t * t * (3 - 2 * t) - t))
         if repeat:
             release = (self.takes[REST] - curve) * np.sin(np.pi * t) ** 2
             curve[:, FINGER_COLUMNS] += 0.3 * release[:, FINGER_COLUMNS]
             curve[:, ELBOW_COLUMNS] += 0.06 * release[:, ELBOW_COLUMNS]
         return np.asarray(curve, np.float32)
+
+
+def _smoothed(values: np.ndarray, frames: float) -> np.ndarray:
+    return np.asarray(gaussian_filter1d(values, frames, axis=0, mode="nearest"))

@@ -3,9 +3,17 @@
 
 import bpy
 
-from . import backend, operators, panel, preferences, properties
+from . import backend, keyframes, operators, panel, preferences, properties
 
 CLASSES = (*properties.CLASSES, preferences.Preferences, *operators.CLASSES, *panel.CLASSES)
+
+
+@bpy.app.handlers.persistent
+def _follow_action(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
+    """When the user gives a rig one of its earlier actions, the face changes with it."""
+    for update in depsgraph.updates:
+        if isinstance(update.id, bpy.types.Object) and update.id.type == "ARMATURE":
+            keyframes.show_face(update.id.original)
 
 
 def register() -> None:
@@ -13,10 +21,12 @@ def register() -> None:
         bpy.utils.register_class(own)
     bpy.types.Scene.glos = bpy.props.PointerProperty(type=properties.Settings)
     bpy.types.Action.glos = bpy.props.PointerProperty(type=properties.Signing)
+    bpy.app.handlers.depsgraph_update_post.append(_follow_action)
 
 
 def unregister() -> None:
     backend.shut_down()
+    bpy.app.handlers.depsgraph_update_post.remove(_follow_action)
     del bpy.types.Action.glos, bpy.types.Scene.glos
     for own in reversed(CLASSES):
         bpy.utils.unregister_class(own)

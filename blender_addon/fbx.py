@@ -1,4 +1,4 @@
-"""Exporting a rig, its meshes and its active action as FBX."""
+"""Exporting a rig, its meshes and its animation as FBX."""
 
 from pathlib import Path
 
@@ -8,6 +8,7 @@ import bpy
 from glos_core.errors import GlosError
 from glos_core.files import replacing
 
+from .keyframes import show_face
 from .rig import meshes_of
 
 
@@ -16,12 +17,15 @@ def export_fbx(context: bpy.types.Context, rig: bpy.types.Object, path: Path) ->
     if not addon_utils.check("io_scene_fbx")[1]:
         addon_utils.enable("io_scene_fbx")
     scene = context.scene
-    action = rig.animation_data and rig.animation_data.action
+    frames = _animated_frames(rig)
+    if frames and min(frames) < 0:
+        raise GlosError("The animation starts before frame 0, which Blender cannot export: move it later.")
+    show_face(rig)
     objects = [rig, *(mesh for mesh in meshes_of(rig) if mesh.name in context.view_layer.objects)]
-    scene_range = scene.frame_start, scene.frame_end
+    before = scene.frame_start, scene.frame_end, rig.data.pose_position
     try:
-        if action:  # the exporter bakes the scene's range
-            scene.frame_start, scene.frame_end = (round(frame) for frame in action.frame_range)
+        if frames:  # the exporter bakes what the scene shows over its range
+            scene.frame_start, scene.frame_end, rig.data.pose_position = round(min(frames)), round(max(frames)), "POSE"
         with replacing(path) as draft, context.temp_override(selected_objects=objects):
             bpy.ops.export_scene.fbx(
                 filepath=str(draft),
@@ -30,7 +34,7 @@ def export_fbx(context: bpy.types.Context, rig: bpy.types.Object, path: Path) ->
                 use_mesh_modifiers=False,  # applying them would drop the shape keys
                 mesh_smooth_type="FACE",
                 add_leaf_bones=False,
-                bake_anim=bool(action),
+                bake_anim=bool(frames),
                 bake_anim_use_all_actions=False,
                 bake_anim_use_nla_strips=False,
                 bake_anim_simplify_factor=0,  # simplified fingers lose their shapes
@@ -39,4 +43,13 @@ def export_fbx(context: bpy.types.Context, rig: bpy.types.Object, path: Path) ->
         cause = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")][-1]
         raise GlosError(f"Blender could not write {path.name} ({cause}): mend that, and export again.") from error
     finally:
-        scene.frame_start, scene.frame_end = scene_range
+        scene.frame_start, scene.frame_end, rig.data.pose_position = before
+
+
+def _animated_frames(rig: bpy.types.Object) -> list[float]:
+    """The ends of the active action and of each NLA strip that plays."""
+    if not (animation := rig.animation_data):
+        return []
+    strips = [strip for track in animation.nla_tracks if not track.mute for strip in track.strips if not strip.mute]
+    ends = [frame for strip in strips for frame in (strip.frame_start, strip.frame_end)]
+    return [*ends, *(animation.action.frame_range if animation.action else ())]

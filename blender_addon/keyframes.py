@@ -11,6 +11,7 @@ from .rig import LAST_KEYED, bone_channels, meshes_of
 
 LINEAR = 1  # Keyframe.interpolation, as foreach_set takes it
 FACTORY_LAST_FRAME = 250
+OURS, FACE_ACTION = "glos_generated", "glos_face"  # action properties
 OUR_MARKERS, OUR_LAST_FRAME = "glos_markers", "glos_last_frame"  # scene properties
 
 
@@ -23,46 +24,75 @@ def key_motion(scene: bpy.types.Scene, rig: bpy.types.Object, motion: Motion, ti
     frames = scene.frame_start + np.arange(len(motion))
     channels = bone_channels(rig, motion.rotations)
     action = _new_action(title)
-    curves = _assign(action, rig)
+    curves = _curves(action, "OBJECT", rig.name)
     for bone, (channel, values) in channels.items():
         group = curves.groups.new(bone)
         for index, column in enumerate(values.T):
             _add_curve(curves, f'pose.bones["{bone}"].{channel}', index, frames, column).group = group
 
-    for keys in {mesh.data.shape_keys for mesh in meshes_of(rig)} - {None}:
-        if names := [name for name in motion.face if name in keys.key_blocks]:
-            # Before 4.4 an action has no slots, and animates one thing only.
-            curves = _assign(action if hasattr(action, "slots") else _new_action(f"{title} (face)"), keys)
-            for name in names:
-                _add_curve(curves, f'key_blocks["{name}"].value', 0, frames, motion.face[name])
+    shapes = {block.name for keys in _shape_keys(rig) for block in keys.key_blocks}
+    if names := [name for name in motion.face if name in shapes]:
+        if not hasattr(action, "slots"):  # before 4.4 an action animates one kind of thing only
+            action[FACE_ACTION] = _new_action(f"{title} (face)")
+        curves = _curves(action.get(FACE_ACTION, action), "KEY", "Face")
+        for name in names:
+            _add_curve(curves, f'key_blocks["{name}"].value', 0, frames, motion.face[name])
+    _assign(action, rig)
+    show_face(rig, over_any_action=True)
 
     for sign in motion.signs:
         action.pose_markers.new(sign.gloss).frame = scene.frame_start + sign.start
-    _show_on_timeline(scene, action, int(frames[-1]))
+    _show_on_timeline(scene, action)
     scene[LAST_KEYED] = rig.name
     scene.frame_set(scene.frame_start)
     return action
 
 
+def show_face(rig: bpy.types.Object, over_any_action: bool = False) -> None:
+    """Give the rig's meshes the face that belongs to its action, unless they are playing an action of the user's."""
+    action = rig.animation_data and rig.animation_data.action
+    if not action or OURS not in action:
+        return
+    face = action.get(FACE_ACTION) or (action if len(getattr(action, "slots", ())) > 1 else None)
+    for keys in _shape_keys(rig) if face else ():
+        playing = keys.animation_data and keys.animation_data.action
+        if playing != face and (over_any_action or (playing and OURS in playing)):
+            _assign(face, keys)
+
+
+def _shape_keys(rig: bpy.types.Object) -> list[bpy.types.Key]:
+    """Those of the rig's meshes that have ARKit's face."""
+    found = {mesh.data.shape_keys for mesh in meshes_of(rig)} - {None}
+    return [
+        keys for keys in found if any(block.name.startswith(("mouth", "brow", "eyeBlink")) for block in keys.key_blocks)
+    ]
+
+
 def _new_action(title: str) -> bpy.types.Action:
     action = bpy.data.actions.new(" ".join(title.split())[:48])
-    action.use_fake_user = True
+    action.use_fake_user = action[OURS] = True
     return action
 
 
-def _assign(action: bpy.types.Action, owner: bpy.types.ID) -> Any:
-    """Make `action` the owner's active one. Returns what holds its `fcurves` and `groups`."""
+def _curves(action: bpy.types.Action, id_type: str, name: str) -> Any:
+    """What holds the action's `fcurves` and `groups` for one kind of data."""
+    if not hasattr(action, "slots"):
+        return action
+    if not action.layers:
+        action.layers.new("Layer").strips.new(type="KEYFRAME")
+    return action.layers[0].strips[0].channelbag(action.slots.new(id_type, name), ensure=True)
+
+
+def _assign(action: bpy.types.Action, owner: bpy.types.ID) -> None:
     animation = owner.animation_data_create()
     animation.use_tweak_mode = False
+    for track in animation.nla_tracks:
+        track.is_solo = False  # a solo track silences the active action
     if animation.action:
         animation.action.use_fake_user = True  # or Blender would drop it on saving
     animation.action = action
-    if not hasattr(action, "slots"):
-        return action
-    animation.action_slot = action.slots.new(owner.id_type, owner.name)
-    if not action.layers:
-        action.layers.new("Layer").strips.new(type="KEYFRAME")
-    return action.layers[0].strips[0].channelbag(animation.action_slot, ensure=True)
+    if hasattr(action, "slots"):
+        animation.action_slot = next(slot for slot in action.slots if slot.target_id_type == owner.id_type)
 
 
 def _add_curve(curves: Any, path: str, index: int, frames: np.ndarray, values: np.ndarray) -> bpy.types.FCurve:
@@ -77,7 +107,7 @@ def _add_curve(curves: Any, path: str, index: int, frames: np.ndarray, values: n
     return curve
 
 
-def _show_on_timeline(scene: bpy.types.Scene, action: bpy.types.Action, last_frame: int) -> None:
+def _show_on_timeline(scene: bpy.types.Scene, action: bpy.types.Action) -> None:
     """Replace the markers that we put there before. A frame range that the user chose only ever grows."""
     ours = set(scene.get(OUR_MARKERS, "").splitlines())
     for marker in [marker for marker in scene.timeline_markers if f"{marker.frame} {marker.name}" in ours]:
@@ -85,6 +115,8 @@ def _show_on_timeline(scene: bpy.types.Scene, action: bpy.types.Action, last_fra
     for sign in action.pose_markers:
         scene.timeline_markers.new(sign.name, frame=sign.frame).select = False
     scene[OUR_MARKERS] = "\n".join(f"{sign.frame} {sign.name}" for sign in action.pose_markers)
+    playing = [own.animation_data.action for own in scene.objects if own.animation_data]
+    last_frame = round(max(own.frame_range[1] for own in playing if own and OURS in own))
     if scene.frame_end in (FACTORY_LAST_FRAME, scene.get(OUR_LAST_FRAME)):
         scene.frame_end = scene[OUR_LAST_FRAME] = last_frame
     scene.frame_end = max(scene.frame_end, last_frame)

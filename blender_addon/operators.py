@@ -14,7 +14,7 @@ from glos_core.pipeline.request import Request
 
 from .backend import Job
 from .fbx import export_fbx
-from .keyframes import key_motion, scene_fps
+from .keyframes import OURS, key_motion, scene_fps
 from .preferences import preferences
 from .rig import find_rig
 from .signer import add_signer
@@ -31,8 +31,8 @@ def _look_at(context: bpy.types.Context, rig: bpy.types.Object) -> None:
     """Face the new signer in the view whose button was clicked."""
     if context.area and context.area.type == "VIEW_3D" and context.space_data.region_3d.view_perspective != "CAMERA":
         view = context.space_data.region_3d
-        view.view_location = rig.location + rig.data.bones["spine3"].head_local
-        view.view_rotation, view.view_distance = Euler((pi / 2, 0, 0)).to_quaternion(), 1.9
+        view.view_location = rig.location + rig.scale.z * rig.data.bones["spine3"].head_local
+        view.view_rotation, view.view_distance = Euler((pi / 2, 0, 0)).to_quaternion(), 1.9 * rig.scale.z
 
 
 class AddSigner(bpy.types.Operator):
@@ -134,6 +134,10 @@ class Generate(bpy.types.Operator):
             _look_at(context, rig)
         if motion.fps != scene_fps(scene):
             motion = motion.retimed(scene_fps(scene))
+        if (earlier := rig.animation_data and rig.animation_data.action) and OURS not in earlier:
+            self.report(
+                {"WARNING"}, f"'{earlier.name}' no longer plays on {rig.name}. It is kept in the Action Editor."
+            )
         text = self._job.request.text
         key_motion(scene, rig, motion, text).glos.record(text, motion, scene.frame_start)
 

@@ -27,6 +27,8 @@ def add_signer(context: bpy.types.Context) -> bpy.types.Object:
     bpy.ops.object.mode_set(mode="OBJECT")
     rig.data.display_type = "WIRE"  # thicker bones poke through the fingers
     rig.location = context.scene.cursor.location
+    if context.scene.unit_settings.system != "NONE":
+        rig.scale /= context.scene.unit_settings.scale_length
 
     body = _body(signer_mesh())
     context.collection.objects.link(body)

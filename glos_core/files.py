@@ -1,6 +1,7 @@
 """Writing files whole or not at all, and reading our versioned JSON."""
 
 import json
+import shutil
 import tempfile
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -26,6 +27,8 @@ def replacing(path: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(prefix=".glos-", dir=path.parent) as folder:
             draft = Path(folder) / path.name
             yield draft
+            if path.exists():
+                shutil.copymode(path, draft)
             draft.replace(path.resolve())
     except OSError as error:
         raise GlosError(f"Cannot write {path} ({error.strerror or error}): choose another place.") from error

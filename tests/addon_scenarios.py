@@ -137,6 +137,37 @@ def check_the_users_own_smplx_armature_is_keyed():
     assert bpy.data.actions["Theirs"].use_fake_user
 
 
+def check_each_action_has_its_own_face():
+    def brows():
+        bpy.context.view_layer.update()
+        bpy.context.scene.frame_set(25)
+        return bpy.data.shape_keys[0].key_blocks["browInnerUp"].value
+
+    bpy.ops.glos.generate(text="Do you like books?")
+    rig = bpy.context.object
+    question = rig.animation_data.action
+    assert brows() > 0.5
+    bpy.ops.glos.generate(text="I like books.", face=False)
+    assert brows() == 0
+    rig.animation_data.action = question
+    assert brows() > 0.5
+
+
+def check_export_from_an_nla_strip_in_rest_position_and_centimetres():
+    bpy.context.scene.unit_settings.scale_length = 0.01
+    bpy.ops.glos.generate(text="father")
+    rig = bpy.context.object
+    wanted = joints(rig, range(1, 30)) / 100
+    rig.animation_data.nla_tracks.new().strips.new("Strip", 1, rig.animation_data.action)
+    rig.animation_data.action, rig.data.pose_position = None, "REST"
+    bpy.ops.glos.export(filepath=str(Path("nla.fbx").absolute()))
+    assert rig.data.pose_position == "REST"
+    clear()
+    bpy.ops.import_scene.fbx(filepath="nla.fbx", anim_offset=0)
+    assert np.abs(joints(bpy.data.objects["Signer"], range(1, 30)) - wanted).max() < 0.001
+    assert wanted[..., 2].max() > 1.6
+
+
 def check_signing_is_saved_with_the_file():
     bpy.ops.glos.generate(text='I need a "vehicle"')
     bpy.ops.wm.save_as_mainfile(filepath=str(Path("saved.blend").absolute()))

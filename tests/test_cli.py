@@ -76,6 +76,8 @@ def test_fbx_holds_the_motion_and_assimp_reads_it(tmp_path, generator):
         (["hi", "--model", "nowhere"], "no model in nowhere"),
         (["hi", "--speed", "0"], "speed must be"),
         (["hi", "--timeline", "nowhere/a.json"], "does not exist"),
+        (["hi", "--timeline", "/proc/a.json"], "Cannot write"),
+        (["hi", "--model", "m" * 300], "too long"),
         (["hi", "--timeline", "kept.fbx"], "name of its own"),
         (["hi", "-o", "kept.mp3"], ".fbx or .npz"),
     ],

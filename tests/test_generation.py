@@ -91,14 +91,14 @@ def test_face_marks(generator):
     assert asked.face["browInnerUp"][asked.signs[0].start : asked.signs[-1].end].min() > 0.5
     assert asked.face["browInnerUp"][[0, -1]].max() == 0
     assert wh.face["browDownLeft"].max() > 0.5
-    assert "browInnerUp" not in wh.face
+    assert not wh.face["browInnerUp"].any()
     assert denied.face["eyeBlinkLeft"].argmax() >= denied.signs[-1].end
     plain = generator.generate("I am not deaf.", face=False)
     shake = (denied.rotations - plain.rotations)[:, JOINT["head"], 1]
     assert shake.max() > 0.1
     assert shake.min() < -0.1
     assert not shake[: denied.signs[0].end].any()
-    assert "eyeBlinkLeft" not in plain.face
+    assert not plain.face["eyeBlinkLeft"].any()
 
 
 @given(st.integers(2, 80), st.floats(1, 240), st.floats(0.25, 4))

@@ -27,7 +27,27 @@ Close the door. => CLOSE DOOR
 Bill paid. Rose is my friend. Will you come? => fs-BILL FINISH PAY / fs-ROSE MY FRIEND / WILL YOU COME
 I met Mr. Brown. => ME FINISH MEET fs-MR fs-BROWN
 He left his keys on the left. => IX FINISH LEAVE HIS KEY ON LEFT
-The dog was bitten by the man. => PAST MAN BITE DOG
+The dog was bitten by the man. => MAN FINISH BITE DOG
+I was robbed. => SOMEONE FINISH ROB ME
+Was John hit by Mary? => fs-MARY FINISH HIT fs-JOHN
+The work was finished by noon. => PAST WORK FINISH fs-BY NOON
+You should rest. => YOU SHOULD REST
+I was born in Texas. => PAST ME BIRTH IN TEXAS
+Did your mother call? => YOUR MOTHER FINISH CALL
+I am a doctor and I was a teacher. => ME DOCTOR AND PAST ME TEACHER
+I was a teacher and I am a doctor. => PAST ME TEACHER AND NOW ME DOCTOR
+He is the father of my friend. => IX MY FRIEND FATHER
+We ran out of milk. => WE FINISH NONE MILK
+Run out of the room. => RUN OUT ROOM
+She is a little girl. => IX SMALL GIRL
+He has AIDS. => IX HAVE fs-AIDS
+Wait until 5 pm. => WAIT UNTIL TIME FIVE AFTERNOON
+5 thousand => FIVE THOUSAND
+$3.5 million => THREE POINT FIVE fs-MILLION DOLLAR
+three thirty pm => TIME THREE THREE ZERO AFTERNOON
+9am-5pm => TIME NINE MORNING TO TIME FIVE AFTERNOON
+1 1/2 cups => ONE AND HALF CUP
+5 - 3 = 2 => FIVE MINUS THREE EQUAL TWO
 Wake me up. Don't give up! => WAKE-UP ME / NOT GIVE-UP
 José’s café isn’t open. => fs-JOSE fs-CAFE NOT OPEN
 I DON'T WANT COFFEE => ME DON'T-WANT COFFEE
@@ -68,6 +88,7 @@ def test_marks(generator):
         return [set(gloss.marks) - {"phrase-end"} for gloss in generator.gloss(text)[0]]
 
     assert marks("Are you deaf?") == [{"yes-no"}] * 2
+    assert marks("Do you know where?") == [{"yes-no"}] * 3
     assert marks("Hello, where is the school?") == [set(), {"wh"}, {"wh"}]
     assert marks("I do not know you.") == [set(), {"negation"}, {"negation"}, set()]
 
@@ -113,6 +134,18 @@ def test_no_negation_is_lost(generator, subject, negation, verb, rest):
     assert NEGATIVE_SIGNS.intersection(glossed(generator, f"{subject} {negation} {verb}{rest}").split())
 
 
+GRAMMAR_WORDS = "the a of by was is did have not to and what who it I my yesterday on at yet , 's going 5 pm up".split()
+CONTENT_WORDS = "dog bitten Ana sent zorp never house friend happy".split()
+
+
+@given(st.lists(st.sampled_from(GRAMMAR_WORDS + CONTENT_WORDS), min_size=1, max_size=12), st.sampled_from(".?"))
+def test_reordering_neither_loses_nor_repeats_a_content_word(generator, words, ending):
+    words = ["Please", *words]
+    accounted = " ".join(gloss.words for own in generator.gloss(" ".join(words) + ending) for gloss in own).split()
+    for word in [*CONTENT_WORDS, "not"]:
+        assert accounted.count(word) == words.count(word)
+
+
 @pytest.mark.parametrize(
     "content",
     [
@@ -125,6 +158,10 @@ def test_a_glossary_overrides_the_rules(generator, tmp_path, content):
     (tmp_path / "terms.csv").write_text(content, encoding="utf-8", newline="")
     glossary = read_glossary(tmp_path / "terms.csv")
     assert glossed(generator, "Ana loves the Big Apple", glossary=glossary) == "HAPPY fs-A LOVE NEW-YORK"
+
+
+def test_a_glossary_overrides_numbers_and_abbreviations(generator):
+    assert glossed(generator, "Dr. Lee is 20", glossary={"20": "HAPPY", "Dr.": "NURSE"}) == "NURSE fs-LEE HAPPY"
 
 
 @pytest.mark.parametrize("content", ["a,GO\nb\n", "a,GO\nA,STOP\n"])

@@ -5,12 +5,13 @@ import sys
 import threading
 from argparse import Namespace
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from ..backend.protocol import READY
 from ..errors import GlosError
 from ..export.save import check_output, save
-from ..files import check_writable, read_text, write_json
+from ..files import read_text, replacing, write_json
 from ..language.glossary import read_glossary
 from ..language.glosses import Gloss, written
 from ..language.tagging import tagger
@@ -20,17 +21,16 @@ from ..pipeline.generator import Generator
 
 def generate(options: Namespace) -> None:
     check_output(options.output)
-    if options.timeline:
-        check_writable(options.timeline)
-        if options.timeline.resolve() in [
-            own.resolve() for own in (options.output, options.input, options.glossary) if own
-        ]:
-            raise GlosError(f"The timeline would replace {options.timeline}: give it a name of its own.")
+    generator = Generator(options.model, options.device)
+    in_use = [options.output, options.input, options.glossary, *generator.folder.iterdir()]
+    if options.timeline and options.timeline.resolve() in [own.resolve() for own in in_use if own]:
+        raise GlosError(f"The timeline would replace {options.timeline}: give it a name of its own.")
     settings = {name: getattr(options, name) for name in ("seed", "fps", "speed", "face")}
-    motion = Generator(options.model, options.device).generate(**_text(options), **settings)
-    save(motion, options.output)
-    if options.timeline:
-        write_json(options.timeline, motion.timeline())
+    with replacing(options.timeline) if options.timeline else nullcontext() as timeline:  # both files, or neither
+        motion = generator.generate(**_text(options), **settings)
+        if timeline:
+            write_json(timeline, motion.timeline())
+        save(motion, options.output)
     print(*(sign.gloss for sign in motion.signs))
     _report_substitutions(motion.signs)
     print(f"Wrote {options.output}: {len(motion)} frames, {len(motion) / motion.fps:.1f} s.", file=sys.stderr)

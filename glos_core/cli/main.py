@@ -110,6 +110,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 1
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush complains
+    except OSError as error:
+        print(
+            f"glos: Cannot use {error.filename or 'a file'} ({error.strerror or error}): choose another.",
+            file=sys.stderr,
+        )
+        return 1
     except KeyboardInterrupt:
         return 130
     return 0

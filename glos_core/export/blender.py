@@ -36,7 +36,7 @@ def write_fbx(motion: Motion, path: Path) -> None:
         script, core = Path(addon.origin).with_name("headless.py"), Path(__file__).parents[1]
         arguments = [*blender_command(), str(script), "--", str(core), str(source), str(path.absolute())]
         child = subprocess.run(arguments, capture_output=True, stdin=subprocess.DEVNULL, check=False)
-    if child.returncode:
+    if child.returncode or not path.exists():
         last_words = child.stderr.decode(errors="replace").strip().splitlines()[-1:] or [
             f"exit status {child.returncode}"
         ]

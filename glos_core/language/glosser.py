@@ -1,20 +1,20 @@
 """English to ASL glosses. docs/glossing.md states the rules."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from ..errors import GlosError
 from ..model.vocabulary import is_letter
-from .glosses import PHRASE_END, Gloss, Sentence, marked, read_gloss, spelled
-from .grammar import asks, in_asl_order, split_phrases
-from .lexicon import FORMS, OTHER_SENSES, PHRASES, SYNONYMS
+from ..motion.motion import SPELLING_PREFIX
+from .clauses import asks, asks_wh, split_phrases
+from .glosses import PHRASE_END, WH, YES_NO, Gloss, Sentence, marked, read_gloss, spelled
+from .grammar import in_asl_order
+from .lexicon import FORMS, PHRASES
 from .numbers import BREAK, settle_numbers
-from .phrases import PhraseMatcher
+from .phrases import PhraseMatcher, phrase_key
+from .readings import readings
 from .tagging import NAME, Word, tag_sentence, word_at
 from .text import split_sentences
-
-Reading = tuple[tuple[str, ...], bool]  # glosses, and whether they substitute for the word's own
-DEGREES = {"AJC": "MORE", "AJS": "MOST"}
-UNRELATED_ADVERBS = frozenset({"likely", "shortly", "presently", "highly", "early", "only", "lively"})
 
 
 class Glosser:
@@ -27,27 +27,32 @@ class Glosser:
 
     def gloss(self, text: str, glossary: Mapping[str, str] | None = None) -> list[Sentence]:
         """`glossary` maps a word or a phrase to typed glosses, and overrides the rules."""
-        entries = {
-            tuple(token.lower() for sentence in split_sentences(words) for token in sentence): (
-                tuple(glosses.split()),
-                False,
-            )
-            for words, glosses in (glossary or {}).items()
-        }
-        own = PhraseMatcher({words: reading for words, reading in entries.items() if words}, of_user=True)
+        own = self._glossary_matcher(glossary or {})
         return [sentence for tokens in split_sentences(text) if (sentence := self._sentence(tokens, own))]
+
+    def _glossary_matcher(self, glossary: Mapping[str, str]) -> PhraseMatcher:
+        entries = {}
+        for words, glosses in glossary.items():
+            try:
+                phrase = tuple(filter(None, (phrase_key(token) for own in split_sentences(words) for token in own)))
+                if not (phrase and [read_gloss(name, self.signs) for name in glosses.split()]):
+                    raise GlosError("Give it words and glosses.")
+            except GlosError as error:
+                raise GlosError(f"The glossary's entry for '{words[:40]}' cannot be used. {error}") from error
+            entries[phrase] = tuple(glosses.split()), False
+        return PhraseMatcher(entries, of_user=True)
 
     def _sentence(self, tokens: list[str], glossary: PhraseMatcher) -> Sentence:
         words = glossary.settle(tag_sentence(tokens))
-        words = settle_numbers(self._phrases.settle(self._without_hyphens(words)), self.signs)
-        phrases = split_phrases(words)
+        phrases = split_phrases(settle_numbers(self._phrases.settle(self._without_hyphens(words)), self.signs))
         questions = [asks(phrase) and tokens[-1][0] not in ".!" for phrase in phrases]
         if "?" in tokens[-1] and not any(questions):
             questions = [True] * len(phrases)
         ordered = in_asl_order(phrases, questions)
         if all(word.glosses == () for phrase in ordered for word in phrase):
             ordered = phrases  # 'The.' has nothing else to say, so it is spelled
-        return marked([self._phrase(phrase) for phrase in ordered], questions)
+        marks = [(WH if asks_wh(own) else YES_NO) * question for own, question in zip(phrases, questions, strict=True)]
+        return marked([self._phrase(phrase) for phrase in ordered], marks)
 
     def _without_hyphens(self, words: list[Word]) -> list[Word]:
         """'well-known' is two words, unless the whole is known. A prefix stays on, as it may negate."""
@@ -65,8 +70,8 @@ class Glosser:
         glosses: list[Gloss] = []
         for position, word in enumerate(words):
             if word.glosses is None:
-                readings = self._readings(word, word_at(words, position + 1))
-                names, substituted = next((own for own in readings if self._knows(own[0])), ((), False))
+                ways = readings(word, word_at(words, position + 1), self.signs)
+                names, substituted = next(own for own in ways if self._knows(own[0]))
                 names = names or (spelled(word.text),)
             else:
                 names, substituted = word.glosses, word.substituted
@@ -78,71 +83,7 @@ class Glosser:
         return glosses
 
     def _knows(self, names: tuple[str, ...]) -> bool:
-        return all(name.startswith("fs-") or (name in self.signs and not is_letter(name)) for name in names)
-
-    def _readings(self, word: Word, following: Word) -> Iterator[Reading]:
-        """Ways to sign a word, best first. No glosses means that it must be spelled."""
-        lower, lemma = word.lower.replace(".", ""), word.lemma
-        if word.tag == NAME:
-            yield (), False
-        if word.text == "U.S.":
-            yield ("UNITED-STATES",), False
-        if word.tag == "EX0":
-            yield ("HAVE",), False
-        if lower == "no" and following.is_a("NN", "AJ"):
-            yield ("NONE",), False
-        if lower == "her" and word.tag == "PNP":
-            yield FORMS["she"], False
-        if lower in ("too", "so") and following.is_a("AJ", "AV0", "DT0"):
-            yield ("VERY",), True
-        for tag, senses in OTHER_SENSES.items():
-            if (
-                word.is_a(tag)
-                and lemma in senses
-                and (word.is_a("VV") or lower == lemma or lower.upper() not in self.signs)
-            ):
-                yield (
-                    (*filter(None, [DEGREES.get(word.tag)]), *senses[lemma]) if senses[lemma] else (),
-                    bool(senses[lemma]),
-                )
-        # A verb's form may spell another word ('saw', 'left'), but a noun's may have its own sign ('glasses').
-        if word.is_a("V") and not (word.tag == "VVN" and lower.endswith("ed")):
-            forms = [lemma, lower] if lower.endswith(("ing", "ed")) else [lemma]
-        else:
-            forms = [lower, lemma, *([f"{lemma}s"] if word.is_a("NN") and lemma != "good" else [])]
-        for table, substitutes in ((None, False), (SYNONYMS, True)):
-            for form in forms:
-                degree = (DEGREES[word.tag],) if word.tag in DEGREES and form != lower else ()
-                for names in [table.get(form)] if table else [FORMS.get(form), (form.upper(),)]:
-                    if names:
-                        yield (*degree, *names), substitutes
-        yield from _derived(word)
-
-
-def _derived(word: Word) -> Iterator[Reading]:
-    """Through an affix. One that negates always gives a negative sign."""
-    lower = word.lower
-    if (
-        lower.endswith(("ly", "ness"))
-        and lower not in UNRELATED_ADVERBS
-        and word.is_a("AV0" if lower[-1] == "y" else "NN")
-    ):
-        stem = lower.removesuffix("ly").removesuffix("ness")
-        for form in (stem, f"{stem[:-1]}y", f"{stem}le"):
-            yield (form.upper(),), True
-    if word.is_a("AJ0", "VVN") and lower.startswith(("un", "non")):
-        yield ("NOT", lower.removeprefix("un").removeprefix("non").upper()), True
-    if word.is_a("AJ0") and lower.endswith("less") and lower not in ("priceless", "countless", "helpless"):
-        yield ("WITHOUT", lower.removesuffix("less").upper()), True
-    if word.is_a("AJ0", "NN") and lower.endswith(("ed", "ing")) and len(lower) > 5:
-        stem = lower.removesuffix("ed").removesuffix("ing")
-        for form in (
-            f"{stem}e",
-            stem,
-            *([stem[:-1]] if stem[-1] == stem[-2] else []),
-            *([f"{stem[:-1]}y"] if stem[-1] == "i" else []),
-        ):
-            yield (form.upper(),), True
+        return all(name.startswith(SPELLING_PREFIX) or (name in self.signs and not is_letter(name)) for name in names)
 
 
 def _rewords(words: str, glosses: tuple[str, ...]) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Container
 from dataclasses import dataclass, replace
 
+from ..errors import GlosError
 from ..motion.motion import SPELLING_PREFIX
 from .text import clean_text, spellable
 
@@ -43,27 +44,28 @@ def read_gloss(typed: str, signs: Container[str]) -> Gloss:
 
 def read_sentences(text: str, signs: Container[str]) -> list[Sentence]:
     """Typed glosses. A full stop, a question mark or a line's end closes a sentence, and a comma a phrase."""
+    text = clean_text(text)
+    if number := re.search(r"(?<!\S)[^\s#]*\d[.,:/]\d\S*", text):
+        raise GlosError(f"'{number[0]}' is not a gloss: type its signs, as in THREE POINT FIVE.")
     sentences = []
-    for body, ending in re.findall(r"([^.?!\n]+)([.?!]*)", clean_text(text)):
+    for body, ending in re.findall(r"([^.?!\n]+)([.?!]*)", text):
         phrases = [[read_gloss(typed, signs) for typed in phrase.split()] for phrase in body.split(",")]
-        if sentence := marked(phrases, questions=["?" in ending] * len(phrases)):
+        kinds = [WH if any(gloss.name in QUESTION_SIGNS for gloss in own) else YES_NO for own in phrases]
+        if sentence := marked(phrases, [kind * ("?" in ending) for kind in kinds]):
             sentences.append(sentence)
     return sentences
 
 
-def marked(phrases: list[list[Gloss]], questions: list[bool]) -> Sentence:
-    """Join a sentence's phrases, with the marks of the face. The head shakes over a negative and the sign after it."""
+def marked(phrases: list[list[Gloss]], questions: list[str]) -> Sentence:
+    """Join a sentence's phrases, each WH, YES_NO or "". The head shakes over a negative and the next sign."""
     sentence = []
     for phrase, question in zip(phrases, questions, strict=True):
-        names = [gloss.name for gloss in phrase]
-        asks_wh = any(name in QUESTION_SIGNS for name in names[:1] + names[-3:])
         for position, gloss in enumerate(phrase):
-            marks = {
-                WH if asks_wh else YES_NO: question,
-                NEGATION: gloss.name in NEGATIVE_SIGNS or (position > 0 and names[position - 1] in NEGATIVE_SIGNS),
-                PHRASE_END: position == len(phrase) - 1 or PHRASE_END in gloss.marks,
-            }
-            sentence.append(replace(gloss, marks=tuple(mark for mark, holds in marks.items() if holds)))
+            negated = any(own.name in NEGATIVE_SIGNS for own in phrase[max(position - 1, 0) : position + 1])
+            ends = position == len(phrase) - 1 or PHRASE_END in gloss.marks
+            sentence.append(
+                replace(gloss, marks=tuple(filter(None, (question, NEGATION * negated, PHRASE_END * ends))))
+            )
     return sentence
 
 

@@ -25,9 +25,9 @@ centre: CENTER; theatre: THEATER; neighbour: NEIGHBOR; behaviour: BEHAVIOR; hono
 organise: ORGANIZE; recognise: RECOGNIZE; analyse: ANALYZE; practise: PRACTICE; licence: LICENSE; programme: PROGRAM
 jewellery: JEWELRY; moustache: MUSTACHE; aeroplane, plane: AIRPLANE; mum, mommy, mama: MOM; daddy, papa: DAD
 grandpa: GRANDFATHER; begin: BEGINNING; smoke: SMOKING; born: BIRTH; confuse: CONFUSED; scare: SCARED; excite: EXCITED
-amaze: AMAZING; wake: WAKE-UP; twice: TWO TIME; worst: WORSE; american: AMERICA; canadian: CANADA; chinese: CHINA
-japanese: JAPAN; italian: ITALY; mexican: MEXICO; russian: RUSSIA; greek: GREECE; irish: IRELAND; african: AFRICA
-asian: ASIA; european: EUROPE; australian: AUSTRALIA
+amaze: AMAZING; wake: WAKE-UP; twice: TWO TIME; worst: MOST BAD; @: fs-AT; 've: HAVE; american: AMERICA
+canadian: CANADA; chinese: CHINA; japanese: JAPAN; italian: ITALY; mexican: MEXICO; russian: RUSSIA; greek: GREECE
+irish: IRELAND; african: AFRICA; asian: ASIA; european: EUROPE; australian: AUSTRALIA
 """)
 
 # Near enough in meaning to be signed instead, and shown as a substitution.
@@ -73,25 +73,39 @@ PHRASES = _table("""
 no one: NONE PERSON; can not: CANNOT; not want: DON'T-WANT; a lot of, lots of: A-LOT; a little, a bit: LITTLE-BIT
 a little bit: LITTLE-BIT; have to, have got to: MUST; would like, 'd like: WANT; able to: CAN; not able to: CANNOT
 every day: EVERYDAY; of course: SURE; all right: OK; right now: NOW; as well: ALSO; instead of: INSTEAD
-next to: BESIDE; in front of: AHEAD; because of: BECAUSE; no longer, no more: NOT MORE; excuse me: EXCUSE ME
-you be welcome: WELCOME; good bye, bye bye: GOODBYE; american sign language: ASL; the us: UNITED-STATES
-find out: DISCOVER; figure out: SOLVE; look after, take care of, take care: CARE; look up: SEARCH; look like: SEEM
-look forward to: EXCITED; pick up: PICK; put on: WEAR; take off: REMOVE; turn on, switch on: ON; turn off: OFF
-switch off: OFF; turn down: REJECT; call off: CANCEL; carry on, go on, keep on: CONTINUE; come back: COME AGAIN
-go back: GO AGAIN; sit down: SIT; stand up: STAND; calm down: CALM; slow down: SLOW; hurry up: HURRY; clean up: CLEAN
-show up: APPEAR; break down: BREAKDOWN; break up: SEPARATE; throw up: VOMIT; work out: EXERCISE; set up: ESTABLISH
-hold on: WAIT; run out of, run out: NONE; run into: MEET; pass away: DIE; put up with: TOLERATE; get rid of: REMOVE
-come in: ENTER; watch out, look out: CAREFUL; make sure: CHECK; write down: WRITE; wait for: WAIT; listen to: LISTEN
-blow up: EXPLODE; fall asleep: SLEEP; get marry: MARRY; make up: CREATE; give in: SURRENDER; take part: JOIN
-take place: HAPPEN
+next to: BESIDE; in front of: AHEAD; because of: BECAUSE; no longer: NOT CONTINUE; no more: NONE MORE; as well as: AND
+used to: FORMER; excuse me: EXCUSE ME; you be welcome: WELCOME; good bye, bye bye: GOODBYE
+american sign language: ASL; the us: UNITED-STATES; find out: DISCOVER; figure out: SOLVE
+look after, take care of, take care: CARE; look up: SEARCH; look like: SEEM; look forward to: EXCITED; pick up: PICK
+put on: WEAR; take off: REMOVE; turn on, switch on: ON; turn off: OFF; switch off: OFF; call off: CANCEL
+carry on, go on, keep on: CONTINUE; come back: COME AGAIN; go back: GO AGAIN; sit down: SIT; stand up: STAND
+calm down: CALM; slow down: SLOW; hurry up: HURRY; clean up: CLEAN; show up: APPEAR; break down: BREAKDOWN
+break up: SEPARATE; throw up: VOMIT; set up: ESTABLISH; hold on: WAIT; run out of, run out: NONE; run into: MEET
+pass away: DIE; put up with: TOLERATE; get rid of: REMOVE; come in: ENTER; watch out, look out: CAREFUL
+make sure: CHECK; write down: WRITE; wait for: WAIT; listen to: LISTEN; blow up: EXPLODE; fall asleep: SLEEP
+get marry: MARRY; give in: SURRENDER; take part: JOIN; take place: HAPPEN
 """)
+
+_END = ("EDGE", "PUN", "CJ", "AV0")
+_OBJECT = ("AT0", "DPS", "DT0", "PNP")
+# The tags that must follow a phrase for it to have that sense: 'run out of milk', but not 'run out of the room'.
+FOLLOWED_BY = {
+    **dict.fromkeys(("take off", "put on", "look up"), _OBJECT),
+    **dict.fromkeys(("hold on", "come in", "run out", "give in", "look out", "as well", "all right"), _END),
+    **dict.fromkeys(("go on", "carry on", "keep on"), (*_END, "VVG")),
+    **dict.fromkeys(("a little", "a bit"), (*_END, "AJ", "PRF")),
+    "run out of": ("NN", "AJ"),
+    "no more": (*_END, "NN"),
+    "run into": ("PNP", "DPS", "NAME"),
+    "used to": ("VVI", "VVB", "VBI", "VHI", "VDI"),
+}
 
 # A dictionary has one sense of each word. Here are the others, by lemma and tag; no gloss means: spell it.
 OTHER_SENSES = {
     "NN": _table("""
 can:; will:; fly: BUG; watch: WRISTWATCH; fall: AUTUMN; kind, sort, type: CATEGORY; second: fs-SEC; period:; right:
 well:; might:; play: DRAMA; present: GIFT; mine:; leave:; lead:; back:; object: THING; state:; break: REST; stand:
-couple: TWO
+couple: TWO; fine: PENALTY
 """),
     "VV": _table("""
 place: PUT; book:; bear: TOLERATE; train: PRACTICE; duck:; face: CONFRONT; ship: SEND; store: KEEP; fine: PENALTY
@@ -115,14 +129,28 @@ IRREGULAR |= {
     "sewn": "sew",
     "stung": "sting",
     "lied": "lie",
+    "born": "born",
 }
 # Verbs whose past is a state, which ASL marks with PAST rather than FINISH.
 STATES = frozenset("be have like love hate want need know feel live believe think seem hope understand".split())
+# After 'be' these say how something is, and nobody is doing it.
+STATIVE_PARTICIPLES = frozenset(
+    """born tired scared married divorced engaged retired closed finished done gone interested excited bored worried
+    confused surprised embarrassed disgusted depressed satisfied pleased puzzled annoyed frightened terrified exhausted
+    lost used supposed broken located called named made hurt injured stuck dressed prepared related based parked seated
+    concerned involved crowded frozen locked hidden covered filled left drunk upset relaxed shocked stressed amazed
+    disappointed convinced determined suited connected""".split()
+)
 MOTION_VERBS = frozenset("go come move travel walk drive fly run return give send talk speak say bring show".split())
 DAYS = frozenset("monday tuesday wednesday thursday friday saturday sunday".split())
 MONTHS = frozenset("january february march april may june july august september october november december".split())
 TIME_UNITS = frozenset(
     "minute hour day week weekend month year morning afternoon evening night summer winter spring autumn fall".split()
+)
+# After 'by' these say when, where or how, and not who.
+NOT_AGENTS = (TIME_UNITS | DAYS | MONTHS) | frozenset(
+    """noon midnight today tomorrow tonight time then river lake sea ocean road window door wall side hand mail email
+    phone mistake accident chance""".split()
 )
 TIME_WORDS = frozenset("yesterday today tomorrow tonight now later soon recently someday everyday".split())
 # Capitalised, yet signed.
@@ -135,6 +163,10 @@ PROPER_SIGNS = (DAYS | MONTHS) | frozenset(
     japanese italian mexican russian greek irish canadian african asian european australian senate president doctor
     professor lord hello hi please thanks jan feb aug sep sept oct nov dec""".split()
 )
+# In capitals among lower-case text, these are not the words that they spell.
+ACRONYMS = frozenset("AIDS IT ADD WHO SAT ACT PIN LED".split())
+# Opening a sentence before 'is', these are more often things than people.
+COMMON_SUBJECTS = frozenset("summer autumn art hope joy faith candy rock".split())
 # Given names that are also words.
 NAME_WORDS = frozenset(
     """angel april art august autumn bill bob brook buck candy chance chase cherry chip christian cliff dawn dean don

@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import replace
 
 from ..model.vocabulary import DIGIT_SIGNS
-from .tagging import Word, word_at
+from .tagging import NAME, NUMBER, Word, word_at
 from .text import SYMBOL_WORDS
 
 UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
@@ -17,7 +17,9 @@ _VALUES = {word: value for value, word in enumerate(UNITS)} | {word: 10 * n for 
 _ORDINAL_VALUES = {word: value for value, word in enumerate(_ORDINALS, 1)}
 _ORDINAL_VALUES |= {f"{word[:-1]}ieth": 10 * n for n, word in enumerate(_TENS, 2)}
 _NUMERAL = re.compile(r"(-?)([$€£¥]?)([0-9.][0-9.,:/-]*?)(st|nd|rd|th|s)?", re.IGNORECASE)
-NUMBER = "CRD"
+_FRACTION = re.compile(r"([1-7])/([2-9]|10|16)")
+_CLOCK = ("am", "pm", "o'clock")
+_SCALES = {word: (word.upper(),) for word in ("hundred", "thousand", "million", "billion", "trillion")}
 BREAK = ","  # among a number's glosses: a pause between two groups of digits
 
 
@@ -25,26 +27,39 @@ def settle_numbers(words: list[Word], signs: Container[str]) -> list[Word]:
     settled: list[Word] = []
     position = 0
     while position < len(words):
-        numeral, length = _written_out(words, position)
-        word = words[position]
-        if length:
-            word = Word(" ".join(own.text for own in words[position : position + length]), numeral, NUMBER)
-        position += length or 1
-        parts = _NUMERAL.fullmatch(numeral or word.text)
-        if not parts or not parts[3].strip("."):
-            settled.append(word)
-            continue
-        suffix = word_at(words, position).lower.replace(".", "")
-        if suffix in ("am", "pm", "o'clock") or re.fullmatch(r"[0-2]?\d:[0-5]\d", word.text):
-            glosses = _clock_time(parts[3], suffix, signs)
-            if suffix in ("am", "pm", "o'clock"):
-                word, position = replace(word, text=f"{word.text} {words[position].text}"), position + 1
-        else:
-            glosses = _numeral(parts, signs)
-        if settled and settled[-1].tag == NUMBER:
-            settled[-1] = replace(settled[-1], glosses=(*(settled[-1].glosses or ()), BREAK))
-        settled.append(replace(word, tag=NUMBER, glosses=tuple(glosses)))
+        word, length = _number_at(words, position, signs) if words[position].glosses is None else (words[position], 1)
+        if settled and settled[-1].tag == word.tag == NUMBER:
+            link = "AND" if _FRACTION.fullmatch(word.text) else BREAK
+            settled[-1] = replace(settled[-1], glosses=(*(settled[-1].glosses or ()), link))
+        settled.append(word)
+        position += length
     return settled
+
+
+def _number_at(words: list[Word], start: int, signs: Container[str]) -> tuple[Word, int]:
+    """The number that begins at `start` as one settled word, or else that word as it is; and how many words it took."""
+    word, before = words[start], word_at(words, start - 1)
+    if word.lower == "second" and before.is_a("CRD", "AT0") and not word_at(words, start + 1).is_a("NN", "AJ"):
+        if before.lower != "the":
+            return replace(word, tag="NN1"), 1
+    numeral, length = _written_out(words, start)
+    numeral, end = numeral or word.text, start + (length or 1)
+    minutes, minute_words = _written_out(words, end)
+    if length and minutes.isdigit() and word_at(words, end + minute_words).lower.replace(".", "") in _CLOCK:
+        numeral, end = f"{numeral}:{int(minutes):02}", end + minute_words  # 'three thirty pm'
+    parts = _NUMERAL.fullmatch(numeral)
+    if not parts or not parts[3].strip("."):
+        return word, 1
+
+    following = word_at(words, end).lower.replace(".", "")
+    cited = before.tag == NAME or any(own.lemma in ("ratio", "score") for own in words[max(start - 4, 0) : start])
+    if following in _CLOCK or (re.fullmatch(r"[0-2]?\d:[0-5]\d", numeral) and not cited):
+        glosses, end = _clock_time(parts[3], following, signs), end + (following in _CLOCK)
+    elif (fraction := _FRACTION.fullmatch(numeral)) and before.lower not in ("on", "by", "until", "since"):
+        glosses = ["HALF"] if numeral == "1/2" else [*_whole(fraction[1], signs), "OVER", *_whole(fraction[2], signs)]
+    else:
+        glosses, end = _numeral(parts, _SCALES.get(following, ()), signs), end + (following in _SCALES)
+    return Word(" ".join(own.text for own in words[start:end]), numeral, NUMBER, tuple(glosses)), end - start
 
 
 def _written_out(words: list[Word], start: int) -> tuple[str, int]:
@@ -55,6 +70,8 @@ def _written_out(words: list[Word], start: int) -> tuple[str, int]:
         parts = words[position].lower.split("-")
         if parts == ["and"] and length and room == 100:
             continue
+        if words[position].glosses is not None:
+            break
         if not all(part in _VALUES or part in _ORDINAL_VALUES or part in ("hundred", "thousand") for part in parts):
             break
         for part in parts:
@@ -94,7 +111,7 @@ def _clock_time(digits: str, suffix: str, signs: Container[str]) -> list[str]:
     return ["TIME", *_whole(str(int(hour)), signs), *minutes, *part_of_day]
 
 
-def _numeral(parts: re.Match[str], signs: Container[str]) -> list[str]:
+def _numeral(parts: re.Match[str], scale: tuple[str, ...], signs: Container[str]) -> list[str]:
     minus, currency, digits, ending = parts.groups("")
     glosses = ["NEGATIVE"] if minus else []
     unit = [SYMBOL_WORDS[currency].upper()] if currency else []
@@ -103,16 +120,13 @@ def _numeral(parts: re.Match[str], signs: Container[str]) -> list[str]:
     if ending.lower() not in ("", "s") and digits.isdigit() and 0 < int(digits) < 20:
         if (ordinal := _ORDINALS[int(digits) - 1].upper()) in signs:
             return [ordinal]
-    if digits == "1/2":
-        return [*glosses, "HALF", *unit]
-    if currency == "$" and (price := re.fullmatch(r"(\d*)\.(\d\d)", digits)):
+    if currency == "$" and not scale and (price := re.fullmatch(r"(\d*)\.(\d\d)", digits)):
         dollars, cents = int(price[1] or 0), int(price[2])
         glosses += [*_whole(str(dollars), signs), *unit] if dollars or not cents else []
         return glosses + ([*_whole(str(cents), signs), "CENT"] if cents else [])
-    is_range = bool(re.fullmatch(r"\d{1,2}-\d{1,2}", digits))
     for separator, group in re.findall(r"(\D?)(\d+)", digits):
         if separator == ".":
             glosses += ["POINT", *(DIGIT_SIGNS[digit] for digit in group)]
         else:
-            glosses += [*(["TO" if is_range else BREAK] if separator else []), *_whole(group, signs)]
-    return glosses + unit + ([f"fs-{ending.upper()}"] if ending else [])
+            glosses += [*([BREAK] if separator else []), *_whole(group, signs)]
+    return glosses + [*scale, *unit] + ([f"fs-{ending.upper()}"] if ending else [])

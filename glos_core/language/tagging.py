@@ -5,11 +5,12 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from .lexicon import IRREGULAR, NAME_WORDS, PROPER_SIGNS
-from .text import TITLES
+from .lexicon import ACRONYMS, COMMON_SUBJECTS, IRREGULAR, NAME_WORDS, PROPER_SIGNS
+from .text import TITLES, folded, without_accents
 
 LONGEST_RUN = 80  # tokens tagged at once
 NAME = "NAME"  # our own tag, for a word that must be spelled
+NUMBER = "NUMBER"  # and for a number whose signs are settled
 FINITE_VERBS = ("VVD", "VVZ", "VBZ", "VBD", "VHZ", "VHD", "VDZ", "VDD", "VM0")
 SUBJECTS = frozenset({"i", "you", "he", "she", "it", "we", "they"})
 CONJUGATED = {"ing": "VVG", "ed": "VVD", "s": "VVZ"}
@@ -27,7 +28,7 @@ class Word:
 
     @property
     def lower(self) -> str:
-        return self.text.lower()
+        return folded(self.text)
 
     def is_a(self, *tags: str) -> bool:
         """Each of `tags` is a tag or its beginning: 'NN' is any noun."""
@@ -65,7 +66,9 @@ def tag_sentence(tokens: list[str]) -> list[Word]:
         for token, (_, lemma, tag) in zip(tokens, tagged, strict=True)
     ]
     for position, word in enumerate(words):
-        if _is_name(words, position, capitals_count=not shouted):
+        if word.text == "US" and not shouted and not word_at(words, position - 1).is_a("V"):
+            words[position] = Word(word.text, "usa", "NP0", ("UNITED-STATES",))
+        elif (word.text in ACRONYMS and not shouted) or _is_name(words, position, capitals_count=not shouted):
             words[position] = Word(word.text, word.lower, NAME)
         elif word.tag != (tag := _corrected_tag(words, position)):
             words[position] = Word(word.text, tagger().analyze(word.lower, pos=tag)[0].lower(), tag)
@@ -75,7 +78,7 @@ def tag_sentence(tokens: list[str]) -> list[Word]:
 def _as_prose(token: str, capital_is_forced: bool) -> str:
     if token.lower() == "i":
         return "I"
-    return token.lower() if capital_is_forced or token.isupper() else token
+    return (folded(token) if capital_is_forced or token.isupper() else without_accents(token)) or token
 
 
 def _is_name(words: list[Word], position: int, capitals_count: bool) -> bool:
@@ -95,6 +98,12 @@ def _is_name(words: list[Word], position: int, capitals_count: bool) -> bool:
     if position == 0 or before.is_a("PUQ") or before.text in ('"', ":"):
         after_is_name = after.text.istitle() and after.is_a("NP0") and after.lower not in PROPER_SIGNS
         acts = after.is_a(*FINITE_VERBS, "POS", "CJC") or after.text == ","
+        if (
+            word.lower in COMMON_SUBJECTS
+            and after.lemma == "be"
+            and word_at(words, position + 2).is_a("AJ", "NN", "AV0")
+        ):
+            return False  # 'Summer is hot'
         return word.lower in NAME_WORDS and (acts or (after_is_name and word.lower not in ("will", "may")))
     return word.lower in NAME_WORDS or before.tag == NAME or word.tag == "NP0"
 
@@ -104,9 +113,19 @@ def _corrected_tag(words: list[Word], position: int) -> str:
     word, before, after = words[position], word_at(words, position - 1), word_at(words, position + 1)
     if not word.is_a("NN", "AJ0", "AV0", "PRP", "NP0") or not word.text.isalpha():
         return word.tag
+    if before.is_a("AT0") and word.lower in ("well", "fine") and not after.is_a("NN", "AJ", "VVN"):
+        return "NN1"
     opens = (before is EDGE or before.lower == "please") and after.is_a("AT0", "DPS", "PNP") and word.tag != "PRP"
     asked = before.lower in SUBJECTS and word_at(words, position - 2).is_a("VM0", "VD")
     stated = before.lower in SUBJECTS - {"it", "you"} and not word_at(words, position - 2).is_a("VB")
+    # 'Did John call?': a question's auxiliary and subject are followed by its verb.
+    auxiliary = next((at for at, own in enumerate(words[:position][:4]) if own.is_a("VD", "VM0")), None)
+    if (
+        auxiliary is not None
+        and before.is_a("NN", "NP0", NAME)
+        and not any(own.is_a("V") for own in words[auxiliary + 1 :])
+    ):
+        asked = not after.is_a("NN") and not any(own.is_a("PNP", "NN", NAME) for own in words[:auxiliary][-1:])
     if (opens and after.lower not in SUBJECTS - {"it"}) or ((asked or stated) and word.tag != "AV0"):
         if any(tag.startswith("VV") for tag, _ in tagger().tag_word(word.lower, cutoff=8)):
             return next((tag for ending, tag in CONJUGATED.items() if word.lower.endswith(ending)), "VVB")

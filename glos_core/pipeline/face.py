@@ -20,20 +20,25 @@ EXPRESSIONS = {
     WH: {"browDownLeft": 0.9, "browDownRight": 0.9, "eyeSquintLeft": 0.3, "eyeSquintRight": 0.3},
     NEGATION: {"mouthFrownLeft": 0.4, "mouthFrownRight": 0.4},
 }
+BLINKS = ("eyeBlinkLeft", "eyeBlinkRight")
 FADE_SECONDS = 0.16
 SHAKE_RADIANS, SHAKES_A_SECOND = 0.16, 2.4
 BLINK_SECONDS, BLINK_SHAPE = (0, 0.07, 0.11, 0.24), (0, 1, 1, 0)
 _CARRY_THE_EYES = [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "neck", "head")]
 
 
+def with_neutral_face(motion: Motion) -> Motion:
+    """Every shape that a mark can move is there, at 0, so that no rig keeps one from an earlier sentence."""
+    names = [*(name for shapes in EXPRESSIONS.values() for name in shapes), *BLINKS]
+    return replace(motion, face={name: np.zeros(len(motion), np.float32) for name in names} | motion.face)
+
+
 def with_face_marks(motion: Motion) -> Motion:
     """Brows, head shakes and blinks from the marks of the motion's signs. The eyes stay on the viewer."""
     rotations = motion.rotations.copy()
-    face = {name: weights.copy() for name, weights in motion.face.items()}
+    face = {name: weights.copy() for name, weights in with_neutral_face(motion).face.items()}
 
     def show(name: str, frames: np.ndarray, weights: np.ndarray) -> None:
-        if name not in face:
-            face[name] = np.zeros(len(motion), np.float32)
         face[name][frames] = np.maximum(face[name][frames], weights)
 
     fade = FADE_SECONDS * motion.fps
@@ -51,7 +56,7 @@ def with_face_marks(motion: Motion) -> Motion:
     for sign in motion.signs:
         if PHRASE_END in sign.marks:
             frames = np.arange(sign.end, min(len(motion), sign.end + int(BLINK_SECONDS[-1] * motion.fps) + 1))
-            for name in ("eyeBlinkLeft", "eyeBlinkRight"):
+            for name in BLINKS:
                 show(name, frames, np.interp((frames - sign.end) / motion.fps, BLINK_SECONDS, BLINK_SHAPE))
 
     # These turns are small, so their vectors add.

@@ -11,7 +11,7 @@ from ..language.glosses import Sentence, read_sentences
 from ..limits import MOST_FRAMES
 from ..model.folder import BUNDLED_MODEL, ModelInfo
 from ..motion.motion import Motion
-from .face import with_face_marks
+from .face import with_face_marks, with_neutral_face
 from .plan import Plan, make_plan
 from .request import Request
 from .sampling import Progress, Runtime, sample_tokens
@@ -49,7 +49,7 @@ class Generator:
         motion = self.perform(plan, request.seed, progress).retimed(request.fps, request.speed)
         if request.face:
             return with_face_marks(motion)
-        return replace(motion, signs=tuple(replace(sign, marks=()) for sign in motion.signs))
+        return replace(with_neutral_face(motion), signs=tuple(replace(sign, marks=()) for sign in motion.signs))
 
     def perform(self, plan: Plan, seed: int = 0, progress: Progress | None = None) -> Motion:
         """What the networks make of a plan, at the model's frame rate."""

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ProcessPoolExecutor
@@ -62,6 +63,8 @@ def _cut(entry: Entry) -> CutSign:
         raise UnusableTake("it has no gloss")
     if len(entry.glosses) > 1:
         raise UnusableTake("it has several glosses; a take is one sign, written as in THANK-YOU")
+    if re.search(r"^FS-|[.,?!]", entry.glosses[0]):
+        raise UnusableTake("a gloss cannot begin with 'fs-', or hold a full stop, a comma, '?' or '!'")
     return cut_sign(read_take(entry), entry.glosses[0])
 
 
@@ -71,7 +74,7 @@ def _fit_batch(jobs: list[tuple[Entry, Hint]]) -> tuple[list[Clip], dict[str, st
         try:
             usable.append((entry, hint, _cut(entry)))
         except UnusableTake as reason:
-            skipped[entry.name] = str(reason)
+            skipped[entry.place] = str(reason)
     if not usable:
         return [], skipped
     entries, hints, signs = map(list, zip(*usable, strict=True))
@@ -81,5 +84,5 @@ def _fit_batch(jobs: list[tuple[Entry, Hint]]) -> tuple[list[Clip], dict[str, st
         if np.isfinite(motion.features()).all():
             clips.append(Clip(entry.name, motion, sign.mirrored))
         else:
-            skipped[entry.name] = "no pose fits its landmarks"
+            skipped[entry.place] = "no pose fits its landmarks"
     return clips, skipped

@@ -25,7 +25,12 @@ class Entry:
 
     @property
     def name(self) -> str:
-        return f"{self.folder.resolve().name}/{self.path or f'index.csv line {self.line}'}"
+        """Unique among takes: a file's rows differ by where they start."""
+        return f"{self.folder.resolve().name}/{self.path}" + (f"@{self.start}" if self.start.strip("0.") else "")
+
+    @property
+    def place(self) -> str:
+        return f"{self.folder / 'index.csv'} line {self.line}, {self.path}"
 
 
 def read_index(folder: Path) -> list[Entry]:

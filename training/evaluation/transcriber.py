@@ -1,6 +1,7 @@
 """Back-translation: a CTC recogniser that reads whole sentences, with no knowledge of where their signs lie."""
 
 from collections.abc import Sequence
+from itertools import groupby
 
 import numpy as np
 import torch
@@ -12,6 +13,7 @@ from .recogniser import Recogniser, augment, optimise
 
 SIGNS_A_SENTENCE = 4
 WINDOW, STRIDE = 17, 4  # frames at 30 a second
+SURELY_BLANK = 0.85  # doubt is spread over many words, so the single likeliest class is too often the blank
 
 
 class Transcriber(nn.Module):
@@ -32,10 +34,12 @@ class Transcriber(nn.Module):
 
     @torch.no_grad()
     def transcribe(self, hands: np.ndarray) -> list[str]:
-        """(frames, 2, 21, 2) -> the likeliest word at each step, without blanks and repeats."""
-        words = self.recogniser.words
-        best = self(torch.from_numpy(hands).float()[None])[0].argmax(-1).unique_consecutive()
-        return [words[number] for number in best.tolist() if number < len(words)]
+        """(frames, 2, 21, 2) -> the likeliest word of each run of steps that are not surely blank."""
+        steps = self(torch.from_numpy(hands).float()[None])[0].exp().numpy()
+        runs = [
+            np.sum(list(run), 0) for signing, run in groupby(steps, lambda step: step[-1] < SURELY_BLANK) if signing
+        ]
+        return [word for word, _ in groupby(self.recogniser.words[int(run[:-1].argmax())] for run in runs)]
 
 
 def _sentences(hands: Tensor) -> Tensor:

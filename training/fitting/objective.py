@@ -24,6 +24,11 @@ ARM_POINTS = tuple(f"{side}_{joint}" for joint in ("elbow", "shoulder") for side
 # How much flesh lies around each of a hand's points, then the palm's middle, the forearm's middle and the elbow.
 FLESH = torch.tensor([2.2, 1.6, 1.2, 0.9, 0.3, *[1.2, 0.9, 0.8, 0.3] * 4, 1.6, 2.6, 2.5])[:, None]
 HAND_SPHERES = 22
+_OWN = torch.eye(len(FLESH))
+# As weights on those: each but the elbow, the middle of every bone, and two more along each bone of the palm.
+_FILLING = torch.cat(
+    [_OWN[:-1], (_OWN[1:21] + _OWN[HAND_PARENTS]) / 2, *(_OWN[5:21:4].lerp(_OWN[0], share) for share in (0.25, 0.75))]
+)
 IS_FINGER = torch.tensor([[freedom.name.split(".")[0][-1].isdigit()] for freedom in FREEDOMS])
 _STIFFNESS = torch.tensor([[freedom.stiffness] for freedom in FREEDOMS])
 _SMOOTHNESS = torch.where(IS_FINGER, 4.0, 30 + 8 * _STIFFNESS)
@@ -77,10 +82,10 @@ class Objective:
         cost = self._handshapes(hands) + self._places(hands, depth_shift) + self._posture(angles, progress)
         for name, own, weight in (("elbows", elbows, 0.04), ("shoulders", shoulders, 0.5), ("face", face, 0.6)):
             cost += weight * (_robust((own[:, :2] - self.target[name]).square().sum(1), 3) * self.known[name]).sum()
-        if progress > 0.3:  # by now the hands are in front of the body, on the side from which they will touch it
+        if progress > 0.2:  # by now the hands are in front of the body, on the side from which they will touch it
             palm = (hands[:, 0] + hands[:, 9] + hands[:, 13]) / 3
             spheres = torch.cat([hands, torch.stack([palm, (hands[:, 0] + elbows) / 2, elbows], 1)], 1)
-            cost += self._space(spheres, pivots, turns) * min(1, (progress - 0.3) * 5)
+            cost += self._space(spheres, pivots, turns) * min(1, (progress - 0.2) * 5)
         return cost
 
     def _handshapes(self, hands: Tensor) -> Tensor:
@@ -128,19 +133,25 @@ class Objective:
             for side, gap in enumerate(gaps[:, :HAND_SPHERES].amin(1)):
                 cost += self._touch(gap, self.pull[joint][side])
 
-        left, right = spheres[:, :-1].index_select(-1, self.two_handed)
+        return cost + self._between_hands(spheres.index_select(-1, self.two_handed))
+
+    def _between_hands(self, spheres: Tensor) -> Tensor:
+        """More spheres fill each bone here, or one hand's fingers would slip between the other's."""
+        left, right = (_FILLING @ spheres.flatten(2)).unflatten(2, (3, -1))
+        flesh = (_FILLING @ FLESH).clamp(0.8, 2)[:, 0]
         with torch.no_grad():  # only each sphere's nearest on the other arm can matter
-            nearest = (torch.cdist(right.permute(2, 0, 1), left.permute(2, 0, 1)) - FLESH[:-1, 0]).argmin(2).T
-        flesh = FLESH.clamp(0.6, 2)[:-1]
-        apart = right - left.gather(0, nearest[:, None].expand_as(right))
-        gaps = (apart.square().sum(1) + 1e-6).sqrt() - flesh - flesh[nearest, 0]
-        gap = torch.zeros(len(self.sign_of_frame)).index_copy(0, self.two_handed, gaps.amin(0))
-        return cost + F.relu(-gaps).square().sum() + self._touch(gap, self.pull["hand"])
+            distances = torch.cdist(right.permute(2, 0, 1), left.permute(2, 0, 1)) - flesh - flesh[:, None]
+        gaps = []
+        for own, other, nearest in ((right, left, distances.min(2)[1].T), (left, right, distances.min(1)[1].T)):
+            apart = own - other.gather(0, nearest[:, None].expand_as(own))
+            gaps.append((apart.square().sum(1) + 1e-6).sqrt() - flesh[:, None] - flesh[nearest])
+        gap = torch.zeros(len(self.sign_of_frame)).index_copy(0, self.two_handed, gaps[0].amin(0))
+        return 12 * F.relu(-torch.cat(gaps)).square().sum() + self._touch(gap, self.pull["hand"])
 
     def _touch(self, gap: Tensor, pull: Tensor) -> Tensor:
         """Close the gap (frames,) in the frames of each sign where it is least, among those with a `pull` (frames,)."""
         with torch.no_grad():
-            nearness = (-gap.clamp(0, 60) / 2.5).exp() * pull
+            nearness = (-gap.clamp(0, 60) / 4).exp() * pull
             best = torch.zeros(len(self.lengths)).scatter_reduce(0, self.sign_of_frame, nearness, "amax")
             weight = pull * nearness / best[self.sign_of_frame].clamp(min=1e-20)
         return (weight * _robust(F.relu(gap - 0.2).square(), 1.5)).sum()
@@ -150,7 +161,7 @@ class Objective:
         hands = self.target["hands"]
 
         def strength(site: Contact, unknown: float, otherwise: float) -> Tensor:
-            by_sign = [1.5 if site == own else unknown if own == Contact.UNKNOWN else otherwise for own in contacts]
+            by_sign = [4 if site == own else unknown if own == Contact.UNKNOWN else otherwise for own in contacts]
             return torch.tensor(by_sign)[self.sign_of_frame]
 
         def overlap(joint: str) -> Tensor:

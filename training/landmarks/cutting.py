@@ -12,10 +12,10 @@ from .cleaning import shoulder_width, without_lost_hands
 from .take import LEFT, RIGHT, Take, UnusableTake
 
 FPS = 30
-SIGN_FRAMES = (12, 28)
+SIGN_FRAMES = (12, 26)
 STILL_LETTER_FRAMES, MOVING_LETTER_FRAMES = 6, 16
 MOVING_LETTERS = ("J", "Z")
-SQUEEZE = 0.63  # a sign's length beside the take's, once its holds are gone
+SQUEEZE = 0.6  # a sign's length beside the take's, once its holds are gone
 HOLD_WEIGHT = 0.12
 # Distances are in shoulder widths, and speeds in shoulder widths a second.
 LOWEST_HAND = -1.25

@@ -3,17 +3,16 @@
 
 import bpy
 
-from . import backend, keyframes, operators, panel, preferences, properties
+from . import actions, backend, operators, panel, preferences, properties
 
 CLASSES = (*properties.CLASSES, preferences.Preferences, *operators.CLASSES, *panel.CLASSES)
 
 
 @bpy.app.handlers.persistent
 def _follow_action(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
-    """When the user gives a rig one of its earlier actions, the face changes with it."""
     for update in depsgraph.updates:
         if isinstance(update.id, bpy.types.Object) and update.id.type == "ARMATURE":
-            keyframes.show_face(update.id.original)
+            actions.follow_rig(update.id.original)
 
 
 def register() -> None:

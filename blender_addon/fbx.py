@@ -8,7 +8,7 @@ import bpy
 from glos_core.errors import GlosError
 from glos_core.files import replacing
 
-from .keyframes import show_face
+from .actions import follow_rig
 from .rig import meshes_of
 
 
@@ -20,7 +20,7 @@ def export_fbx(context: bpy.types.Context, rig: bpy.types.Object, path: Path) ->
     frames = _animated_frames(rig)
     if frames and min(frames) < 0:
         raise GlosError("The animation starts before frame 0, which Blender cannot export: move it later.")
-    show_face(rig)
+    follow_rig(rig)
     objects = [rig, *(mesh for mesh in meshes_of(rig) if mesh.name in context.view_layer.objects)]
     before = scene.frame_start, scene.frame_end, rig.data.pose_position
     try:

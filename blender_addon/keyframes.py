@@ -7,11 +7,11 @@ import numpy as np
 
 from glos_core.motion.motion import Motion
 
-from .rig import LAST_KEYED, bone_channels, meshes_of
+from .actions import OURS, curves_for, face_keys, new_action, play
+from .rig import LAST_KEYED, bone_channels
 
 LINEAR = 1  # Keyframe.interpolation, as foreach_set takes it
 FACTORY_LAST_FRAME = 250
-OURS, FACE_ACTION = "glos_generated", "glos_face"  # action properties
 OUR_MARKERS, OUR_LAST_FRAME = "glos_markers", "glos_last_frame"  # scene properties
 
 
@@ -23,22 +23,19 @@ def key_motion(scene: bpy.types.Scene, rig: bpy.types.Object, motion: Motion, ti
     """Key one frame of `motion` on each of the scene's, from its first. Earlier actions stay in the file."""
     frames = scene.frame_start + np.arange(len(motion))
     channels = bone_channels(rig, motion.rotations)
-    action = _new_action(title)
-    curves = _curves(action, "OBJECT", rig.name)
+    action = new_action(title)
+    curves = curves_for(action, "OBJECT", rig.name)
     for bone, (channel, values) in channels.items():
         group = curves.groups.new(bone)
         for index, column in enumerate(values.T):
             _add_curve(curves, f'pose.bones["{bone}"].{channel}', index, frames, column).group = group
 
-    shapes = {block.name for keys in _shape_keys(rig) for block in keys.key_blocks}
+    shapes = {block.name for keys in face_keys(rig) for block in keys.key_blocks}
     if names := [name for name in motion.face if name in shapes]:
-        if not hasattr(action, "slots"):  # before 4.4 an action animates one kind of thing only
-            action[FACE_ACTION] = _new_action(f"{title} (face)")
-        curves = _curves(action.get(FACE_ACTION, action), "KEY", "Face")
+        curves = curves_for(action, "KEY", face_keys(rig)[0].name)
         for name in names:
             _add_curve(curves, f'key_blocks["{name}"].value', 0, frames, motion.face[name])
-    _assign(action, rig)
-    show_face(rig, over_any_action=True)
+    play(action, rig)
 
     for sign in motion.signs:
         action.pose_markers.new(sign.gloss).frame = scene.frame_start + sign.start
@@ -46,53 +43,6 @@ def key_motion(scene: bpy.types.Scene, rig: bpy.types.Object, motion: Motion, ti
     scene[LAST_KEYED] = rig.name
     scene.frame_set(scene.frame_start)
     return action
-
-
-def show_face(rig: bpy.types.Object, over_any_action: bool = False) -> None:
-    """Give the rig's meshes the face that belongs to its action, unless they are playing an action of the user's."""
-    action = rig.animation_data and rig.animation_data.action
-    if not action or OURS not in action:
-        return
-    face = action.get(FACE_ACTION) or (action if len(getattr(action, "slots", ())) > 1 else None)
-    for keys in _shape_keys(rig) if face else ():
-        playing = keys.animation_data and keys.animation_data.action
-        if playing != face and (over_any_action or (playing and OURS in playing)):
-            _assign(face, keys)
-
-
-def _shape_keys(rig: bpy.types.Object) -> list[bpy.types.Key]:
-    """Those of the rig's meshes that have ARKit's face."""
-    found = {mesh.data.shape_keys for mesh in meshes_of(rig)} - {None}
-    return [
-        keys for keys in found if any(block.name.startswith(("mouth", "brow", "eyeBlink")) for block in keys.key_blocks)
-    ]
-
-
-def _new_action(title: str) -> bpy.types.Action:
-    action = bpy.data.actions.new(" ".join(title.split())[:48])
-    action.use_fake_user = action[OURS] = True
-    return action
-
-
-def _curves(action: bpy.types.Action, id_type: str, name: str) -> Any:
-    """What holds the action's `fcurves` and `groups` for one kind of data."""
-    if not hasattr(action, "slots"):
-        return action
-    if not action.layers:
-        action.layers.new("Layer").strips.new(type="KEYFRAME")
-    return action.layers[0].strips[0].channelbag(action.slots.new(id_type, name), ensure=True)
-
-
-def _assign(action: bpy.types.Action, owner: bpy.types.ID) -> None:
-    animation = owner.animation_data_create()
-    animation.use_tweak_mode = False
-    for track in animation.nla_tracks:
-        track.is_solo = False  # a solo track silences the active action
-    if animation.action:
-        animation.action.use_fake_user = True  # or Blender would drop it on saving
-    animation.action = action
-    if hasattr(action, "slots"):
-        animation.action_slot = next(slot for slot in action.slots if slot.target_id_type == owner.id_type)
 
 
 def _add_curve(curves: Any, path: str, index: int, frames: np.ndarray, values: np.ndarray) -> bpy.types.FCurve:

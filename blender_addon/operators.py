@@ -12,9 +12,10 @@ from glos_core.errors import Cancelled, GlosError
 from glos_core.language.glossary import read_glossary
 from glos_core.pipeline.request import Request
 
+from .actions import OURS
 from .backend import Job
 from .fbx import export_fbx
-from .keyframes import OURS, key_motion, scene_fps
+from .keyframes import key_motion, scene_fps
 from .preferences import preferences
 from .rig import find_rig
 from .signer import add_signer

@@ -153,6 +153,31 @@ def check_each_action_has_its_own_face():
     assert brows() > 0.5
 
 
+def check_the_face_follows_nla_strips_and_other_rigs():
+    def brows(body, frame):
+        bpy.context.view_layer.update()
+        bpy.context.scene.frame_set(frame)
+        return [body.data.shape_keys.key_blocks[name].value > 0.5 for name in ("browInnerUp", "browDownLeft")]
+
+    actions = []
+    for text in ("Do you like books?", "Where is the book?"):
+        bpy.ops.glos.generate(text=text)
+        rig = bpy.context.object
+        actions.append(rig.animation_data.action)
+    track = rig.animation_data.nla_tracks.new()
+    for action, start in zip(actions, (51, 201), strict=True):
+        track.strips.new("Strip", start, action)
+    rig.animation_data.action = None
+    wanted = [[False, False], [True, False], [False, True]]
+    assert [brows(rig.children[0], frame) for frame in (25, 75, 225)] == wanted
+
+    bpy.ops.glos.add_signer()
+    other = bpy.context.object
+    other.animation_data_create().action = actions[0]
+    assert brows(other.children[0], 25) == [True, False]
+    assert np.abs(joints(other, [25]) - joints(rig, [75])).max() < 0.001
+
+
 def check_export_from_an_nla_strip_in_rest_position_and_centimetres():
     bpy.context.scene.unit_settings.scale_length = 0.01
     bpy.ops.glos.generate(text="father")

@@ -69,3 +69,5 @@ def test_choose_prefers_the_take_that_other_signers_agree_with(tmp_path, tiny_mo
     assert signs["BOOK"] == [1 + WORDS.index("BOOK"), 1 + WORDS.index("HELLO")]
     assert signs["DAD"] == signs["FATHER"]
     assert "NAME" not in signs
+    assert glos("choose", model, "--signers", pose_folder, "--epochs", 120).returncode == 0
+    assert Generator(model).info.vocabulary.by_gloss == signs

@@ -41,8 +41,9 @@ def split_clauses(phrase: list[Word]) -> list[list[Word]]:
             clauses += [[word], []]
             continue
         inverted = word_at(phrase, position - 1).is_a(*AUXILIARIES, "XX0")
-        if inside and word.lower in SUBJECTS - {"it", "you"} and not inverted:
-            clauses.append([])  # 'I think he left'
+        resumes = word.is_a("VBD", "VBZ") and word_at(phrase, position - 1).is_a("VV")
+        if inside and (resumes or (word.lower in SUBJECTS - {"it", "you"} and not inverted)):
+            clauses.append([])  # 'I think he left', 'the book I read was sold'
         clauses[-1].append(word)
     return [clause for clause in clauses if clause]
 
@@ -62,7 +63,7 @@ def find_verbs(clause: list[Word]) -> Verbs:
     while word_at(clause, end - 1).is_a("AV0", "XX0"):
         end -= 1
     start = end
-    while word_at(clause, start - 1).is_a(*NOUN_PHRASE, "PRF"):
+    while word_at(clause, start - 1).is_a(*NOUN_PHRASE, "PRF", "CJC"):
         start -= 1
     chain, position = [first], run_end(clause, first + 1, "XX0")
     if start == end and clause[first].is_a(*AUXILIARIES):  # a question: 'did your mother call'
@@ -85,7 +86,7 @@ def question_phrase_length(phrase: list[Word]) -> int:
         return 0
     length = start + 1 + (asked == "how" and word_at(phrase, start + 1).is_a("AJ", "AV0", "DT0"))
     if asked in ("what", "which", "whose") or word_at(phrase, start + 1).lower in ("many", "much"):
-        length = run_end(phrase, length, "NN", "AJ", "PRF")
+        length = run_end(phrase, length, "NN", "AJ", "PRF", NUMBER)
     return length
 
 
@@ -99,4 +100,6 @@ def asks(phrase: list[Word]) -> bool:
 
 def asks_wh(phrase: list[Word]) -> bool:
     """Of a question. 'Do you know where he is?' wants a yes or a no."""
-    return not word_at(phrase, 0).is_a(*AUXILIARIES) and any(word.lower in QUESTION_WORDS for word in phrase)
+    return not word_at(phrase, 0).is_a(*AUXILIARIES) and any(
+        word.lemma.partition(" ")[0] in QUESTION_WORDS for word in phrase
+    )

@@ -63,6 +63,7 @@ class Glosser:
             if whole or len(parts) == 1 or len(parts[0]) < 3 or word.lower in FORMS or word.text.upper() in self.signs:
                 result.append(word)
             else:
+                parts = ["without", *parts[:-1]] if parts[-1].lower() == "free" else parts
                 result += tag_sentence(["not" if part.lower() == "non" else part for part in parts])
         return result
 

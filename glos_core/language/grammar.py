@@ -48,6 +48,7 @@ def _is_left_out(words: list[Word], position: int) -> bool:
     if word.lower == "it":  # 'it is raining', 'what time is it'
         return "be" in (before.lemma, after.lemma) and any(own.lemma in _WEATHER_AND_TIME for own in words)
     if word.lower == "to":
-        moves = any(own.lemma in MOTION_VERBS for own in words[max(position - 3, 0) : position])
-        return before.tag != NUMBER and (word.tag == "TO0" or moves)
+        lemmas = {own.lemma for own in words[max(position - 3, 0) : position]}
+        moves = bool(lemmas & MOTION_VERBS) and "from" not in lemmas
+        return before.tag != NUMBER and (word.tag == "TO0" or after.is_a("VV") or moves)
     return word.is_a("VB", "POS", "CJT") or word.lower in ("of", "at", "'s")

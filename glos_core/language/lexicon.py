@@ -83,7 +83,10 @@ calm down: CALM; slow down: SLOW; hurry up: HURRY; clean up: CLEAN; show up: APP
 break up: SEPARATE; throw up: VOMIT; set up: ESTABLISH; hold on: WAIT; run out of, run out: NONE; run into: MEET
 pass away: DIE; put up with: TOLERATE; get rid of: REMOVE; come in: ENTER; watch out, look out: CAREFUL
 make sure: CHECK; write down: WRITE; wait for: WAIT; listen to: LISTEN; blow up: EXPLODE; fall asleep: SLEEP
-get marry: MARRY; give in: SURRENDER; take part: JOIN; take place: HAPPEN
+not have to: NOT NEED; kind of, sort of: LITTLE-BIT; use to: HABIT; supposed to: SHOULD; be raised: GROW-UP
+can not help: CANNOT STOP; been to: GO; been there: GO THERE; shut up: QUIET; keep out: NOT ENTER
+out of order: BREAKDOWN; pass out: fs-FAINT; what be up: WHAT HAPPEN; never mind: FORGET; give in: SURRENDER
+take part: JOIN; take place: HAPPEN
 """)
 
 _END = ("EDGE", "PUN", "CJ", "AV0")
@@ -96,6 +99,11 @@ FOLLOWED_BY = {
     **dict.fromkeys(("a little", "a bit"), (*_END, "AJ", "PRF")),
     "run out of": ("NN", "AJ"),
     "no more": (*_END, "NN"),
+    **dict.fromkeys(("kind of", "sort of"), ("AJ", "VV")),
+    **dict.fromkeys(("turn on", "switch on"), (*_OBJECT, *_END)),
+    **dict.fromkeys(("shut up", "keep out", "pass out", "what be up", "never mind"), _END),
+    "use to": (*_OBJECT, "VVG"),
+    "can not help": ("VVG",),
     "run into": ("PNP", "DPS", "NAME"),
     "used to": ("VVI", "VVB", "VBI", "VHI", "VDI"),
 }

@@ -98,6 +98,8 @@ def _whole(digits: str, signs: Container[str]) -> list[str]:
     if digits and digits[0] != "0":
         if len(digits) == 2 and int(digits) < 20 and UNITS[int(digits)].upper() in signs:
             return [UNITS[int(digits)].upper()]
+        if 6 < len(digits) < 10 and digits.endswith("000000"):
+            return [*_whole(digits[:-6], signs), "MILLION"]
         if 3 < len(digits) < 7 and digits.endswith("000") and "THOUSAND" in signs:
             return [*_whole(digits[:-3], signs), "THOUSAND"]
     return [DIGIT_SIGNS[digit] for digit in digits]

@@ -27,9 +27,12 @@ def owner_first(clause: list[Word]) -> list[Word]:
 def active_voice(clause: list[Word]) -> list[Word]:
     """Without its 'was', 'I was robbed' would say the opposite. So its agent, or SOMEONE, becomes the subject."""
     verbs = find_verbs(clause)
-    if len(verbs.chain) < 2 or clause[verbs.chain[-2]].lemma != "be" or not clause[verbs.chain[-1]].is_a("VVN", "VVD"):
+    main = verbs.chain[-1] if verbs.chain else -1
+    if not word_at(clause, main).is_a("VVN", "VVD") or clause[main].lower == "got":
         return clause
-    main = verbs.chain[-1]
+    joined = not verbs.subject and word_at(clause, main + 1).lower == "by"  # '... and bitten by the cat'
+    if not joined and [clause[at].lemma for at in verbs.chain[-2:-1]] != ["be"]:
+        return clause
     by = next((at for at in range(main + 1, len(clause)) if clause[at].lower == "by"), len(clause))
     agent = range(by + 1, _noun_phrase_end(clause, by + 1))
     if not agent or clause[agent[-1]].tag == NUMBER or clause[agent[-1]].lemma in NOT_AGENTS:

@@ -37,7 +37,7 @@ class PhraseMatcher:
             phrase = max((own for own in candidates if self._matches(own, words, position)), key=len, default=())
             if phrase:
                 text = " ".join(own.text for own in words[position : position + len(phrase)])
-                tag = "VM0" if word.is_a("VH") else word.tag  # 'have to' is a modal
+                tag = "VM0" if word.is_a("VH") and phrase[-1] == "to" else word.tag  # 'have to' is a modal
                 word = Word(text, " ".join(phrase), tag, *self._phrases[phrase])
             settled.append(word)
             position += len(phrase) or 1

@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterator
 
 from .lexicon import FORMS, OTHER_SENSES, SYNONYMS
-from .tagging import NAME, Word
+from .tagging import NAME, NUMBER, Word
 
 Reading = tuple[tuple[str, ...], bool]  # glosses, and whether they substitute for the word's own
 SPELL: Reading = ((), False)
@@ -49,7 +49,9 @@ def _by_context(word: Word, after: Word) -> Iterator[Reading]:
     if word.lower == "her" and word.tag == "PNP":
         yield FORMS["she"], False
     if word.lower in ("too", "so") and after.is_a("AJ", "AV0", "DT0"):
-        yield ("VERY",), True
+        yield (("VERY",), True) if word.lower == "so" else SPELL  # 'too young to drive' says more than VERY
+    if word.lower == "past" and word.is_a("PRP", "AVP"):
+        yield ("AFTER",) if after.tag == NUMBER else ("PASS",), True
     if word.lower == "kind" and after.is_a("NN"):
         yield ("NICE",), True
 

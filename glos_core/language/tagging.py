@@ -5,7 +5,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from .lexicon import ACRONYMS, COMMON_SUBJECTS, IRREGULAR, NAME_WORDS, PROPER_SIGNS
+from .lexicon import ACRONYMS, COMMON_SUBJECTS, IRREGULAR, NAME_WORDS, PROPER_SIGNS, STATIVE_PARTICIPLES
 from .text import TITLES, folded, without_accents
 
 LONGEST_RUN = 80  # tokens tagged at once
@@ -66,6 +66,7 @@ def tag_sentence(tokens: list[str]) -> list[Word]:
         for token, (_, lemma, tag) in zip(tokens, tagged, strict=True)
     ]
     for position, word in enumerate(words):
+        word = words[position] = _as_auxiliary(words, position)
         if word.text == "US" and not shouted and not word_at(words, position - 1).is_a("V"):
             words[position] = Word(word.text, "usa", "NP0", ("UNITED-STATES",))
         elif (word.text in ACRONYMS and not shouted) or _is_name(words, position, capitals_count=not shouted):
@@ -73,6 +74,19 @@ def tag_sentence(tokens: list[str]) -> list[Word]:
         elif word.tag != (tag := _corrected_tag(words, position)):
             words[position] = Word(word.text, tagger().analyze(word.lower, pos=tag)[0].lower(), tag)
     return words
+
+
+def _as_auxiliary(words: list[Word], position: int) -> Word:
+    """Before a participle, 'got' is 'was', and "'s" is 'has' unless an agent or a state follows."""
+    word, after = words[position], word_at(words, position + 1)
+    if not after.is_a("VVN", "VVD"):
+        return word
+    if word.lemma == "get" and after.lower not in ("rid", "started", "done", "used"):
+        return Word(word.text, "be", word.tag.replace("VV", "VB"))
+    agent = any(own.lower == "by" for own in words[position : position + 8])
+    if word.lower == "'s" and word.tag == "VBZ" and not agent and after.lower not in STATIVE_PARTICIPLES - {"left"}:
+        return Word(word.text, "have", "VHZ")
+    return word
 
 
 def _as_prose(token: str, capital_is_forced: bool) -> str:
@@ -96,7 +110,10 @@ def _is_name(words: list[Word], position: int, capitals_count: bool) -> bool:
         acts = after.is_a("VVD", "VVZ", "POS") and not before.is_a("PRP", "DT0", "ORD")
         return word.lower in NAME_WORDS and acts
     if position == 0 or before.is_a("PUQ") or before.text in ('"', ":"):
-        after_is_name = after.text.istitle() and after.is_a("NP0") and after.lower not in PROPER_SIGNS
+        after_is_name = (
+            after.text.istitle() and after.is_a("NP0") and after.lower not in PROPER_SIGNS,
+            STATIVE_PARTICIPLES,
+        )
         acts = after.is_a(*FINITE_VERBS, "POS", "CJC") or after.text == ","
         if (
             word.lower in COMMON_SUBJECTS
@@ -111,6 +128,10 @@ def _is_name(words: list[Word], position: int, capitals_count: bool) -> bool:
 def _corrected_tag(words: list[Word], position: int) -> str:
     """The tagger learnt from prose, and misses the verb of a command or a question."""
     word, before, after = words[position], word_at(words, position - 1), word_at(words, position + 1)
+    if word.lower == "left" and before.lemma in ("turn", "look", "move", "keep", "go"):
+        return "AJ0"
+    if word.lower == "turn" and after.lower in ("left", "right"):
+        return "VVB" if word.is_a("NN") else word.tag
     if not word.is_a("NN", "AJ0", "AV0", "PRP", "NP0") or not word.text.isalpha():
         return word.tag
     if before.is_a("AT0") and word.lower in ("well", "fine") and not after.is_a("NN", "AJ", "VVN"):
@@ -126,6 +147,7 @@ def _corrected_tag(words: list[Word], position: int) -> str:
         and not any(own.is_a("V") for own in words[auxiliary + 1 :])
     ):
         asked = not after.is_a("NN") and not any(own.is_a("PNP", "NN", NAME) for own in words[:auxiliary][-1:])
+    asked |= before.lower == "to" and word_at(words, position - 2).lemma in ("need", "want", "try", "have", "like")
     if (opens and after.lower not in SUBJECTS - {"it"}) or ((asked or stated) and word.tag != "AV0"):
         if any(tag.startswith("VV") for tag, _ in tagger().tag_word(word.lower, cutoff=8)):
             return next((tag for ending, tag in CONJUGATED.items() if word.lower.endswith(ending)), "VVB")

@@ -3,12 +3,21 @@
 from dataclasses import replace
 
 from .clauses import Verbs, find_verbs
-from .lexicon import STATES, STATIVE_PARTICIPLES
+from .lexicon import STATES, STATIVE_PARTICIPLES, TIME_UNITS
 from .order import TIME
 from .tagging import SUBJECTS, Word, word_at
 
 PAST_TAGS = ("VVD", "VBD", "VDD", "VHD")
 _NEGATIVES = frozenset({"not want", "not able to", "no", "nobody", "nothing", "none", "nowhere", "neither", "no one"})
+_GUESSED = frozenset(
+    {"be", "have", "need", "want", "feel", "think", "know", "like"}
+)  # 'you may be right' permits nothing
+_AFTER_AUXILIARY = {
+    ("have", "got"): ("HAVE",),
+    ("be", "got"): ("HAVE",),
+    ("be", "done"): ("FINISH",),
+    ("be", "left"): ("fs-LEFT",),
+}
 _SAYS_WHEN = frozenset({"already", "never", "yet", "ever", "ago", "used to"})
 
 
@@ -49,10 +58,13 @@ def _is_past(clause: list[Word], verbs: Verbs) -> bool:
     chain = [clause[position] for position in verbs.chain]
     first, main = chain[0], chain[-1]
     perfect = any(own.is_a("VH") for own in chain[:-1]) and main.lower != "got" and not main.tag.endswith("G")
+    lasting = any(word.lower == "since" or word.lemma in TIME_UNITS for word in clause) and any(
+        word.lower in ("for", "since") for word in clause
+    )
     if first.is_a("VM"):
         could_not = first.lower.startswith("could not") and verbs.subject.stop <= verbs.chain[0]
         return (perfect and first.lemma != "will") or could_not or first.lower == "had to"
-    return first.is_a(*PAST_TAGS) or (perfect and main.lower != "been")
+    return first.is_a(*PAST_TAGS) or (perfect and main.lemma != "be" and not lasting)
 
 
 def _is_completed_act(clause: list[Word], verbs: Verbs) -> bool:
@@ -74,7 +86,12 @@ def _as_asl(clause: list[Word], position: int, verbs: Verbs) -> Word:
     if word.lower == "going" and after.tag == "TO0":
         return replace(word, glosses=("PLAN",) if clause[verbs.chain[0]].is_a("VBD") else ("WILL",))
     if word.lower == "may" and word.is_a("VM"):
-        return replace(word, glosses=("CAN",) if after.lower in SUBJECTS else ("MAYBE",))
+        addressed = word_at(clause, position - 1).lower == "you" and clause[verbs.chain[-1]].lemma not in _GUESSED
+        return replace(word, glosses=("CAN",) if addressed or after.lower in SUBJECTS else ("MAYBE",))
+    if position == verbs.chain[-1] and len(verbs.chain) > 1:
+        auxiliary = clause[verbs.chain[-2]].lemma
+        if glosses := _AFTER_AUXILIARY.get((auxiliary, word.lower)):
+            return replace(word, glosses=glosses)
     if word.lower == "would" and word_at(clause, position + 1 + after.is_a("XX0")).is_a("VH"):
         return replace(word, glosses=("fs-WOULD",))  # WILL would promise what never happened
     return word

@@ -1,5 +1,6 @@
 """`glos choose`: which of a gloss's takes is its default. The recogniser only picks; it never changes a motion."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import numpy as np
 from glos_core.errors import GlosError
 from glos_core.language.glosses import Gloss
 from glos_core.model.folder import ModelInfo
-from glos_core.model.vocabulary import Vocabulary
+from glos_core.model.vocabulary import Vocabulary, is_letter
 from glos_core.pipeline.generator import Generator
 from glos_core.tables import read_rows
 
@@ -20,10 +21,13 @@ SPELL = "spell"
 
 
 def choose_defaults(generator: Generator, signers: Path | None, preferences: Path | None, epochs: int) -> ModelInfo:
-    """The model's description with new choices. Without `signers`, its earlier choices are the starting point."""
+    """The model's description with new choices. Glosses that neither source speaks of keep theirs."""
     before = generator.info.vocabulary
     preferred = _read_preferences(preferences, before) if preferences else {}
-    choices = _by_agreement(generator, Judges(read_hands(signers), epochs)) if signers else dict(before.choices)
+    choices = _by_agreement(generator, Judges(read_hands(signers), epochs)) if signers else {}
+    # A borrowed take, or a word set to be spelled, was asked for outright, and the recogniser does not undo it.
+    decided = {gloss: own for gloss, own in before.choices.items() if sorted(own) != before.trained.get(gloss)}
+    choices = before.choices | choices | decided
     for gloss, variant in preferred.items():
         others = [own for own in choices.get(gloss) or before.trained.get(gloss, []) if own != variant]
         choices[gloss] = [] if variant is None else [variant, *others]
@@ -65,5 +69,12 @@ def _read_preferences(path: Path, vocabulary: Vocabulary) -> dict[str, int | Non
             raise GlosError(
                 f"{path} line {line} needs a gloss, then '{SPELL}' or one of the model's takes, such as {example}."
             )
-        preferred[gloss.upper()] = by_source.get(take)
+        gloss = gloss.upper()
+        if re.search(r"^FS-|[.,?!#]", gloss) or (
+            take not in by_source and (is_letter(gloss) or gloss not in vocabulary.trained)
+        ):
+            raise GlosError(
+                f"{path} line {line}: '{gloss}' cannot be given that. Check its spelling, or remove the row."
+            )
+        preferred[gloss] = by_source.get(take)
     return preferred

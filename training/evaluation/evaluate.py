@@ -43,12 +43,14 @@ class Settings:
 class Evaluation:
     """ranks: for each judged gloss that the model signs, how many words were preferred to it.
 
+    other_takes: how many glosses are compared with another take than the model learnt, which the corpus lacks.
     worst: for the least legible, POINTS (frames, points, 3) of the real take and of the model's sign.
     """
 
     rows: dict[str, Figures]
     judged_glosses: int
     judged_by: str
+    other_takes: int
     ranks: dict[str, int]
     worst: dict[str, tuple[np.ndarray, np.ndarray]]
     fluent: dict[str, list[float]] | None
@@ -93,11 +95,13 @@ def evaluate_model(generator: Generator, corpus: Corpus, settings: Settings) -> 
             | {f"dtw_jpe_{part}_cm": float(np.mean([own[part] for own in errors])) for part in errors[0]}
             | (_movement(motions, skeleton) if system != REAL else {})  # takes laid end to end have no transitions
         )
+    sources = {clip.source for clip in corpus.clips}
     worst = [number for number in np.argsort(-ranks[MODEL], kind="stable")[:WORST_SIGNS] if ranks[MODEL][number]]
     return Evaluation(
         rows,
         len(judged),
         f"other signers ({settings.signers.resolve().name})" if settings.signers else "the corpus's own takes",
+        sum(info.vocabulary.variants[info.vocabulary.by_gloss[name][0]].source not in sources for name in names),
         dict(sorted(zip(names, ranks[MODEL].tolist(), strict=True))),
         {names[number]: (signs[REAL][number], signs[MODEL][number]) for number in worst},
         fluent,

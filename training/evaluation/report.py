@@ -48,6 +48,10 @@ def _notes(evaluation: Evaluation) -> list[str]:
         f"{evaluation.judged_glosses} glosses, judged by recognisers trained on {evaluation.judged_by}.",
         "DTW-JPE and travel are in cm, acceleration in m/s2, jerk in m/s3, and pace in signs a second.",
     ]
+    if evaluation.other_takes:
+        notes.append(
+            f"For {evaluation.other_takes} glosses the corpus lacks the model's take, so another stands as real."
+        )
     for name, (low, median, high) in (evaluation.fluent or {}).items():
         notes.append(f"Fluent {name}: median {median:.2f}, and {low:.2f} to {high:.2f} in nine sentences of ten.")
     return notes

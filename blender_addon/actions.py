@@ -1,0 +1,131 @@
+"""Generated actions, across Blender's versions, and keeping each one's face with its body.
+
+Bones and shape keys are animated apart: by two slots of one action, or before 4.4 by two actions.
+"""
+
+from typing import Any
+
+import bpy
+
+from .rig import meshes_of
+
+OURS, FACE_ACTION = "glos_generated", "glos_face"  # action properties
+MIRRORED = "glos_strips"  # a shape-key property: the strips that its tracks were last copied from
+TRACK_PREFIX = "GLOS: "
+STRIP_SETTINGS = (
+    "action_frame_start",
+    "action_frame_end",
+    "scale",
+    "repeat",
+    "blend_in",
+    "blend_out",
+    "extrapolation",
+    "use_reverse",
+)
+
+
+def new_action(title: str) -> bpy.types.Action:
+    action = bpy.data.actions.new(" ".join(title.split())[:48])
+    action.use_fake_user = action[OURS] = True
+    return action
+
+
+def curves_for(action: bpy.types.Action, id_type: str, name: str) -> Any:
+    """What holds the `fcurves` and `groups` for the rig ('OBJECT') or for the face ('KEY')."""
+    if not hasattr(action, "slots"):
+        if id_type == "KEY":
+            action[FACE_ACTION] = new_action(f"{action.name} (face)")
+        return action.get(FACE_ACTION, action)
+    if not action.layers:
+        action.layers.new("Layer").strips.new(type="KEYFRAME")
+    slot = action.slots.new(id_type, name)  # Blender picks a slot by its owner's name
+    return action.layers[0].strips[0].channelbag(slot, ensure=True)
+
+
+def play(action: bpy.types.Action, rig: bpy.types.Object) -> None:
+    """Make it the active action of the rig and of its face."""
+    _assign(action, rig)
+    for keys in face_keys(rig):
+        if face := _face_of(action):
+            _assign(face, keys)
+
+
+def follow_rig(rig: bpy.types.Object) -> None:
+    """After the user has changed the rig's action or its NLA strips, do the same to the face.
+
+    A face that plays an action of the user's own is left alone. Nothing is written unless it differs.
+    """
+    if not (animation := rig.animation_data) or animation.use_tweak_mode:
+        return
+    action = animation.action
+    if action and OURS in action and hasattr(action, "slots") and not animation.action_slot:
+        _assign(action, rig)
+    strips = [
+        (track, strip)
+        for track in animation.nla_tracks
+        for strip in track.strips
+        if not (track.mute or strip.mute) and _face_of(strip.action)
+    ]
+    for _, strip in strips:
+        if hasattr(strip, "action_slot") and not strip.action_slot:
+            strip.action_slot = _slot(strip.action, "OBJECT")
+            strip.action_frame_start, strip.action_frame_end = strip.action.frame_range
+    for keys in face_keys(rig):
+        playing = keys.animation_data and keys.animation_data.action
+        if playing != _face_of(action) and (not playing or OURS in playing):
+            _assign(_face_of(action), keys)
+        _mirror_strips(strips, keys)
+
+
+def face_keys(rig: bpy.types.Object) -> list[bpy.types.Key]:
+    """The shape keys of those of the rig's meshes that have ARKit's face."""
+    found = {mesh.data.shape_keys for mesh in meshes_of(rig)} - {None}
+    arkit = ("mouth", "brow", "eyeBlink")
+    return [keys for keys in found if not keys.library and any(own.name.startswith(arkit) for own in keys.key_blocks)]
+
+
+def _face_of(action: bpy.types.Action | None) -> bpy.types.Action | None:
+    if not action or OURS not in action:
+        return None
+    return action.get(FACE_ACTION) or (action if _slot(action, "KEY") else None)
+
+
+def _slot(action: bpy.types.Action, id_type: str) -> Any:
+    return next((slot for slot in getattr(action, "slots", ()) if slot.target_id_type == id_type), None)
+
+
+def _assign(action: bpy.types.Action | None, owner: bpy.types.ID) -> None:
+    animation = owner.animation_data_create()
+    animation.use_tweak_mode = False
+    if animation.action:
+        animation.action.use_fake_user = True  # or Blender would drop it on saving
+    animation.action = action
+    if action:
+        for track in animation.nla_tracks:
+            track.is_solo = False  # a solo track silences the active action
+        if slot := _slot(action, owner.id_type):
+            animation.action_slot = slot
+
+
+def _mirror_strips(strips: list[tuple[bpy.types.NlaTrack, bpy.types.NlaStrip]], keys: bpy.types.Key) -> None:
+    layout = [
+        (track.name, strip.action.name, strip.frame_start, *(getattr(strip, name) for name in STRIP_SETTINGS))
+        for track, strip in strips
+    ]
+    if keys.get(MIRRORED, "[]") == repr(layout):
+        return
+    keys[MIRRORED] = repr(layout)
+    tracks = keys.animation_data_create().nla_tracks
+    for track in [track for track in tracks if track.name.startswith(TRACK_PREFIX)]:
+        tracks.remove(track)
+    for _, strip in strips:  # a track each, as a copy has its full length until it is trimmed
+        track = tracks.new()
+        track.name = TRACK_PREFIX + strip.name
+        copy = track.strips.new(strip.name, 0, _face_of(strip.action))
+        if slot := _slot(copy.action, "KEY"):
+            copy.action_slot = slot
+        for name in STRIP_SETTINGS:
+            setattr(copy, name, getattr(strip, name))
+        copy.frame_start_ui = strip.frame_start
+        if copy.extrapolation == "HOLD" and strip != strips[0][1]:
+            copy.extrapolation = "HOLD_FORWARD"  # or, from its own track, it would cover the earlier strips

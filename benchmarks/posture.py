@@ -1,0 +1,46 @@
+"""How fast the head and the shoulders move, in recorded sentences and in generated ones.
+
+python -m benchmarks.posture SENTENCES_FOLDER
+"""
+
+import sys
+from pathlib import Path
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from glos_core import Generator
+from glos_training.evaluation.front_view import places
+from glos_training.evaluation.systems import random_sentences
+from glos_training.landmarks.cleaning import shoulder_width
+from glos_training.landmarks.index import read_index
+from glos_training.landmarks.take import read_take
+
+POINTS = ("left_eye", "right_eye", "left_shoulder", "right_shoulder")
+
+
+def speeds(points: np.ndarray, fps: float) -> np.ndarray:
+    """POINTS (frames, 4, 3) in metres -> the head's and the shoulders' mean speed from the front, in cm/s."""
+    middles = gaussian_filter1d(points[..., :2].reshape(-1, 2, 2, 2).mean(2), fps / 12, axis=0)
+    return np.asarray(100 * fps * np.linalg.norm(np.diff(middles, axis=0), axis=-1).mean(0))
+
+
+def main(folder: Path) -> None:
+    generator = Generator()
+    skeleton = generator.info.skeleton
+    width = skeleton.position("left_shoulder")[0] - skeleton.position("right_shoulder")[0]
+    recorded = [
+        speeds(np.hstack([take.face[:, :2], take.arms[:, :, 0]]) * width / shoulder_width(take), take.fps)
+        for take in map(read_take, read_index(folder))
+        if len(take) > take.fps
+    ]
+    sentences = random_sentences(list(generator.info.vocabulary.by_gloss), 8, 0)
+    motions = (generator.generate(" ".join(sentence), glosses=True) for sentence in sentences)
+    generated = [speeds(places(motion, skeleton, POINTS), motion.fps) for motion in motions]
+    for name, own in (("recorded", recorded), ("generated", generated)):
+        head, shoulders = np.nanpercentile(own, [5, 50, 95], axis=0).T.round(1).tolist()
+        print(f"{name}, 5th, 50th and 95th percentile: head {head}, shoulders {shoulders} cm/s")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

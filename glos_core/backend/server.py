@@ -6,6 +6,7 @@ import socket
 import threading
 import traceback
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import fields
 from http import HTTPStatus
@@ -35,7 +36,7 @@ class Backend(ThreadingHTTPServer):
 
     def __init__(self, generator: Generator, token: str, host: str, port: int) -> None:
         self.generator, self.token = generator, token
-        self.worker = threading.Lock()
+        self.worker = ThreadPoolExecutor(1)  # always the same thread, as PyTorch starts new helpers for each
         self.places = threading.BoundedSemaphore(MOST_WAITING_REQUESTS + 1)
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         self._host = f"[{host}]" if ":" in host else host
@@ -119,10 +120,12 @@ class Handler(BaseHTTPRequestHandler):
         def report(share: float) -> None:
             self.wfile.write(encode_line(progress=round(share, 3)))
 
-        while not self.server.worker.acquire(timeout=HEARTBEAT_SECONDS):
-            report(0)
+        job = self.server.worker.submit(self.server.generator.generate, progress=report, **vars(request))
         try:
-            return encode_motion(self.server.generator.generate(progress=report, **vars(request)))
+            while not wait([job], HEARTBEAT_SECONDS).done:
+                if not job.running():
+                    report(0)
+            return encode_motion(job.result())
         except GlosError as error:
             return encode_line(error=str(error))
         except OSError:
@@ -131,7 +134,7 @@ class Handler(BaseHTTPRequestHandler):
             traceback.print_exc()
             return encode_line(error=f"The backend failed ({type(error).__name__}): reword the text, and report this.")
         finally:
-            self.server.worker.release()
+            job.cancel()
 
     def _begin(self, status: HTTPStatus, content_type: str) -> None:
         self.send_response(status)

@@ -6,7 +6,6 @@ import socket
 import threading
 import traceback
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from dataclasses import fields
 from http import HTTPStatus
@@ -36,7 +35,7 @@ class Backend(ThreadingHTTPServer):
 
     def __init__(self, generator: Generator, token: str, host: str, port: int) -> None:
         self.generator, self.token = generator, token
-        self.worker = ThreadPoolExecutor(1)  # always the same thread, as PyTorch starts new helpers for each
+        self.worker = threading.Lock()
         self.places = threading.BoundedSemaphore(MOST_WAITING_REQUESTS + 1)
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         self._host = f"[{host}]" if ":" in host else host
@@ -120,12 +119,10 @@ class Handler(BaseHTTPRequestHandler):
         def report(share: float) -> None:
             self.wfile.write(encode_line(progress=round(share, 3)))
 
-        job = self.server.worker.submit(self.server.generator.generate, progress=report, **vars(request))
+        while not self.server.worker.acquire(timeout=HEARTBEAT_SECONDS):
+            report(0)
         try:
-            while not wait([job], HEARTBEAT_SECONDS).done:
-                if not job.running():
-                    report(0)
-            return encode_motion(job.result())
+            return encode_motion(self.server.generator.generate(progress=report, **vars(request)))
         except GlosError as error:
             return encode_line(error=str(error))
         except OSError:
@@ -134,7 +131,7 @@ class Handler(BaseHTTPRequestHandler):
             traceback.print_exc()
             return encode_line(error=f"The backend failed ({type(error).__name__}): reword the text, and report this.")
         finally:
-            job.cancel()
+            self.server.worker.release()
 
     def _begin(self, status: HTTPStatus, content_type: str) -> None:
         self.send_response(status)

@@ -110,10 +110,7 @@ def _is_name(words: list[Word], position: int, capitals_count: bool) -> bool:
         acts = after.is_a("VVD", "VVZ", "POS") and not before.is_a("PRP", "DT0", "ORD")
         return word.lower in NAME_WORDS and acts
     if position == 0 or before.is_a("PUQ") or before.text in ('"', ":"):
-        after_is_name = (
-            after.text.istitle() and after.is_a("NP0") and after.lower not in PROPER_SIGNS,
-            STATIVE_PARTICIPLES,
-        )
+        after_is_name = after.text.istitle() and after.is_a("NP0") and after.lower not in PROPER_SIGNS
         acts = after.is_a(*FINITE_VERBS, "POS", "CJC") or after.text == ","
         if (
             word.lower in COMMON_SUBJECTS

@@ -28,9 +28,10 @@ def speeds(points: np.ndarray, fps: float) -> np.ndarray:
 def main(folder: Path) -> None:
     generator = Generator()
     skeleton = generator.info.skeleton
-    width = skeleton.position("left_shoulder")[0] - skeleton.position("right_shoulder")[0]
     recorded = [
-        speeds(np.hstack([take.face[:, :2], take.arms[:, :, 0]]) * width / shoulder_width(take), take.fps)
+        speeds(
+            np.hstack([take.face[:, :2], take.arms[:, :, 0]]) * skeleton.shoulder_width / shoulder_width(take), take.fps
+        )
         for take in map(read_take, read_index(folder))
         if len(take) > take.fps
     ]

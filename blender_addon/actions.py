@@ -45,8 +45,8 @@ def curves_for(action: bpy.types.Action, id_type: str, name: str) -> Any:
 def play(action: bpy.types.Action, rig: bpy.types.Object) -> None:
     """Make it the active action of the rig and of its face."""
     _assign(action, rig)
-    for keys in face_keys(rig):
-        if face := _face_of(action):
+    if face := _face_of(action):
+        for keys in face_keys(rig):
             _assign(face, keys)
 
 
@@ -60,12 +60,7 @@ def follow_rig(rig: bpy.types.Object) -> None:
     action = animation.action
     if action and OURS in action and hasattr(action, "slots") and not animation.action_slot:
         _assign(action, rig)
-    strips = [
-        (track, strip)
-        for track in animation.nla_tracks
-        for strip in track.strips
-        if not (track.mute or strip.mute) and _face_of(strip.action)
-    ]
+    strips = [(track, strip) for track, strip in playing_strips(animation) if _face_of(strip.action)]
     for _, strip in strips:
         if hasattr(strip, "action_slot") and not strip.action_slot:
             strip.action_slot = _slot(strip.action, "OBJECT")
@@ -75,6 +70,11 @@ def follow_rig(rig: bpy.types.Object) -> None:
         if playing != _face_of(action) and (not playing or OURS in playing):
             _assign(_face_of(action), keys)
         _mirror_strips(strips, keys)
+
+
+def playing_strips(animation: bpy.types.AnimData) -> list[tuple[bpy.types.NlaTrack, bpy.types.NlaStrip]]:
+    tracks = [track for track in animation.nla_tracks if not track.mute]
+    return [(track, strip) for track in tracks for strip in track.strips if not strip.mute]
 
 
 def face_keys(rig: bpy.types.Object) -> list[bpy.types.Key]:

@@ -8,7 +8,7 @@ import bpy
 from glos_core.errors import GlosError
 from glos_core.files import replacing
 
-from .actions import follow_rig
+from .actions import follow_rig, playing_strips
 from .rig import meshes_of
 
 
@@ -50,6 +50,5 @@ def _animated_frames(rig: bpy.types.Object) -> list[float]:
     """The ends of the active action and of each NLA strip that plays."""
     if not (animation := rig.animation_data):
         return []
-    strips = [strip for track in animation.nla_tracks if not track.mute for strip in track.strips if not strip.mute]
-    ends = [frame for strip in strips for frame in (strip.frame_start, strip.frame_end)]
+    ends = [frame for _, strip in playing_strips(animation) for frame in (strip.frame_start, strip.frame_end)]
     return [*ends, *(animation.action.frame_range if animation.action else ())]

@@ -30,9 +30,10 @@ def key_motion(scene: bpy.types.Scene, rig: bpy.types.Object, motion: Motion, ti
         for index, column in enumerate(values.T):
             _add_curve(curves, f'pose.bones["{bone}"].{channel}', index, frames, column).group = group
 
-    shapes = {block.name for keys in face_keys(rig) for block in keys.key_blocks}
+    faces = face_keys(rig)
+    shapes = {block.name for keys in faces for block in keys.key_blocks}
     if names := [name for name in motion.face if name in shapes]:
-        curves = curves_for(action, "KEY", face_keys(rig)[0].name)
+        curves = curves_for(action, "KEY", faces[0].name)
         for name in names:
             _add_curve(curves, f'key_blocks["{name}"].value', 0, frames, motion.face[name])
     play(action, rig)

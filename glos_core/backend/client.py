@@ -11,7 +11,7 @@ from urllib.parse import SplitResult, urlsplit
 from ..errors import GlosError
 from ..motion.motion import Motion
 from ..pipeline.request import Request
-from .protocol import DEFAULT_PORT, GENERATE_PATH, read_answer
+from .protocol import DEFAULT_PORT, GENERATE_PATH, is_sendable, read_answer
 
 CONNECT_SECONDS, SILENCE_SECONDS = 10, 120
 
@@ -34,7 +34,7 @@ class Client:
     def generate(self, request: Request, progress: Callable[[float], None] = lambda _: None) -> Motion:
         """To cancel, raise from `progress`."""
         url = self._url()
-        if not (self.token.isascii() and self.token.isprintable() and self.token):
+        if not is_sendable(self.token):
             raise GlosError("The backend's token is missing or mistyped: copy it from where 'glos serve' keeps it.")
         kind, port = (HTTPSConnection, None) if url.scheme == "https" else (HTTPConnection, DEFAULT_PORT)
         with closing(kind(url.hostname or "", url.port or port, timeout=CONNECT_SECONDS)) as connection:

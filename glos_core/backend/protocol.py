@@ -23,6 +23,11 @@ class Stream(Protocol):
     def read(self, size: int, /) -> bytes: ...
 
 
+def is_sendable(token: str) -> bool:
+    """Whether it can stand in an HTTP header."""
+    return bool(token) and token.isascii() and token.isprintable()
+
+
 def encode_line(**message: Any) -> bytes:
     return json.dumps(message).encode() + b"\n"
 

@@ -13,11 +13,11 @@ _TIME_SIGNS = ("LAST-WEEK", "LAST-YEAR", "EVERYDAY", "EVERY-MONDAY", "EVERY-TUES
 
 def owner_first(clause: list[Word]) -> list[Word]:
     """'the father of my friend' -> 'my friend father'."""
-    for position, word in enumerate(clause):
+    for position in [at for at, word in enumerate(clause) if word.lower == "of"]:
         start = position
         while word_at(clause, start - 1).is_a("NN", "AJ"):
             start -= 1
-        owned = word.lower == "of" and start < position and word_at(clause, start - 1).lower == "the"
+        owned = start < position and word_at(clause, start - 1).lower == "the"
         if owned and word_at(clause, position + 1).is_a("DPS", "AT0", NAME):
             end = _noun_phrase_end(clause, position + 1)
             clause = clause[: start - 1] + clause[position + 1 : end] + clause[start - 1 : position + 1] + clause[end:]

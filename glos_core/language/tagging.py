@@ -137,7 +137,7 @@ def _corrected_tag(words: list[Word], position: int) -> str:
     asked = before.lower in SUBJECTS and word_at(words, position - 2).is_a("VM0", "VD")
     stated = before.lower in SUBJECTS - {"it", "you"} and not word_at(words, position - 2).is_a("VB")
     # 'Did John call?': a question's auxiliary and subject are followed by its verb.
-    auxiliary = next((at for at, own in enumerate(words[:position][:4]) if own.is_a("VD", "VM0")), None)
+    auxiliary = next((at for at, own in enumerate(words[: min(position, 4)]) if own.is_a("VD", "VM0")), None)
     if (
         auxiliary is not None
         and before.is_a("NN", "NP0", NAME)

@@ -68,6 +68,10 @@ class Skeleton:
         """(3,), of a joint or a marker."""
         return self.joints[JOINT[name]] if name in JOINT else self.markers[name][1]
 
+    @property
+    def shoulder_width(self) -> float:
+        return float(self.position("left_shoulder")[0] - self.position("right_shoulder")[0])
+
     def to_json(self) -> dict[str, Any]:
         return {
             "joints": dict(zip(JOINTS, self.joints.round(5).tolist(), strict=True)),

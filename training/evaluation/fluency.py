@@ -32,13 +32,14 @@ def wrist_dynamics(wrist: np.ndarray, fps: float) -> np.ndarray:
 
 def fluent_range(folder: Path, skeleton: Skeleton) -> dict[str, list[float]]:
     """The 5th, 50th and 95th percentiles, over the recorded sentences of a second or more, of each one's means."""
-    width = skeleton.position("left_shoulder")[0] - skeleton.position("right_shoulder")[0]
     means = []
     for entry in read_index(folder):
         with suppress(UnusableTake):
             take = read_take(entry)
             if len(take) >= take.fps:
-                dynamics = wrist_dynamics(take.arms[:, RIGHT, 2, :2] * width / shoulder_width(take), take.fps)
+                dynamics = wrist_dynamics(
+                    take.arms[:, RIGHT, 2, :2] * skeleton.shoulder_width / shoulder_width(take), take.fps
+                )
                 dynamics = dynamics[np.isfinite(dynamics).all(1)]
                 means += [dynamics.mean(0)] if len(dynamics) else []
     if not means:

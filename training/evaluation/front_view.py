@@ -20,8 +20,8 @@ def places(motion: Motion, skeleton: Skeleton, points: Sequence[str]) -> np.ndar
 def hands_from_front(motion: Motion, skeleton: Skeleton) -> np.ndarray:
     """(frames, 2, 21, 2) with y down. As in a recording, a hand that hangs below the picture is NaN."""
     hands = places(motion, skeleton, HAND_POINTS).reshape(len(motion), 2, 21, 3)[..., :2]
-    left, right = skeleton.position("left_shoulder"), skeleton.position("right_shoulder")
-    hands[hands[..., 1].mean(-1) < left[1] + LOWEST_HAND * (left[0] - right[0])] = np.nan
+    lowest = skeleton.position("left_shoulder")[1] + LOWEST_HAND * skeleton.shoulder_width
+    hands[hands[..., 1].mean(-1) < lowest] = np.nan
     return np.asarray(hands * np.array([1, -1], np.float32))
 
 

@@ -78,10 +78,10 @@ def playing_strips(animation: bpy.types.AnimData) -> list[tuple[bpy.types.NlaTra
 
 
 def face_keys(rig: bpy.types.Object) -> list[bpy.types.Key]:
-    """The shape keys of those of the rig's meshes that have ARKit's face."""
+    """The shape keys of those of the rig's meshes that have ARKit's face or SMPL-X's."""
     found = {mesh.data.shape_keys for mesh in meshes_of(rig)} - {None}
-    arkit = ("mouth", "brow", "eyeBlink")
-    return [keys for keys in found if not keys.library and any(own.name.startswith(arkit) for own in keys.key_blocks)]
+    facial = ("mouth", "brow", "eyeBlink", "Exp0")
+    return [keys for keys in found if not keys.library and any(own.name.startswith(facial) for own in keys.key_blocks)]
 
 
 def _face_of(action: bpy.types.Action | None) -> bpy.types.Action | None:

@@ -139,6 +139,8 @@ class Generate(bpy.types.Operator):
             self.report(
                 {"WARNING"}, f"'{earlier.name}' no longer plays on {rig.name}. It is kept in the Action Editor."
             )
+        for note in motion.notes:
+            self.report({"WARNING"}, note)
         text = self._job.request.text
         key_motion(scene, rig, motion, text).glos.record(text, motion, scene.frame_start)
 

@@ -10,6 +10,8 @@ from typing import Any
 
 from .errors import GlosError
 
+DRAFT_PREFIX = ".glos-"
+
 
 def check_writable(path: Path) -> None:
     """Refuse a destination that cannot be a file, before any work is spent on it."""
@@ -24,7 +26,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """Yield a draft with the same file name, which takes `path`'s place only if the block succeeds."""
     check_writable(path)
     try:
-        with tempfile.TemporaryDirectory(prefix=".glos-", dir=path.parent) as folder:
+        with tempfile.TemporaryDirectory(prefix=DRAFT_PREFIX, dir=path.parent) as folder:
             draft = Path(folder) / path.name
             yield draft
             if path.exists():
@@ -43,6 +45,19 @@ def claim_folder(folder: Path, own_files: Collection[str], kind: str) -> None:
         raise GlosError(f"Cannot make the folder {folder} ({error.strerror}): choose another place.") from error
     if strangers:
         raise GlosError(f"{folder} holds other files, such as {strangers[0]}: give the {kind} a folder of its own.")
+
+
+@contextmanager
+def claiming_folder(folder: Path, own_files: Collection[str], kind: str) -> Iterator[None]:
+    """As `claim_folder`, but a failure leaves no new, empty folder behind."""
+    is_new = not folder.exists()
+    claim_folder(folder, own_files, kind)
+    try:
+        yield
+    finally:
+        if is_new:
+            with suppress(OSError):
+                folder.rmdir()
 
 
 def read_text(path: Path) -> str:

@@ -2,6 +2,7 @@
 
 MOST_CHARACTERS = 50_000
 LONGEST_WORD = 100
+LONGEST_TRANSLATED_SENTENCE = 100  # words, or Chinese characters, for a trained glosser
 MOST_FRAMES = 150_000  # 83 minutes at 30 frames a second
 FRAME_RATES = (1, 240)
 SPEEDS = (0.25, 4)

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import re
 from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from .errors import GlosError
@@ -26,6 +28,18 @@ def read_rows(path: Path) -> list[Row]:
     if not tables:
         raise GlosError(faults[0])
     return max(tables, key=lambda rows: max(Counter(len(cells) for _, cells in rows if cells[1:]).values(), default=0))
+
+
+def read_records(path: Path, needed: Sequence[str]) -> list[tuple[int, dict[str, str]]]:
+    """Each row under the header that has the `needed` columns: its line, and its cells by snake_case title."""
+    rows, named = read_rows(path), " and ".join(f"'{name}'" for name in needed)
+    for position, (_, cells) in enumerate(rows):
+        header = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
+        if set(header) >= set(needed):
+            if any(header.count(name) > 1 for name in needed):
+                raise GlosError(f"{path} repeats one of the columns {named}: remove one.")
+            return [(line, dict(zip(header, row, strict=False))) for line, row in rows[position + 1 :] if row != cells]
+    raise GlosError(f"{path} has no header with the columns {named}: add one.")
 
 
 def _is_remark(cells: list[str]) -> bool:

@@ -2,6 +2,8 @@ import csv
 import os
 import subprocess
 import sys
+import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +13,10 @@ from pose_format import Pose
 from pose_format.numpy import NumPyPoseBody
 from pose_format.pose_header import PoseHeader, PoseHeaderComponent, PoseHeaderDimensions
 
-from glos_core import Generator
-from glos_training.corpus.from_pose import prepare_pose
+from glos_core import Generator, Sign, save
+from glos_training.corpus.prepare import Options, prepare
 from glos_training.evaluation.front_view import places
+from glos_training.importers.index import read_index
 from glos_training.kinematics import HAND_POINTS as SKELETON_HANDS
 from glos_training.landmarks.take import HAND_POINTS
 
@@ -21,7 +24,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 ROOT = Path(__file__).resolve().parent.parent
+SHARED = ROOT.parent / "shared" / "data"
 WORDS = ["HELLO", "MOTHER", "FATHER", "BOOK", "NAME", "THANK-YOU", "HOUSE", "PLEASE"]
+# Made-up DGS glosses and German words, for the same signs.
+GERMAN = {"HALLO": "hallo", "MUTTER": "mutter", "VATER": "vater", "BUCH": "bücher", "NAME": "heißt", "DANKE": "zwölf"}
 BODY = {
     f"{side}_{joint}".upper(): f"{side}_{joint}"
     for side in ("left", "right")
@@ -34,6 +40,11 @@ def glos(*arguments, **options):
     return subprocess.run(
         [sys.executable, "-m", "glos_core", *map(str, arguments)], capture_output=True, text=True, **options
     )
+
+
+def prepare_pose(folders, hints=None):
+    entries = [entry for folder in folders for entry in read_index(folder)]
+    return prepare(entries, Path(tempfile.mkdtemp(dir=os.environ["XDG_CACHE_HOME"])), Options(hints=hints or {}))
 
 
 def film(motion, skeleton, mirrored=False):
@@ -95,10 +106,8 @@ def corpus(pose_folder):
 
 
 @pytest.fixture(scope="session")
-def corpus_folder(tmp_path_factory, corpus):
-    folder = tmp_path_factory.mktemp("corpus")
-    corpus.save(folder)
-    return folder
+def corpus_folder(corpus):
+    return corpus.file.path.parent
 
 
 @pytest.fixture(scope="session")
@@ -108,7 +117,8 @@ def text_encoder(tmp_path_factory):
     from transformers import BertConfig, BertModel, PreTrainedTokenizerFast
 
     folder = tmp_path_factory.mktemp("encoder")
-    words = ["[PAD]", "[UNK]", *" ".join(WORDS).replace("-", " ").lower().split()]
+    words = ["[PAD]", "[UNK]", *" ".join([*WORDS, *GERMAN, *GERMAN.values()]).replace("-", " ").lower().split()]
+    words = list(dict.fromkeys(words))
     tokenizer = Tokenizer(models.WordLevel({word: number for number, word in enumerate(words)}, "[UNK]"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
     PreTrainedTokenizerFast(tokenizer_object=tokenizer, pad_token="[PAD]").save_pretrained(folder)
@@ -121,5 +131,41 @@ def text_encoder(tmp_path_factory):
 def tiny_model(tmp_path_factory, corpus_folder, text_encoder):
     folder = tmp_path_factory.mktemp("model")
     result = glos("train", corpus_folder, "-o", folder, "--preset", "tiny", "--text-encoder", text_encoder)
+    assert result.returncode == 0, result.stderr
+    return folder
+
+
+@pytest.fixture(scope="session")
+def sentences(generator):
+    """Sixty, by name, at 25 frames a second: (split, text, motion), with German glosses on the motion's signs."""
+    random, german, made = np.random.default_rng(0), dict(zip(WORDS, GERMAN, strict=False)), {}
+    for number in range(60):
+        words = random.permutation(list(german))[: random.integers(3, 6)]
+        motion = generator.generate(" ".join(words), glosses=True, fps=25, speed=random.uniform(0.85, 1.3), face=False)
+        signs = tuple(Sign(german[sign.gloss], sign.start, sign.end) for sign in motion.signs)
+        motion = replace(motion, signs=signs).cut(signs[0].start, signs[-1].end)
+        text = " ".join(["und", *(GERMAN[sign.gloss] for sign in signs)])
+        made[f"01May_2010_heute-{number}"] = ({0: "test", 1: "dev"}.get(number % 6, "train"), text, motion)
+    return made
+
+
+@pytest.fixture(scope="session")
+def sentence_corpus(tmp_path_factory, sentences):
+    folder = tmp_path_factory.mktemp("sentences")
+    rows = [("path", "text", "glosses", "spans", "split", "spoken_language")]
+    for name, (split, text, motion) in sentences.items():
+        save(motion, folder / f"{name}.npz")
+        glosses, spans = zip(*((sign.gloss, f"{sign.start}-{sign.end}") for sign in motion.signs), strict=True)
+        rows.append((f"{name}.npz", text, " ".join(glosses), " ".join(spans), split, "de"))
+    with (folder / "index.csv").open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows(rows)
+    return prepare(read_index(folder), tmp_path_factory.mktemp("sentence_corpus"), Options(fps=25))
+
+
+@pytest.fixture(scope="session")
+def german_model(tmp_path_factory, sentence_corpus, text_encoder):
+    folder, corpus = tmp_path_factory.mktemp("german"), sentence_corpus.file.path.parent
+    longer = ["--set", "glosser.updates=500", "--set", "glosser.batch=16"]
+    result = glos("train", corpus, "-o", folder, "--preset", "tiny", "--text-encoder", text_encoder, *longer)
     assert result.returncode == 0, result.stderr
     return folder

@@ -1,22 +1,22 @@
+import json
 import shutil
 
 import numpy as np
 import pytest
 import torch
-from conftest import WORDS, film, glos, write_index, write_pose
+from conftest import WORDS, film, glos, prepare_pose, write_index, write_pose
 from scipy.spatial.transform import Rotation
 
 from glos_core import GlosError
 from glos_core.motion.skeleton import JOINT, JOINTS, PARENTS, signer_skeleton
-from glos_training.corpus.from_pose import prepare_pose
 from glos_training.corpus.store import Corpus
 from glos_training.evaluation.distances import POINTS, dtw_jpe
 from glos_training.evaluation.front_view import places
 from glos_training.fitting.anatomy import Anatomy, per_freedom
 from glos_training.fitting.hints import POINTING, Contact, Hint, read_asl_lex
+from glos_training.importers.index import read_index
 from glos_training.kinematics import Kinematics
 from glos_training.landmarks.cleaning import without_lost_hands
-from glos_training.landmarks.index import read_index
 from glos_training.landmarks.take import read_take
 
 SKELETON = signer_skeleton()
@@ -123,14 +123,21 @@ def test_an_index_from_a_spreadsheet_reads_like_a_clean_one(tmp_path):
     (tmp_path / "index.csv").write_bytes(
         b"\xef\xbb\xbfMy signs;;\r\nPath ;Words;GLOSSES\r\n;;\r\n a\\b.pose;x, y;thank-you \r\n"
     )
-    assert [(entry.path, entry.glosses) for entry in read_index(tmp_path)] == [("a/b.pose", ("THANK-YOU",))]
+    assert [(entry.file, entry.glosses) for entry in read_index(tmp_path)] == [(tmp_path / "a/b.pose", ("THANK-YOU",))]
 
 
-def test_a_corpus_survives_saving_and_damage_is_named(corpus, corpus_folder, tmp_path):
-    for saved, loaded in zip(corpus.clips, Corpus.load(corpus_folder).clips, strict=True):
-        assert np.array_equal(saved.motion.features(), loaded.motion.features())
-        assert saved.motion.signs == loaded.motion.signs
+def test_a_corpus_of_version_1_opens_and_damage_is_named(corpus, corpus_folder, tmp_path):
     copy = shutil.copytree(corpus_folder, tmp_path / "copy")
+    content = json.loads((copy / "corpus.json").read_text()) | {"version": 1}
+    del content["unfilmed"]
+    content["clips"] = [
+        {key: own[key] for key in ("source", "frames", "mirrored", "signs")} for own in content["clips"]
+    ]
+    (copy / "corpus.json").write_text(json.dumps(content))
+    assert Corpus.load(copy).clips == corpus.clips
+    assert np.array_equal(
+        np.concatenate([own.features() for own in Corpus.load(copy).clips]), np.load(copy / "motion.npy")
+    )
     np.save(copy / "motion.npy", np.load(copy / "motion.npy")[:-1])
     with pytest.raises(GlosError, match="damaged"):
         Corpus.load(copy)

@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 from safetensors.numpy import load_file, save_file
 
 from glos_core import Generator
-from glos_training.evaluation.distances import least_path, word_errors
+from glos_core.cli.main import main
+from glos_training.evaluation.distances import least_path
 from glos_training.evaluation.fluency import wrist_dynamics
+from glos_training.evaluation.text_scores import bleu, rouge, word_errors
 
 
 @given(st.integers(1, 6), st.integers(1, 6), st.integers(0, 99))
@@ -32,6 +34,31 @@ def test_the_least_path_equals_plain_recursion(rows, columns, seed):
 )
 def test_word_errors(read, meant, errors):
     assert word_errors(read, meant) == errors
+
+
+def test_bleu_and_rouge_by_hand():
+    assert bleu(["abcde"], ["abcdx"]) == pytest.approx(100 * (4 / 5 * 3 / 4 * 2 / 3 * 1 / 2) ** 0.25)
+    precision, recall = 2 / 3, 2 / 4
+    assert rouge(["axc", ""], ["abcd", "a"]) == pytest.approx(
+        50 * 2.44 * precision * recall / (recall + 1.44 * precision)
+    )
+
+
+def test_sentences_are_back_translated(tmp_path, german_model, sentence_corpus):
+    def rows(*options):
+        arguments = ["evaluate", str(german_model), str(sentence_corpus.file.path.parent), "-o", str(tmp_path)]
+        assert main([*arguments, *options]) == 0
+        return json.loads((tmp_path / "report.json").read_text())["rows"]
+
+    usual = rows()
+    assert list(usual) == ["text to gloss", "real motion", "codec", "mean pose", "model"]
+    assert usual["model"]["wer"] < 0.2 < 0.7 < usual["mean pose"]["wer"]
+    assert usual["model"]["bleu4"] > 30 > usual["mean pose"]["bleu4"]
+    assert usual["model"]["rouge"] > usual["mean pose"]["rouge"] + 20
+    assert (
+        rows("--lengths", "test", "--length-offset", "8")["model"]["dtw_jpe_all_cm"] > usual["model"]["dtw_jpe_all_cm"]
+    )
+    assert rows("--glosses", "predicted", "--split", "train")["model"]["wer"] < 0.5
 
 
 @pytest.mark.parametrize("fps", [24, 60])

@@ -2,18 +2,22 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from conftest import WORDS
+import torch
+from conftest import GERMAN, WORDS, film, write_pose
 
 from glos_core import Generator, GlosError
+from glos_core.cli.main import main
+from glos_core.language.glosses import Gloss
+from glos_core.motion.skeleton import JOINTS, finger_joints
+from glos_core.networks.denoiser import Denoiser
+from glos_core.pipeline.plan import make_plan
 from glos_core.pipeline.track import build_track
 from glos_training.evaluation.distances import POINTS, dtw_jpe
 from glos_training.evaluation.front_view import places
-from glos_training.stages import loop
-from glos_training.stages.composer import Composer
-from glos_training.stages.presets import PRESETS, Schedule
+from glos_training.running.presets import PRESETS
+from glos_training.running.settings import read_settings
+from glos_training.stages.composer import Composer, stretched
 from glos_training.stages.train import train
-
-SHORT = replace(PRESETS["tiny"], codec=Schedule(4, 2, 1e-3), denoiser=Schedule(4, 2, 1e-3))
 
 
 def test_a_trained_model_signs_its_corpus(tiny_model, corpus):
@@ -31,7 +35,7 @@ def test_a_model_without_an_alphabet_names_the_word(tiny_model):
 
 
 def test_composed_sentences_vary_and_line_up_with_their_track(tiny_model, corpus):
-    composer = Composer(corpus, Generator(tiny_model).info)
+    composer = Composer(corpus.takes(), Generator(tiny_model).info)
     segments = composer.random_segments(3000, np.random.default_rng(0))
     features = composer.features(segments)
     assert len(features) == 2 * len(build_track(composer.vocabulary, segments).knots)
@@ -39,26 +43,113 @@ def test_composed_sentences_vary_and_line_up_with_their_track(tiny_model, corpus
     assert np.abs(np.diff(features, axis=0)).max() < 0.8
 
 
-@pytest.mark.parametrize("stop_at", [2, 4, 7])
-def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, corpus, text_encoder, monkeypatch, stop_at):
-    train(corpus, tmp_path / "whole", SHORT, text_encoder=text_encoder)
-    batches, batch = iter(range(stop_at)), Composer.batch
-    with monkeypatch.context() as patch:
-        patch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
-        patch.setattr(Composer, "batch", lambda *arguments: (next(batches), batch(*arguments))[1])
-        with pytest.raises(StopIteration):
-            train(corpus, tmp_path / "stopped", SHORT, text_encoder=text_encoder)
-    with pytest.raises(GlosError, match="other settings"):
-        train(corpus, tmp_path / "stopped", SHORT, text_encoder=text_encoder, seed=1)
-    calls = []
-    monkeypatch.setattr(Composer, "batch", lambda *arguments: (calls.append(1), batch(*arguments))[1])
-    train(corpus, tmp_path / "stopped", SHORT, text_encoder=text_encoder)
-    assert len(calls) == 8 - stop_at
-    assert (tmp_path / "stopped/weights.safetensors").read_bytes() == (
-        tmp_path / "whole/weights.safetensors"
-    ).read_bytes()
-
-
 def test_a_finished_model_is_never_overwritten(tiny_model, corpus):
     with pytest.raises(GlosError, match="finished model"):
-        train(corpus, tiny_model, SHORT)
+        train(corpus, tiny_model, PRESETS["tiny"])
+
+
+PAPER_IN_SMALL = [
+    *("model.codes=[24,32,32,8]", "model.codec_width=32", "model.codec_blocks=1", "model.width=48", "model.layers=1"),
+    *("model.heads=2", "model.sampling_steps=5", "model.temperature=0.3", "glosser.updates=0"),
+    *(f"{stage}.{own}" for stage in ("codec", "denoiser") for own in ("updates=250", "batch=6", "learning_rate=6e-3")),
+    *("codec.validations=1", "denoiser.validations=1"),
+]
+
+
+@pytest.fixture(scope="module")
+def paper_model(tmp_path_factory, sentence_corpus, text_encoder):
+    folder = tmp_path_factory.mktemp("paper")
+    train(sentence_corpus, folder, read_settings("paper", None, [*PAPER_IN_SMALL, f"text_encoder={text_encoder}"]))
+    return folder
+
+
+def nearest_glosses(motion, corpus):
+    """For each of its signs, the gloss of the corpus's most similar sign."""
+
+    def cut(own):
+        return [(sign.gloss, places(own, corpus.skeleton, POINTS)[sign.start : sign.end]) for sign in own.signs]
+
+    known = dict(pair for clip in corpus.sentences()[:8] for pair in cut(clip.motion))
+    return [min(known, key=lambda gloss: dtw_jpe(points, known[gloss])["all"]) for _, points in cut(motion)]
+
+
+def test_the_papers_model_signs_new_sentences_in_order(paper_model, sentence_corpus):
+    motion = Generator(paper_model).generate("BUCH VATER HALLO . DANKE MUTTER", glosses=True)
+    assert nearest_glosses(motion, sentence_corpus) == ["BUCH", "VATER", "HALLO", "DANKE", "MUTTER"]
+    assert [one.end for one in motion.signs[:2]] == [other.start for other in motion.signs[1:3]]
+
+
+def test_an_unseen_gloss_is_invented_only_on_request(paper_model, tiny_model):
+    generator = Generator(paper_model)
+    with pytest.raises(GlosError, match="no sign for 'HOUSE'"):
+        generator.generate("BUCH HOUSE", glosses=True)
+    house, please = (
+        generator.generate(f"BUCH {own}", glosses=True, invent=True, fps=25) for own in ("HOUSE", "PLEASE")
+    )
+    mean_steps = np.mean([variant.steps for variant in generator.info.vocabulary.variants[1:]])
+    assert house.signs[1].end - house.signs[1].start == 4 * round(mean_steps)
+    assert not np.array_equal(house.rotations, please.rotations)
+    with pytest.raises(GlosError, match="paper's condition"):
+        Generator(tiny_model).generate("ZEBRA", glosses=True, invent=True)
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["condition=sentence-text", "condition=sentence-glosses", "fusion=cross-attention", "fusion=linear", "ipa=[]"],
+)
+def test_each_ablation_trains_and_signs(tmp_path, paper_model, sentence_corpus, text_encoder, setting):
+    changes = [
+        f"model.{setting}",
+        "denoiser.updates=20",
+        "glosser.updates=20",
+        "glosser.model=scratch",
+        "glosser.validations=1",
+    ]
+    preset = read_settings("paper", None, [*PAPER_IN_SMALL, *changes, f"text_encoder={text_encoder}"])
+    train(sentence_corpus, tmp_path, preset, codec_from=paper_model)
+    generator = Generator(tmp_path)
+    plans = [make_plan([[Gloss(own)]], generator.info, GERMAN[own]) for own in ("MUTTER", "VATER")]
+    mother, father = generator.perform(plans)
+    assert not np.array_equal(mother.rotations[:12], father.rotations[:12])
+    assert generator.generate("Hallo, Mutter.").signs
+    assert generator.runtime.networks.codec.codebooks[1].vectors.equal(
+        Generator(paper_model).runtime.networks.codec.codebooks[1].vectors
+    )
+
+
+def test_the_paper_preset_has_the_papers_size():
+    with torch.device("meta"):
+        assert sum(own.numel() for own in Denoiser(PRESETS["paper"].model).parameters()) == pytest.approx(
+            176e6, rel=0.02
+        )
+
+
+def test_sentences_over_the_limit_and_other_splits_are_not_trained_on(tmp_path, sentence_corpus, text_encoder):
+    short, long, *_ = sorted(sentence_corpus.sentences(), key=lambda clip: clip.frames)[::13]
+    renamed = [
+        replace(clip, signs=(replace(clip.signs[0], gloss="ONLY-HERE"), *clip.signs[1:]))
+        for clip in (long, *sentence_corpus.sentences("dev"), *sentence_corpus.sentences("test"))
+    ]
+    changes = [f"most_frames={short.frames}", "codec.updates=1", "denoiser.updates=1", "glosser.updates=0"]
+    preset = read_settings("tiny", None, [*changes, f"text_encoder={text_encoder}"])
+    info = train(replace(sentence_corpus, clips=[short, *renamed]), tmp_path, preset)
+    assert set(info.vocabulary.by_gloss) == set(short.glosses)
+
+
+def test_a_taught_copy_signs_the_new_take_and_keeps_the_old_signs(tmp_path, generator, performances):
+    """The new sign is one that the model lacks: PLEASE's movement with NAME's handshape."""
+    base, frames = performances["PLEASE"], len(performances["PLEASE"])
+    rotations = base.rotations.copy()
+    hand = [JOINTS.index(name) for name in finger_joints("right")]
+    rotations[:, hand] = stretched(performances["NAME"].rotations, frames)[:, hand]
+    wanted = replace(base, rotations=rotations)
+    write_pose(tmp_path / "ana_maria_2.pose", film(wanted, generator.info.skeleton))
+    assert main(["teach", str(tmp_path / "ana_maria_2.pose"), "-o", str(tmp_path / "model")]) == 0
+    taught, skeleton = Generator(tmp_path / "model"), generator.info.skeleton
+
+    def error(motion):
+        own, true = (places(m, skeleton, POINTS)[m.signs[0].start : m.signs[0].end] for m in (motion, wanted))
+        return dtw_jpe(own, true)["hands"]
+
+    assert error(taught.generate("Ana Maria")) < error(taught.generate("please")) / 2
+    assert np.array_equal(*(own.generate("I like the book.").rotations for own in (taught, generator)))

@@ -1,80 +1,128 @@
-"""`glos prepare`, `glos train`, `glos choose` and `glos evaluate`."""
+"""`glos prepare`, `glos train`, `glos teach`, `glos choose` and `glos evaluate`."""
 
+import os
 from argparse import Namespace
-from dataclasses import fields
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING
 
 from glos_core.errors import GlosError
-from glos_core.files import claim_folder
+from glos_core.files import claiming_folder
 from glos_core.limits import LARGEST_SEED
 from glos_core.pipeline.generator import Generator
 
-from .corpus.store import FILES, Corpus
+from .corpus.store import Corpus
 
-RANGES = {"seed": (0, LARGEST_SEED), "epochs": (1, 10_000), "sentence_length": (1, 10_000)}
+if TYPE_CHECKING:
+    from .corpus.prepare import Options
+
+RANGES = {
+    "seed": (0, LARGEST_SEED),
+    "epochs": (1, 10_000),
+    "sentence_length": (1, 10_000),
+    "length_offset": (-100, 100),
+    "fps": (5, 240),
+}
 
 
 def prepare(options: Namespace) -> None:
-    from .corpus.from_pose import prepare_pose
-    from .fitting.hints import read_asl_lex
+    from .corpus import prepare as preparing
+    from .corpus.summary import summary
+    from .importers.datasets import read_csl_daily, read_phoenix
+    from .importers.index import read_index
 
-    hints = read_asl_lex(options.asl_lex) if options.asl_lex else None
-    claim_folder(options.output, FILES, "corpus")
-    corpus = prepare_pose(options.sources, hints)
-    corpus.save(options.output)
-    for name, reason in corpus.skipped.items():
-        print(f"Skipped {name}: {reason}")
-    glosses = {sign.gloss for clip in corpus.clips for sign in clip.motion.signs}
-    minutes = sum(len(clip.motion) for clip in corpus.clips) / corpus.fps / 60
-    print(
-        f"Wrote {options.output}: {len(corpus.clips)} takes of {len(glosses)} glosses, {minutes:.1f} minutes; "
-        f"{sum(clip.mirrored for clip in corpus.clips)} mirrored, {len(corpus.skipped)} skipped."
-    )
+    _check_ranges(options)
+    if read_dataset := {"phoenix": read_phoenix, "csl-daily": read_csl_daily}.get(options.format):
+        entries = read_dataset(options.sources)
+    else:
+        entries = [entry for source in options.sources for entry in read_index(source)]
+    fps = options.fps or (25 if options.format == "phoenix" else 30)
+    settings = replace(_import_options(options), fps=fps, language=options.language)
+    print(summary(preparing.prepare(entries, options.output, settings)))
+    print(f"Wrote {options.output}")
 
 
 def train(options: Namespace) -> None:
+    from .running.settings import read_settings
     from .stages import train as training
-    from .stages.presets import PRESETS, TEXT_ENCODER
 
     _check_ranges(options)
+    shorthands = {name: getattr(options, name) for name in ("seed", "text_encoder")}
+    preset = read_settings(options.preset, options.config, options.set)
+    preset = replace(preset, **{name: value for name, value in shorthands.items() if value is not None})
+    corpus = Corpus.load(options.corpus)
     info = training.train(
-        Corpus.load(options.corpus),
-        options.output,
-        PRESETS[options.preset],
-        seed=options.seed,
-        device=options.device,
-        text_encoder=options.text_encoder or TEXT_ENCODER,
-        terms=options.terms,
+        corpus, options.output, preset, device=options.device, terms=options.terms, codec_from=options.codec_from
     )
-    print(f"Wrote {options.output}: {len(info.vocabulary.by_gloss)} glosses.")
+    if os.environ.get("RANK", "0") == "0":
+        print(f"Wrote {options.output}: {len(info.vocabulary.by_gloss)} glosses{', and a glosser' * info.has_glosser}.")
+
+
+def teach(options: Namespace) -> None:
+    from .importers.index import read_named_takes
+    from .stages import teach as teaching
+
+    generator = Generator(options.model, options.device)
+    entries = [entry for source in options.sources for entry in read_named_takes(source)]
+    taught, skipped = teaching.teach(generator, entries, options.output, _import_options(options))
+    for place, reason in skipped.items():
+        print(f"Skipped {place}: {reason}")
+    if replaced := [gloss for gloss in taught if gloss in generator.info.vocabulary]:
+        print(f"The new take is now the default of: {', '.join(replaced)}. The old ones remain, as variants.")
+    print(f"Wrote {options.output}, which has learnt: {', '.join(taught)}")
 
 
 def choose(options: Namespace) -> None:
     from .evaluation.choosing import choose_defaults
+    from .evaluation.signs import EPOCHS
 
     _check_ranges(options)
     if not (options.signers or options.prefer):
         raise GlosError("There is nothing to choose by: give --signers, --prefer or both.")
     generator = Generator(options.model, options.device)
-    info = choose_defaults(generator, options.signers, options.prefer, options.epochs)
+    info = choose_defaults(generator, options.signers, options.prefer, options.epochs or EPOCHS)
     info.save(generator.folder)
     print(f"Wrote {generator.folder}: {len(info.vocabulary.choices)} glosses do not default to their first take.")
 
 
 def evaluate(options: Namespace) -> None:
     from .evaluation import report
-    from .evaluation.evaluate import Settings, evaluate_model
+    from .evaluation.evaluation import Settings
+    from .evaluation.sentences import evaluate_sentences
+    from .evaluation.signs import evaluate_signs
 
     _check_ranges(options)
     generator, corpus = Generator(options.model, options.device), Corpus.load(options.corpus)
-    claim_folder(options.output, report.FILES, "report")
+    if (corpus.fps, corpus.face_channels) != (generator.info.fps, generator.info.face_channels):
+        raise GlosError("The corpus has another frame rate or other face channels than the model: prepare it again.")
     settings = Settings(**{field.name: getattr(options, field.name) for field in fields(Settings)})
-    evaluation = evaluate_model(generator, corpus, settings)
-    report.write(evaluation, options.output)
+    given = {field.name for field in fields(Settings) if getattr(settings, field.name) != field.default}
+    for_signs = given & {"signers", "landmarks", "sentences", "first_takes", "sentence_length"}
+    for_sentences = given & {"split", "glosses", "lengths", "length_offset", "invent"}
+    if for_signs and for_sentences:
+        one, other = (min(own).replace("_", "-") for own in (for_signs, for_sentences))
+        raise GlosError(f"--{one} is for single signs, and --{other} for sentences: evaluate them in two runs.")
+    of_signs = for_signs or not (for_sentences or any(clip.sentence for clip in corpus.clips))
+    with claiming_folder(options.output, report.FILES, "report"):
+        evaluation = (evaluate_signs if of_signs else evaluate_sentences)(generator, corpus, settings)
+        report.write(evaluation, options.output)
     print(report.as_text(evaluation))
     print(f"Wrote {options.output / report.FILES[1]}")
 
 
+def _import_options(options: Namespace) -> "Options":
+    from .corpus.prepare import Options
+    from .fitting.hints import read_asl_lex
+    from .importers.smplx_model import read_smplx_model
+
+    return Options(
+        hints=read_asl_lex(options.asl_lex) if options.asl_lex else {},
+        smplx=read_smplx_model(options.smplx) if options.smplx else None,
+        hands=options.hands,
+        device=options.device,
+    )
+
+
 def _check_ranges(options: Namespace) -> None:
     for name, (low, high) in RANGES.items():
-        if not low <= getattr(options, name, low) <= high:
-            raise GlosError(f"--{name.replace('_', '-')} must be a whole number from {low} to {high}.")
+        if (value := getattr(options, name, None)) is not None and not low <= value <= high:
+            raise GlosError(f"--{name.replace('_', '-')} must be a number from {low} to {high}.")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
@@ -34,7 +35,8 @@ def encode_line(**message: Any) -> bytes:
 
 def encode_motion(motion: Motion) -> bytes:
     """A line of JSON, then `Motion.features()` as little-endian float32."""
-    return encode_line(motion=motion.timeline(), face=list(motion.face)) + motion.features().astype("<f4").tobytes()
+    header = encode_line(motion=motion.timeline(), face=list(motion.face), notes=motion.notes)
+    return header + motion.features().astype("<f4").tobytes()
 
 
 def read_answer(stream: Stream, progress: Callable[[float], None] = lambda _: None) -> Motion:
@@ -49,6 +51,7 @@ def read_answer(stream: Stream, progress: Callable[[float], None] = lambda _: No
         if not 0 < shape[0] <= 2 * MOST_FRAMES:
             raise ValueError("impossible length")
         features = np.frombuffer(stream.read(4 * shape[0] * shape[1]), "<f4").reshape(shape)
-        return Motion.from_features(timeline["fps"], features, face, tuple(map(Sign.from_json, timeline["signs"])))
+        motion = Motion.from_features(timeline["fps"], features, face, tuple(map(Sign.from_json, timeline["signs"])))
+        return replace(motion, notes=tuple(map(str, message["notes"])))
     except (KeyError, TypeError) as error:
         raise ValueError("not a GLOS answer") from error

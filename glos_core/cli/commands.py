@@ -5,7 +5,7 @@ import sys
 import threading
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from typing import Any
 
 from ..backend.protocol import READY
@@ -14,9 +14,9 @@ from ..export.save import check_output, save
 from ..files import read_text, replacing, write_json
 from ..language.glossary import read_glossary
 from ..language.glosses import Gloss, written
-from ..language.tagging import tagger
 from ..motion.motion import Sign
 from ..pipeline.generator import Generator
+from ..pipeline.request import Request
 
 
 def generate(options: Namespace) -> None:
@@ -32,14 +32,15 @@ def generate(options: Namespace) -> None:
             write_json(timeline, motion.timeline())
         save(motion, options.output)
     print(*(sign.gloss for sign in motion.signs))
-    _report_substitutions(motion.signs)
+    _report(motion.signs, motion.notes)
     print(f"Wrote {options.output}: {len(motion)} frames, {len(motion) / motion.fps:.1f} s.", file=sys.stderr)
 
 
 def gloss(options: Namespace) -> None:
-    sentences = Generator(options.model).gloss(**_text(options))
+    generator, text = Generator(options.model), _text(options)
+    sentences = generator.gloss(**text)
     print(*map(written, sentences), sep="\n")
-    _report_substitutions([gloss for sentence in sentences for gloss in sentence])
+    _report([gloss for sentence in sentences for gloss in sentence], generator.notes(Request(**text)))
 
 
 def serve(options: Namespace) -> None:
@@ -51,7 +52,9 @@ def serve(options: Namespace) -> None:
     generator = Generator(options.model, options.device)
     token, source = server_token()
     with Backend(generator, token, options.host, options.port) as backend:
-        _ = generator.runtime, tagger()  # loaded now, so that the first request is as quick as the rest
+        with suppress(GlosError):  # a model with no glosser that can run here still takes glosses
+            generator.gloss("a")
+        _ = generator.runtime  # both are loaded now, so that the first request is as quick as the rest
         print(f"Clients need the token in {source}", file=sys.stderr)
         print(READY + backend.address, flush=True)
         backend.serve_forever()
@@ -69,10 +72,13 @@ def _text(options: Namespace) -> dict[str, Any]:
     return {
         "text": read_text(options.input) if options.input else options.text,
         "glosses": options.glosses,
+        "invent": options.invent,
         "glossary": read_glossary(options.glossary) if options.glossary else {},
     }
 
 
-def _report_substitutions(signs: Sequence[Sign | Gloss]) -> None:
+def _report(signs: Sequence[Sign | Gloss], notes: Sequence[str]) -> None:
     if words := dict.fromkeys(sign.words.lower() for sign in signs if sign.substituted):
         print("Signed with a synonym:", ", ".join(words), file=sys.stderr)
+    for note in notes:
+        print(note, file=sys.stderr)

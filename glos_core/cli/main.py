@@ -4,11 +4,13 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from ..backend.protocol import DEFAULT_PORT
 from ..errors import GlosError
+from .training_options import add_training_commands
 
 SIGNING, TRAINING = "glos_core.cli.commands", "glos_training.commands"
 
@@ -18,7 +20,7 @@ def build_parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
-    def command(name: str, module: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
+    def command(module: str, name: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
         own = commands.add_parser(name, help=summary, description=summary, parents=parents)
         own.set_defaults(module=module)
         return own
@@ -31,8 +33,9 @@ def build_parser() -> argparse.ArgumentParser:
     source.add_argument("--input", type=Path, metavar="FILE.txt", help="read the text from a file")
     text.add_argument("--glosses", action="store_true", help="the text is glosses, such as 'MY NAME fs-ANA'")
     text.add_argument("--glossary", type=Path, metavar="FILE.csv", help="your own glosses for words and phrases")
+    text.add_argument("--invent", action="store_true", help="guess signs for unseen glosses, as the paper's model does")
 
-    generate = command("generate", SIGNING, "Sign text into an .fbx or an SMPL-X .npz.", text, model, device)
+    generate = command(SIGNING, "generate", "Sign text into an .fbx or an SMPL-X .npz.", text, model, device)
     generate.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
     generate.add_argument("--timeline", type=Path, metavar="FILE.json", help="also write each sign's frames")
     generate.add_argument("--seed", type=int, default=0, metavar="N")
@@ -40,51 +43,14 @@ def build_parser() -> argparse.ArgumentParser:
     generate.add_argument("--speed", type=float, default=1, metavar="X", help="2 is twice as fast (default: 1)")
     generate.add_argument("--no-face", dest="face", action="store_false", help="no brows, head shakes, blinks or gaze")
 
-    command("gloss", SIGNING, "Print one line of glosses for each sentence.", text, model)
+    command(SIGNING, "gloss", "Print one line of glosses for each sentence.", text, model)
 
-    serve = command("serve", SIGNING, "Run the backend that the Blender add-on talks to.", model, device)
+    serve = command(SIGNING, "serve", "Run the backend that the Blender add-on talks to.", model, device)
     serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
     serve.add_argument("--port", type=int, default=DEFAULT_PORT, help=f"default: {DEFAULT_PORT}; 0 picks a free one")
     serve.add_argument("--until-input-closes", action="store_true", help="stop when standard input does")
 
-    prepare = command("prepare", TRAINING, "Fit recordings into a corpus.")
-    prepare.add_argument("format", choices=("pose",), metavar="FORMAT", help="pose: .pose files with an index.csv")
-    prepare.add_argument("sources", nargs="+", type=Path, metavar="SOURCE")
-    prepare.add_argument("-o", "--output", type=Path, required=True, metavar="CORPUS")
-    prepare.add_argument("--asl-lex", type=Path, metavar="signdata.csv", help="tells which signs touch what")
-
-    train = command("train", TRAINING, "Train a model. Repeat the command to resume.", device)
-    train.add_argument("corpus", type=Path, metavar="CORPUS")
-    train.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
-    train.add_argument("--preset", choices=("tiny", "cpu"), default="cpu")
-    train.add_argument("--seed", type=int, default=0, metavar="N")
-    train.add_argument("--text-encoder", metavar="NAME", help="a transformers model's name or folder")
-    train.add_argument("--terms", default="", metavar="TEXT", help="the model's terms of use, in one line")
-
-    judged = argparse.ArgumentParser(add_help=False)
-    judged.add_argument("model", type=Path, metavar="MODEL")
-    judged.add_argument(
-        "--signers", type=Path, metavar="FOLDER", help="other signers' .pose takes, to train a recogniser on"
-    )
-    judged.add_argument(
-        "--epochs", type=int, default=150, metavar="N", help="of the recogniser's training (default: 150)"
-    )
-
-    choose = command("choose", TRAINING, "Set which take is each gloss's default in a model.", judged, device)
-    choose.add_argument("--prefer", type=Path, metavar="FILE.csv", help="rows of a gloss and a take, which override")
-
-    evaluate = command("evaluate", TRAINING, "Measure a model beside real motion and baselines.", judged, device)
-    evaluate.add_argument("corpus", type=Path, metavar="CORPUS")
-    evaluate.add_argument(
-        "-o", "--output", type=Path, default=Path("evaluation"), metavar="DIR", help="default: evaluation"
-    )
-    evaluate.add_argument("--landmarks", type=Path, metavar="FOLDER", help="the source .pose takes, to score as well")
-    evaluate.add_argument(
-        "--sentences", type=Path, metavar="FOLDER", help="fluent .pose sentences, to compare movement with"
-    )
-    evaluate.add_argument("--first-takes", action="store_true", help="ignore what 'glos choose' chose")
-    evaluate.add_argument("--sentence-length", type=int, default=8, metavar="N", help="signs a sentence (default: 8)")
-    evaluate.add_argument("--seed", type=int, default=0, metavar="N")
+    add_training_commands(partial(command, TRAINING), model, device)
     return parser
 
 

@@ -1,7 +1,7 @@
 """Glosses, and reading them as a person types them."""
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
 
 from ..errors import GlosError
@@ -11,21 +11,40 @@ from .text import clean_text, spellable
 # What the face and head say over a sign.
 YES_NO, WH, NEGATION, PHRASE_END = "yes-no", "wh", "negation", "phrase-end"
 QUESTION_SIGNS = frozenset({"WHO", "WHAT", "WHEN", "WHERE", "WHY", "WHICH", "HOW"})
+# The same, as German and Chinese corpora gloss them.
+OTHER_QUESTION_SIGNS = frozenset("WER WAS WANN WO WARUM WIE WIEVIEL 谁 什么 哪 哪里 为什么 怎么 怎么样 多少".split())
 NEGATIVE_SIGNS = frozenset({"NOT", "NO", "NONE", "NEVER", "NOTHING", "CANNOT", "DON'T-WANT", "NOT-YET"})
 
 
 @dataclass(frozen=True)
 class Gloss:
-    """`name` is HELLO, THANK-YOU or fs-ANA; `variant` counts a sign's variants from 0. The rest is as in `Sign`."""
+    """`name` is HELLO, THANK-YOU or fs-ANA; `variant` counts a sign's variants from 0.
+
+    `length` multiplies its usual length. The rest is as in `Sign`.
+    """
 
     name: str
     words: str = ""
     substituted: bool = False
     marks: tuple[str, ...] = ()
     variant: int = 0
+    length: float = 1
 
 
 Sentence = list[Gloss]
+
+
+class _AnySign:
+    def __contains__(self, gloss: object) -> bool:
+        return "#" not in str(gloss)
+
+
+ANY_SIGN = _AnySign()  # a vocabulary that leaves nothing to be spelled
+
+
+def as_words(glosses: Iterable[str]) -> str:
+    """For a text encoder."""
+    return " ".join(glosses).replace("-", " ").lower()
 
 
 def spelled(word: str) -> str:
@@ -50,10 +69,14 @@ def read_sentences(text: str, signs: Container[str]) -> list[Sentence]:
     sentences = []
     for body, ending in re.findall(r"([^.?!\n]+)([.?!]*)", text):
         phrases = [[read_gloss(typed, signs) for typed in phrase.split()] for phrase in body.split(",")]
-        kinds = [WH if any(gloss.name in QUESTION_SIGNS for gloss in own) else YES_NO for own in phrases]
-        if sentence := marked(phrases, [kind * ("?" in ending) for kind in kinds]):
+        if sentence := marked(phrases, [question_mark(own) * ("?" in ending) for own in phrases]):
             sentences.append(sentence)
     return sentences
+
+
+def question_mark(phrase: list[Gloss]) -> str:
+    """What the face would say, if these glosses were a question."""
+    return WH if any(gloss.name in QUESTION_SIGNS | OTHER_QUESTION_SIGNS for gloss in phrase) else YES_NO
 
 
 def marked(phrases: list[list[Gloss]], questions: list[str]) -> Sentence:

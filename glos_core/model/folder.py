@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,11 +10,12 @@ from ..errors import GlosError
 from ..files import read_versioned_json, write_json
 from ..motion.skeleton import DATA, Skeleton
 from .config import ModelConfig
-from .vocabulary import Variant, Vocabulary
+from .vocabulary import USUAL_TRAVEL, Variant, Vocabulary
 
-VERSION = 1
+VERSION = 2
 BUNDLED_MODEL = DATA / "asl"
 DESCRIPTION, WEIGHTS, CARD = "model.json", "weights.safetensors", "MODEL_CARD.md"
+GLOSSER = "glosser"  # a folder, in a model that has one
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class ModelInfo:
     signed_language: str = ""
     text_encoder: str = ""
     terms: str = ""
+    has_glosser: bool = False
 
     def save(self, folder: Path) -> None:
         content = vars(self) | {
@@ -38,11 +41,13 @@ class ModelInfo:
             "rest": self.rest.astype(float).round(5).tolist(),
             "vocabulary": [asdict(variant) for variant in self.vocabulary.variants],
             "choices": self.vocabulary.choices,
+            "travel": self.vocabulary.travel,
         }
         write_json(folder / DESCRIPTION, {"format": "glos-model", "version": VERSION} | content, indent=None)
 
     @classmethod
     def load(cls, folder: Path | str | None = None) -> "ModelInfo":
+        """What version 2 added has defaults, which are right for version 1."""
         folder = Path(folder or BUNDLED_MODEL)
         if not (folder / DESCRIPTION).is_file():
             raise GlosError(
@@ -51,15 +56,20 @@ class ModelInfo:
         content = read_versioned_json(folder / DESCRIPTION, "model", VERSION)
         del content["format"], content["version"]
         try:
-            content["config"] = ModelConfig(**content["config"] | {"digits": tuple(content["config"]["digits"])})
-            content["vocabulary"] = Vocabulary(
-                [Variant(**own) for own in content["vocabulary"]], content.pop("choices")
+            config: dict[str, Any] = {
+                name: tuple(own) if isinstance(own, list) else own for name, own in content["config"].items()
+            }
+            content["config"] = ModelConfig(**config)
+            variants, travel = (
+                [Variant(**own) for own in content["vocabulary"]],
+                content.pop("travel", [USUAL_TRAVEL] * 2),
             )
+            content["vocabulary"] = Vocabulary(variants, content.pop("choices"), travel)
             content["face_channels"] = tuple(content["face_channels"])
             content["skeleton"] = Skeleton.from_json(content["skeleton"])
             content["rest"] = np.array(content["rest"], np.float32)
             return cls(**content)
-        except (LookupError, TypeError, ValueError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise damaged(folder) from error
 
 

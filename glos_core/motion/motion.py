@@ -10,6 +10,7 @@ from .skeleton import JOINTS
 
 SPELLING_PREFIX = "fs-"
 ROTATION_FEATURES = 3 * len(JOINTS)
+EXPRESSIONS = tuple(f"Exp{number:03}" for number in range(10))  # SMPL-X's coefficients, as its add-ons name them
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,9 @@ class Sign:
     def from_json(cls, content: dict[str, Any]) -> "Sign":
         return replace(cls(**content), marks=tuple(content.get("marks", ())))
 
+    def moved(self, frames: int) -> "Sign":
+        return replace(self, start=self.start + frames, end=self.end + frames)
+
     @property
     def spelled(self) -> bool:
         return self.gloss.startswith(SPELLING_PREFIX)
@@ -39,13 +43,15 @@ class Sign:
 class Motion:
     """rotations: (frames, 55, 3), local axis-angle vectors from SMPL-X's zero pose, with flat hands.
 
-    face: ARKit shape names, each with its weights (frames,).
+    face: ARKit shape names or EXPRESSIONS, each with its weights (frames,).
+    notes: what the user should be told about it.
     """
 
     fps: float
     rotations: np.ndarray
     face: dict[str, np.ndarray] = field(default_factory=dict)
     signs: tuple[Sign, ...] = ()
+    notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.rotations)
@@ -61,6 +67,13 @@ class Motion:
         face = dict(zip(face_channels, features[:, ROTATION_FEATURES:].T, strict=True))
         return cls(fps, features[:, :ROTATION_FEATURES].reshape(len(features), len(JOINTS), 3), face, signs)
 
+    def cut(self, start: int, end: int) -> "Motion":
+        """Its frames from `start` to before `end`, with the signs that lie wholly among them."""
+        signs = tuple(sign.moved(-start) for sign in self.signs if start <= sign.start and sign.end <= end)
+        return Motion(
+            self.fps, self.rotations[start:end], {name: own[start:end] for name, own in self.face.items()}, signs
+        )
+
     def timeline(self) -> dict[str, Any]:
         fps = int(self.fps) if float(self.fps).is_integer() else self.fps
         return {"fps": fps, "frames": len(self), "signs": [asdict(sign) for sign in self.signs]}
@@ -73,8 +86,17 @@ class Motion:
         for sign in self.signs:
             start = min(round(sign.start / step), len(times) - 1)
             signs.append(replace(sign, start=start, end=min(max(round(sign.end / step), start + 1), len(times))))
-        face = {name: sample(weights, times).clip(0, 1) for name, weights in self.face.items()}
-        return Motion(fps, sample(self.rotations, times), face, tuple(signs))
+        face = {name: sample(weights, times) for name, weights in self.face.items()}
+        face = {name: weights if name in EXPRESSIONS else weights.clip(0, 1) for name, weights in face.items()}
+        return Motion(fps, sample(self.rotations, times), face, tuple(signs), self.notes)
+
+
+def joined(motions: Sequence[Motion]) -> Motion:
+    """End to end. They share a frame rate and face channels."""
+    starts = np.cumsum([0, *map(len, motions)]).tolist()
+    signs = [sign.moved(start) for motion, start in zip(motions, starts, strict=False) for sign in motion.signs]
+    features = np.concatenate([motion.features() for motion in motions])
+    return Motion.from_features(motions[0].fps, features, list(motions[0].face), tuple(signs))
 
 
 def sample(values: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -1,4 +1,8 @@
-"""The gloss-level condition (paper, section 4.2)."""
+"""The gloss-level condition (paper, section 4.2).
+
+Both kinds map a Track's fields, each (..., steps, n), to S, (..., steps, width). `novel`, (rows, text_width), carries
+on where the stored embeddings end: it holds those of whole sentences, or of glosses that training never saw.
+"""
 
 import torch
 from torch import Tensor, nn
@@ -9,11 +13,36 @@ from ..pipeline.track import PHASE_FEATURES
 TEXT_FEATURES = 16
 
 
-class GlossLevelCondition(nn.Module):
-    """Each gloss's pretrained text embedding, repeated over its steps, beside learned vectors that vary along the sign.
+def _embeddings(stored: Tensor, novel: Tensor, glosses: Tensor, blend: Tensor) -> Tensor:
+    earlier, later = torch.cat([stored, novel])[glosses].unbind(-2)
+    return earlier + (later - earlier) * blend
 
-    The repeated embedding alone says nothing of when, within a sign, each thing happens, and learns a large
-    vocabulary slowly.
+
+class GlossLevelCondition(nn.Module):
+    """The paper's: each gloss's pretrained text embedding, repeated over its steps."""
+
+    text: Tensor
+    centre: Tensor
+    spread: Tensor
+
+    def __init__(self, config: ModelConfig, glosses: int) -> None:
+        super().__init__()
+        self.register_buffer("text", torch.zeros(glosses, config.text_width))
+        # An encoder's embeddings share most of their length, which would hide how they differ.
+        self.register_buffer("centre", torch.zeros(config.text_width))
+        self.register_buffer("spread", torch.ones(()))
+        self.mix = nn.Sequential(
+            nn.Linear(config.text_width, 2 * config.width), nn.GELU(), nn.Linear(2 * config.width, config.width)
+        )
+
+    def forward(self, knots: Tensor, glosses: Tensor, blend: Tensor, phase: Tensor, novel: Tensor) -> Tensor:
+        return self.mix((_embeddings(self.text, novel, glosses, blend) - self.centre) / self.spread)
+
+
+class LearnedCondition(nn.Module):
+    """The repeated embedding, beside learned vectors that vary along the sign.
+
+    The embedding alone says nothing of when, within a sign, each thing happens, and learns a large vocabulary slowly.
     """
 
     text: Tensor
@@ -31,9 +60,8 @@ class GlossLevelCondition(nn.Module):
             nn.Linear(2 * config.width, config.width),
         )
 
-    def forward(self, knots: Tensor, glosses: Tensor, blend: Tensor, phase: Tensor) -> Tensor:
-        """A Track's fields, each (..., steps, n) -> S, (..., steps, width)."""
-        text = self.from_text(torch.lerp(self.text[glosses[..., 0]], self.text[glosses[..., 1]], blend))
+    def forward(self, knots: Tensor, glosses: Tensor, blend: Tensor, phase: Tensor, novel: Tensor) -> Tensor:
+        text = self.from_text(_embeddings(self.text, novel, glosses, blend))
         earlier, later = nn.functional.embedding(knots, self.learned).unbind(-2)
-        features = torch.cat([text, torch.lerp(earlier, later, blend), phase], -1)
+        features = torch.cat([text, earlier + (later - earlier) * blend, phase], -1)
         return self.direct(features) + self.mix(torch.cat([features, later - earlier], -1))

@@ -2,11 +2,10 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
-from ..model.config import PARTS, ModelConfig
-from .layers import PartLinear, neighbourhoods, normalise
-from .pvqvae import centred
+from ..model.config import BODY_TO_FACE, BODY_TO_HANDS, CROSS_ATTENTION, HANDS_TO_BODY, LINEAR, PARTS, ModelConfig
+from .layers import PartLinear, neighbourhoods, normalise, sinusoids
+from .token_layers import CodeLayers, DigitLayers
 
 RESIDUAL_GAIN = 0.1
 
@@ -28,8 +27,8 @@ class TimestepAdaLN(nn.Module):
 
     def forward(self, x: Tensor, time: Tensor) -> Tensor:
         """time: (batch,), from 0 to 1."""
-        modulation = self.modulation(torch.stack([time, time.square()], -1)).view(len(time), 2, len(PARTS), 1, -1)
-        scale, shift = modulation.permute(1, 2, 0, 3, 4)
+        modulation = self.modulation(torch.stack([time, time.square()], -1)).unflatten(1, (2, len(PARTS), 1, -1))
+        scale, shift = modulation.permute(1, 2, 0, 3, 4).unbind()
         return torch.addcmul(shift, normalise(x), 1 + scale)
 
 
@@ -45,92 +44,103 @@ class SelfAttention(nn.Module):
 
 
 class IPA(nn.Module):
-    """Inter-part attention: the body attends to both hands, each hand to the body, and the face to nothing."""
+    """Inter-part attention. In the flow 'body-to-hands' each hand attends to the body, and so on."""
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        self.project = PartLinear(3, config.width, 3 * config.width)
-        self.out = PartLinear(3, config.width, config.width, RESIDUAL_GAIN)
+        self.flows, self.parts = config.ipa, 3 + (BODY_TO_FACE in config.ipa)
+        self.project = PartLinear(self.parts, config.width, 3 * config.width)
+        self.out = PartLinear(self.parts, config.width, config.width, RESIDUAL_GAIN)
 
     def forward(self, x: Tensor, bias: Tensor) -> Tensor:
-        query, key, value = (own.split([1, 2]) for own in self.project(normalise(x[:3])).chunk(3, -1))
-        hands_key, hands_value = (torch.cat(own[1].split(1), dim=2) for own in (key, value))
-        body = attend(query[0], hands_key, hands_value, bias.repeat(1, 1, 1, 2))
-        hands = attend(query[1], key[0], value[0], bias)
-        return F.pad(self.out(torch.cat([body, hands])), (0, 0, 0, 0, 0, 0, 0, 1))
+        query, key, value = self.project(normalise(x[: self.parts])).chunk(3, -1)
+        hands_key, hands_value = (torch.cat([own[1:2], own[2:3]], dim=2) for own in (key, value))
+        body = attend(query[:1], hands_key, hands_value, bias.repeat(1, 1, 1, 2))
+        others = attend(query[1:], key[:1], value[:1], bias)
+        heard = self.out(torch.cat([body, others]))
+        flows = (HANDS_TO_BODY, BODY_TO_HANDS, BODY_TO_HANDS, BODY_TO_FACE)
+        silence = torch.zeros_like(heard[0])
+        return torch.stack([heard[part] if flow in self.flows else silence for part, flow in enumerate(flows)])
 
 
 class TAC(nn.Module):
-    """Temporal alignment conditioning: Conv1D(LN(x) * (1 + u) + v), with u and v from the same step's condition."""
+    """Temporal alignment conditioning: Conv1D(LN(x) * (1 + u) + v), with u and v from the same step's condition.
+
+    With the fusion 'linear' the convolution sees one step, which is Table 1's AdaLN + FC.
+    """
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        self.kernel = config.tac_kernel
+        self.kernel = 1 if config.fusion == LINEAR else config.tac_kernel
         self.scale_and_shift = PartLinear(len(PARTS), config.width, 2 * config.width, 0.7)
         self.convolution = PartLinear(len(PARTS), self.kernel * config.width, config.width, 0.5)
 
-    def forward(self, x: Tensor, condition: Tensor, valid: Tensor | None) -> Tensor:
+    def forward(self, x: Tensor, condition: Tensor, bias: Tensor, valid: Tensor | None) -> Tensor:
         u, v = self.scale_and_shift(condition.expand(len(PARTS), -1, -1, -1)).chunk(2, -1)
         return self.convolution(neighbourhoods(torch.addcmul(v, normalise(x), 1 + 0.2 * u), self.kernel, valid))
+
+
+class CrossAttention(nn.Module):
+    """Table 1's rival to TAC (figure 5b): every step attends to the whole condition."""
+
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.query = PartLinear(len(PARTS), config.width, config.width)
+        self.key_and_value = PartLinear(len(PARTS), config.width, 2 * config.width)
+        self.out = PartLinear(len(PARTS), config.width, config.width, 0.5)
+
+    def forward(self, x: Tensor, condition: Tensor, bias: Tensor, valid: Tensor | None) -> Tensor:
+        placed = condition + sinusoids(condition)
+        key, value = self.key_and_value(placed.expand(len(PARTS), -1, -1, -1)).chunk(2, -1)
+        return self.out(attend(self.query(normalise(x)), key, value, bias))
 
 
 class Block(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        self.adaln, self.attention, self.ipa, self.tac = (
-            TimestepAdaLN(config),
-            SelfAttention(config),
-            IPA(config),
-            TAC(config),
-        )
-        self.feed_forward = nn.Sequential(
-            PartLinear(len(PARTS), config.width, 2 * config.width),
-            nn.GELU(),
-            PartLinear(len(PARTS), 2 * config.width, config.width, RESIDUAL_GAIN),
-        )
+        self.adaln, self.attention = TimestepAdaLN(config), SelfAttention(config)
+        self.ipa = IPA(config) if config.ipa else None
+        self.tac = CrossAttention(config) if config.fusion == CROSS_ATTENTION else TAC(config)
+        self.feed_forward = None
+        if config.feed_forward:
+            self.feed_forward = nn.Sequential(
+                PartLinear(len(PARTS), config.width, 2 * config.width),
+                nn.GELU(),
+                PartLinear(len(PARTS), 2 * config.width, config.width, RESIDUAL_GAIN),
+            )
 
     def forward(self, x: Tensor, time: Tensor, condition: Tensor, bias: Tensor, valid: Tensor | None) -> Tensor:
         x = x + self.attention(self.adaln(x, time), bias)
-        x = x + self.ipa(x, bias)
-        x = x + self.tac(x, condition, valid)
-        return x + self.feed_forward(normalise(x))
+        x = x + self.ipa(x, bias) if self.ipa else x
+        x = x + self.tac(x, condition, bias, valid)
+        return x + self.feed_forward(normalise(x)) if self.feed_forward else x
 
 
 class Denoiser(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.config = config
-        self.embeddings = nn.ModuleList(nn.Linear(digits + 1, config.width) for digits in config.digits)
+        self.ends = CodeLayers(config) if config.codes else DigitLayers(config)
+        self.embeddings, self.heads = self.ends.embeddings, self.ends.heads
         self.blocks = nn.ModuleList(Block(config) for _ in range(config.layers))
-        self.heads = nn.ModuleList(nn.Linear(config.width, 2 * digits) for digits in config.digits)
         for weights in self.heads.parameters():
             nn.init.zeros_(weights)
 
     def forward(self, tokens: Tensor, t: Tensor, condition: Tensor, valid: Tensor | None = None) -> Tensor:
-        """tokens (batch, steps, digits), t (batch,), condition (batch, steps, width) -> logits (..., digits, levels).
-
-        Levels are ordered, so digits are embedded by value, and predicted as a centre and a sharpness.
-        """
-        levels, parts = self.config.levels, list(self.config.digits)
-        masked = tokens == levels
-        values = centred(tokens, levels).masked_fill(masked, 0).split(parts, -1)
-        inputs = [
-            torch.cat([own, mask[..., :1]], -1) for own, mask in zip(values, masked.split(parts, -1), strict=True)
-        ]
-        x = torch.stack([embed(own) for embed, own in zip(self.embeddings, inputs, strict=True)])
+        """tokens (batch, steps, digits), t (batch,), condition (batch, steps, width) -> (..., digits, levels)."""
+        x = self.ends.embed(tokens)
+        if self.config.whole_sentences:
+            x = x + sinusoids(x)
         bias = self._attention_bias(tokens, valid)
         for block in self.blocks:
             x = block(x, t / self.config.diffusion_steps, condition, bias, valid)
         with torch.autocast(x.device.type, enabled=False):
-            outputs = [head(own.float()).unflatten(-1, (-1, 2)) for head, own in zip(self.heads, x, strict=True)]
-        centre, sharpness = torch.cat(outputs, -2).split(1, -1)
-        squared = (centred(torch.arange(levels, device=x.device), levels) - centre).square()
-        # Without the last term, a centre that strays past the levels has no gradient to bring it back.
-        return -(squared + 0.01).sqrt() * (3 * (sharpness / 2).tanh() + 1.5).exp() - squared / 2
+            return self.ends.predict(x.float())
 
     def _attention_bias(self, tokens: Tensor, valid: Tensor | None) -> Tensor:
-        """(batch, heads, steps, steps). Each head discounts distance at its own rate; no step has a fixed place."""
+        """(batch, heads, steps, steps). Where steps have no places, each head discounts distance at its own rate."""
         steps = torch.arange(tokens.shape[1], device=tokens.device)
-        rates = torch.logspace(0, -3, self.config.heads, base=2, device=tokens.device)
-        bias = (-(steps - steps[:, None]).abs() * rates[:, None, None]).clamp(min=-16).expand(len(tokens), -1, -1, -1)
+        rates = 2 ** torch.linspace(0, -3, self.config.heads, device=tokens.device) * (not self.config.whole_sentences)
+        bias = (-(steps - steps[:, None]).abs() * rates[:, None, None]).clamp(min=-16)
+        bias = bias.expand(tokens.shape[0], -1, -1, -1)
         return bias if valid is None else bias.masked_fill(~valid[:, None, None], -torch.inf)

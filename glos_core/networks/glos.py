@@ -3,8 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from ..model.config import LEARNED
 from ..model.folder import ModelInfo
-from .condition import GlossLevelCondition
+from .condition import GlossLevelCondition, LearnedCondition
 from .denoiser import Denoiser
 from .diffusion import MaskAndReplace
 from .pvqvae import PVQVAE
@@ -15,31 +16,40 @@ class GLOS(nn.Module):
         super().__init__()
         self.config = config = info.config
         self.codec = PVQVAE(config, len(info.face_channels))
-        self.condition = GlossLevelCondition(config, len(info.vocabulary.trained), info.vocabulary.knots)
+        glosses, knots = len(info.vocabulary.trained), info.vocabulary.knots
+        self.condition = (
+            LearnedCondition(config, glosses, knots)
+            if config.condition == LEARNED
+            else GlossLevelCondition(config, glosses)
+        )
         self.denoiser = Denoiser(config)
-        self.process = MaskAndReplace(config.levels, config.diffusion_steps, config.replace_rate)
+        self.process = MaskAndReplace(config.mask, config.diffusion_steps, config.replace_rate)
 
     def per_digit(self, per_part: Tensor) -> Tensor:
         """(..., parts) -> (..., digits)."""
-        return per_part[..., [part for part, digits in enumerate(self.config.digits) for _ in range(digits)]]
+        return per_part[..., [part for part, digits in enumerate(self.config.part_digits) for _ in range(digits)]]
 
     def step(self, tokens: Tensor, condition: Tensor, valid: Tensor, times: Tensor, noise: Tensor) -> Tensor:
         """One reverse step, from times[0] to times[1].
 
         noise: (batch, steps, parts + digits), uniform. A part's digits share the number that unmasks them.
         """
-        t, s = times[:, None].expand(2, len(tokens))
+        t, s = times[:, None].expand(2, tokens.shape[0]).unbind()
         belief = self.process.belief(self.denoiser(tokens, t, condition, valid), tokens, t, self.config.temperature)
         posterior = self.process.posterior(belief, tokens, s, t)
-        parts = len(self.config.digits)
+        parts = len(self.config.part_digits)
         return self.process.draw(posterior, self.per_digit(noise[..., :parts]), noise[..., parts:])
 
-    def loss(self, clean: Tensor, condition: Tensor, t: Tensor, mask_noise: Tensor) -> tuple[Tensor, Tensor]:
+    def loss(
+        self, clean: Tensor, condition: Tensor, t: Tensor, mask_noise: Tensor, valid: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         """The variational bound, and the cross-entropy of the clean digits, in nats a digit.
 
         mask_noise: (batch, steps, parts), uniform.
         """
         noisy = self.process.corrupt(clean, t, self.per_digit(mask_noise))
-        belief = self.process.belief(self.denoiser(noisy, t, condition), noisy, t)
-        cross_entropy = -torch.log(belief.gather(-1, clean[..., None]) + 1e-30).mean()
-        return self.process.variational_bound(belief, clean, noisy, t).mean(), cross_entropy
+        belief = self.process.belief(self.denoiser(noisy, t, condition, valid), noisy, t)
+        cross_entropy = -torch.log(belief.gather(-1, clean[..., None])[..., 0] + 1e-30).mean(-1)
+        bound = self.process.variational_bound(belief, clean, noisy, t).mean(-1)
+        weights = torch.ones_like(bound) if valid is None else valid.float()
+        return (bound * weights).sum() / weights.sum(), (cross_entropy * weights).sum() / weights.sum()

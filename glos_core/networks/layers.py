@@ -30,3 +30,10 @@ class PartLinear(nn.Module):
 
 def normalise(x: Tensor) -> Tensor:
     return F.layer_norm(x, x.shape[-1:])
+
+
+def sinusoids(like: Tensor) -> Tensor:
+    """(steps, width): a code for each step's place, to add to (..., steps, width)."""
+    rates = 200 ** -torch.linspace(0, 1, like.shape[-1] // 2, device=like.device)
+    angles = torch.arange(like.shape[-2], device=like.device)[:, None] * rates
+    return torch.cat([angles.sin(), angles.cos()], -1).to(like.dtype)

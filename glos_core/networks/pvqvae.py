@@ -1,7 +1,6 @@
 """The PVQ-VAE (paper, section 4.1): a separate convolutional codec for the body, each hand and the face.
 
-Each part's codebook is a grid (finite scalar quantisation): a token is a row of digits. One learned codebook a
-part, as in the paper, is too small to tell 2,000 signs apart.
+A part's quantiser is a learned codebook, as in the paper, or a grid, which can tell 2,000 signs apart.
 """
 
 import torch
@@ -12,6 +11,7 @@ from ..model.config import ModelConfig
 from ..motion.motion import ROTATION_FEATURES
 from ..motion.skeleton import JOINT, JOINTS, SIDES, finger_joints
 from .layers import neighbourhoods
+from .quantisers import Codebook, Grid
 
 
 def part_columns(face_channels: int) -> list[list[int]]:
@@ -59,39 +59,49 @@ class PVQVAE(nn.Module):
         self.config = config
         self.columns = part_columns(face_channels)
         self.column_order = torch.tensor([column for part in self.columns for column in part]).argsort().tolist()
+        self.quantisers: list[Grid | Codebook] = [Grid(digits, config.levels) for digits in config.digits]
+        if config.codes:
+            self.quantisers = [Codebook(size, config.codec_width) for size in config.codes]
+            self.codebooks = nn.ModuleList(self.quantisers)
         sizes = [
-            (len(own) * config.frames_per_step, digits) for own, digits in zip(self.columns, config.digits, strict=True)
+            (len(own) * config.frames_per_step, quantiser.width)
+            for own, quantiser in zip(self.columns, self.quantisers, strict=True)
         ]
         # A token that depends little on its neighbours is easier to generate, so only the decoders look far.
         near, far = [3] + [1] * (config.codec_blocks - 1), [3] * config.codec_blocks
-        self.encoders = nn.ModuleList(ConvNet(size, digits, config.codec_width, near) for size, digits in sizes)
-        self.decoders = nn.ModuleList(ConvNet(digits, size, config.codec_width, far) for size, digits in sizes)
+        self.encoders = nn.ModuleList(ConvNet(size, code, config.codec_width, near) for size, code in sizes)
+        self.decoders = nn.ModuleList(ConvNet(code, size, config.codec_width, far) for size, code in sizes)
         for name, value in (("mean", 0), ("spread", 1), ("lowest", -4), ("highest", 4)):
             self.register_buffer(name, torch.full((ROTATION_FEATURES + face_channels,), float(value)))
 
     def forward(self, features: Tensor, valid: Tensor | None = None) -> Tensor:
-        """The reconstruction, with gradients passed straight through the rounding."""
-        levels = self._levels(features, valid)
-        return self._features(levels + (levels.round() - levels).detach(), valid)
+        return self.rebuild(self.latents(features, valid), valid)
 
     def encode(self, features: Tensor, valid: Tensor | None = None) -> Tensor:
-        return self._levels(features, valid).round().long()
+        parts = zip(self.quantisers, self.latents(features, valid), strict=True)
+        return torch.cat([quantiser.digits(own) for quantiser, own in parts], -1)
 
     def decode(self, tokens: Tensor, valid: Tensor | None = None) -> Tensor:
         """No value leaves the range that the corpus showed."""
-        return self._features(tokens.float(), valid).clamp(self.lowest, self.highest)
+        return self._features(self.codes(tokens), valid).clamp(self.lowest, self.highest)
 
-    def _levels(self, features: Tensor, valid: Tensor | None) -> Tensor:
+    def latents(self, features: Tensor, valid: Tensor | None = None) -> list[Tensor]:
+        """Each part's encoder's output, (batch, steps, n)."""
         scaled = ((features - self.mean) / self.spread).unflatten(1, (-1, self.config.frames_per_step))
-        parts = [
-            encoder(scaled[..., own].flatten(2), valid)
-            for encoder, own in zip(self.encoders, self.columns, strict=True)
-        ]
-        return (torch.cat(parts, -1).tanh() + 1) * (self.config.levels - 1) / 2
+        parts = zip(self.encoders, self.columns, strict=True)
+        return [encoder(scaled[..., own].flatten(2), valid) for encoder, own in parts]
 
-    def _features(self, levels: Tensor, valid: Tensor | None) -> Tensor:
+    def codes(self, tokens: Tensor) -> list[Tensor]:
+        """Each part's decoder's input, (batch, steps, n)."""
+        parts = zip(self.quantisers, tokens.split(self.config.part_digits, -1), strict=True)
+        return [quantiser.codes(own) for quantiser, own in parts]
+
+    def rebuild(self, latents: list[Tensor], valid: Tensor | None = None) -> Tensor:
+        """The reconstruction, with gradients passed straight through the quantisers."""
+        return self._features([quantiser(own) for quantiser, own in zip(self.quantisers, latents, strict=True)], valid)
+
+    def _features(self, codes: list[Tensor], valid: Tensor | None) -> Tensor:
         stride = self.config.frames_per_step
-        codes = centred(levels, self.config.levels).split(list(self.config.digits), -1)
         parts = [
             decoder(own, valid).unflatten(2, (stride, -1)) for decoder, own in zip(self.decoders, codes, strict=True)
         ]
@@ -101,11 +111,6 @@ class PVQVAE(nn.Module):
             torch.ones_like(scaled[..., :1]) if valid is None else valid.repeat_interleave(stride, 1)[..., None].float()
         )
         return _blur(scaled * present) / _blur(present).clamp(min=1) * self.spread + self.mean
-
-
-def centred(levels: Tensor, count: int) -> Tensor:
-    """Digits from 0 to count - 1 -> values from -2 to 2."""
-    return levels * (4 / (count - 1)) - 2
 
 
 def _blur(x: Tensor) -> Tensor:

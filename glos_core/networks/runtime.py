@@ -42,9 +42,10 @@ class TorchRuntime:
     def __init__(self, folder: Path, info: ModelInfo, device: str) -> None:
         self.device = choose_device(device)
         self.networks = load_networks(folder, info).to(self.device)
+        self.windows_a_batch = 256 if self.device.type == "cuda" else 16
 
-    def condition(self, track: Track) -> np.ndarray:
-        return self._call(self.networks.condition, *track)
+    def condition(self, track: Track, novel: np.ndarray) -> np.ndarray:
+        return self._call(self.networks.condition, *track, novel)
 
     def step(
         self, tokens: np.ndarray, condition: np.ndarray, valid: np.ndarray, times: np.ndarray, noise: np.ndarray

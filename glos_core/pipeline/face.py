@@ -9,7 +9,7 @@ from ..language.glosses import NEGATION, PHRASE_END, WH, YES_NO
 from ..motion.motion import Motion
 from ..motion.skeleton import JOINT
 
-EXPRESSIONS = {
+MARK_SHAPES = {
     YES_NO: {
         "browInnerUp": 0.8,
         "browOuterUpLeft": 0.9,
@@ -29,7 +29,7 @@ _CARRY_THE_EYES = [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine
 
 def with_neutral_face(motion: Motion) -> Motion:
     """Every shape that a mark can move is there, at 0, so that no rig keeps one from an earlier sentence."""
-    names = [*(name for shapes in EXPRESSIONS.values() for name in shapes), *BLINKS]
+    names = [*(name for shapes in MARK_SHAPES.values() for name in shapes), *BLINKS]
     return replace(motion, face={name: np.zeros(len(motion), np.float32) for name in names} | motion.face)
 
 
@@ -42,7 +42,7 @@ def with_face_marks(motion: Motion) -> Motion:
         face[name][frames] = np.maximum(face[name][frames], weights)
 
     fade = FADE_SECONDS * motion.fps
-    for mark, shapes in EXPRESSIONS.items():
+    for mark, shapes in MARK_SHAPES.items():
         for start, end in _spans(motion, mark):
             frames = np.arange(max(0, int(start - fade)), min(len(motion), int(end + fade) + 1))
             ramp = (1 + np.minimum(frames - start, end - 1 - frames) / fade).clip(0, 1)

@@ -1,14 +1,14 @@
 """Glosses to a plan: which variant is signed when, and for how long."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..errors import GlosError
 from ..language.glosses import PHRASE_END, Gloss, Sentence
 from ..model.folder import ModelInfo
 from ..model.vocabulary import DIGIT_SIGNS, REST, Vocabulary, is_letter
 from ..motion.motion import SPELLING_PREFIX, Sign
-from .track import Segment, transition_steps
+from .track import Segment
 
 REST_STEPS = 2
 LAST_LETTER_HOLD = 1  # more steps, which show where a spelled word ends
@@ -16,14 +16,16 @@ LAST_LETTER_HOLD = 1  # more steps, which show where a spelled word ends
 
 @dataclass(frozen=True)
 class Plan:
-    """`signs` counts frames at the model's rate."""
+    """`signs` counts frames at the model's rate. `text` is what a sentence-level condition reads."""
 
+    vocabulary: Vocabulary
     segments: list[Segment]
     signs: tuple[Sign, ...]
     frames: int
+    text: str = ""
 
 
-def make_plan(sentences: Sequence[Sentence], info: ModelInfo) -> Plan:
+def make_plan(sentences: Sequence[Sentence], info: ModelInfo, text: str = "") -> Plan:
     """Each sentence starts and ends at rest, and runs from sign to sign in between."""
     if not sentences:
         raise GlosError("There is nothing to sign: type a sentence.")
@@ -33,7 +35,7 @@ def make_plan(sentences: Sequence[Sentence], info: ModelInfo) -> Plan:
     def append(variant: int, steps: int, pause: int = 0) -> int:
         """Returns the step at which the variant itself starts."""
         nonlocal step
-        segments.append(Segment(variant, steps, transition_steps(vocabulary, segments[-1].variant, variant) + pause))
+        segments.append(Segment(variant, steps, vocabulary.transition_steps(segments[-1].variant, variant) + pause))
         step += segments[-1].lead_in + steps
         return step - steps
 
@@ -43,13 +45,20 @@ def make_plan(sentences: Sequence[Sentence], info: ModelInfo) -> Plan:
             variants = variants_of(gloss, vocabulary)
             lengths = [vocabulary.variants[variant].steps for variant in variants]
             lengths[-1] += LAST_LETTER_HOLD * gloss.name.startswith(SPELLING_PREFIX)
+            lengths = [max(1, round(length * gloss.length)) for length in lengths]
             start = append(variants[0], lengths[0], pause)
             for variant, length in zip(variants[1:], lengths[1:], strict=True):
                 append(variant, length)
             signs.append(Sign(gloss.name, start * stride, step * stride, gloss.words, gloss.substituted, gloss.marks))
             pause = int(PHRASE_END in gloss.marks)
         append(REST, REST_STEPS)
-    return Plan(segments, tuple(signs), step * stride)
+    return Plan(vocabulary, segments, tuple(signs), step * stride, text)
+
+
+def plan_of_variants(variants: Sequence[int], info: ModelInfo) -> Plan:
+    """One sentence of these variants, whether or not any gloss defaults to them."""
+    vocabulary = info.vocabulary.choosing({f"#{number}": [number] for number in variants})
+    return make_plan([[Gloss(f"#{number}") for number in variants]], replace(info, vocabulary=vocabulary))
 
 
 def variants_of(gloss: Gloss, vocabulary: Vocabulary) -> list[int]:
@@ -59,7 +68,9 @@ def variants_of(gloss: Gloss, vocabulary: Vocabulary) -> list[int]:
             raise GlosError(f"{gloss.name} has no variant {gloss.variant + 1}: use a number up to {len(known)}.")
         return [known[gloss.variant]]
     letters = [DIGIT_SIGNS.get(letter, letter) for letter in gloss.name.removeprefix(SPELLING_PREFIX)]
-    if missing := next((letter for letter in letters if letter not in vocabulary), None):
+    # A Chinese word's characters may each be a sign, but those do not spell it.
+    missing = next((own for own in letters if own not in vocabulary or not own.isupper()), None)
+    if missing:
         word = gloss.words or gloss.name
         if not any(map(is_letter, vocabulary.by_gloss)):
             raise GlosError(f"This model has no sign for '{word}' and no alphabet to spell it with: use another word.")

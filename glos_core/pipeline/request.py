@@ -10,10 +10,11 @@ from ..limits import FRAME_RATES, LARGEST_SEED, SPEEDS
 
 @dataclass(frozen=True)
 class Request:
-    """text: English, or typed glosses if `glosses` is set.
+    """text: spoken language, or typed glosses if `glosses` is set.
 
     face: whether brows, head shakes, blinks and gaze are added.
     glossary: words or phrases, each with the typed glosses to sign for it.
+    invent: as in the paper, guess a sign for a gloss that the model never saw, where it would be spelled or refused.
     """
 
     text: str
@@ -23,6 +24,7 @@ class Request:
     speed: float = 1
     face: bool = True
     glossary: Mapping[str, str] = field(default_factory=dict)
+    invent: bool = False
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str) or not self.text.strip():
@@ -32,8 +34,9 @@ class Request:
         for name, value, (low, high) in (("frame rate", self.fps, FRAME_RATES), ("speed", self.speed, SPEEDS)):
             if not isinstance(value, Real) or not low <= float(value) <= high:
                 raise GlosError(f"The {name} must be a number from {low} to {high}.")
-        if not isinstance(self.glosses, bool) or not isinstance(self.face, bool):
-            raise GlosError("'glosses' and 'face' must each be true or false.")
+        for name in ("glosses", "face", "invent"):
+            if not isinstance(getattr(self, name), bool):
+                raise GlosError(f"'{name}' must be true or false.")
         if not isinstance(self.glossary, Mapping) or not all(
             isinstance(cell, str) for entry in self.glossary.items() for cell in entry
         ):

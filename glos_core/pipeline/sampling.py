@@ -1,21 +1,22 @@
-"""The reverse diffusion loop, over motion of any length."""
+"""The reverse diffusion loop, over any number of motions of any length."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 import numpy as np
 
-from ..model.config import ModelConfig
+from ..model.config import PARTS, ModelConfig
 from .track import Track
 
 Progress = Callable[[float], None]  # told the share that is done; may raise Cancelled
-WINDOWS_A_BATCH = 16
 
 
 class Runtime(Protocol):
     """The networks, as the pipeline reaches them. Shapes are those of `networks.glos.GLOS`."""
 
-    def condition(self, track: Track) -> np.ndarray: ...
+    windows_a_batch: int
+
+    def condition(self, track: Track, novel: np.ndarray) -> np.ndarray: ...
 
     def step(
         self, tokens: np.ndarray, condition: np.ndarray, valid: np.ndarray, times: np.ndarray, noise: np.ndarray
@@ -24,28 +25,40 @@ class Runtime(Protocol):
     def decode(self, tokens: np.ndarray) -> np.ndarray: ...
 
 
-def sample_tokens(runtime: Runtime, config: ModelConfig, track: Track, seed: int, progress: Progress) -> np.ndarray:
-    """(steps, digits). Every reverse step reads all the tokens in overlapping windows, and keeps each one's middle."""
-    condition = runtime.condition(track)
-    length = len(condition)
-    window = min(config.window, length)
-    margin = window // 8 if length > window else 0
-    kept = window - 2 * margin
-    positions = np.arange(-margin, length - margin, kept)[:, None] + np.arange(window)
-    valid = (positions >= 0) & (positions < length)
-    positions = positions.clip(0, length - 1)
-
-    random = np.random.default_rng(seed)
-    tokens = np.full((length, sum(config.digits)), config.levels, np.int64)
+def sample_tokens(
+    runtime: Runtime, config: ModelConfig, conditions: Sequence[np.ndarray], seed: int, progress: Progress
+) -> list[np.ndarray]:
+    """Conditions (steps, width) -> tokens (steps, digits). Motions share batches, but none affects another."""
+    lengths = [len(own) for own in conditions]
+    positions, valid, kept = _windows(lengths, min(config.window, max(lengths)))
+    condition, randoms = np.concatenate(conditions), [np.random.default_rng(seed) for _ in lengths]
+    tokens = np.full((len(condition), sum(config.part_digits)), config.mask, np.int64)
     times = np.linspace(config.diffusion_steps, 0, config.sampling_steps + 1).round().astype(np.int64)
     for step in range(config.sampling_steps):
-        noise = random.random((length, len(config.digits) + tokens.shape[1]), np.float32)
-        middles = []
-        for first in range(0, len(positions), WINDOWS_A_BATCH):
+        shapes = ((length, len(PARTS) + tokens.shape[1]) for length in lengths)
+        noise = np.concatenate([own.random(shape, np.float32) for own, shape in zip(randoms, shapes, strict=True)])
+        drawn = []
+        for first in range(0, len(positions), runtime.windows_a_batch):
             progress((step + first / len(positions)) / config.sampling_steps)
-            batch = slice(first, first + WINDOWS_A_BATCH)
+            batch = slice(first, first + runtime.windows_a_batch)
             at = positions[batch]
-            drawn = runtime.step(tokens[at], condition[at], valid[batch], times[step : step + 2], noise[at])
-            middles.append(drawn[:, margin : margin + kept].reshape(-1, tokens.shape[1]))
-        tokens = np.concatenate(middles)[:length]
-    return tokens
+            windows = runtime.step(tokens[at], condition[at], valid[batch], times[step : step + 2], noise[at])
+            drawn.append(windows[kept[batch]])
+        tokens = np.concatenate(drawn)
+    return np.split(tokens, np.cumsum(lengths)[:-1])
+
+
+def _windows(lengths: Sequence[int], window: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Overlapping windows over motions laid end to end, each array (windows, window).
+
+    They are the steps that a window reads, which of those are not padding, and the middle ones whose draws it keeps.
+    """
+    margin, positions, valid, kept = window // 8, [], [], []
+    for offset, length in zip(np.cumsum([0, *lengths]), lengths, strict=False):
+        starts = np.arange(0, max(length - 2 * margin, 1), window - 2 * margin)
+        steps = starts[:, None] + np.arange(window)
+        borders = np.r_[0, starts[1:] + margin, length][:, None]
+        positions.append(offset + steps.clip(max=length - 1))
+        valid.append(steps < length)
+        kept.append((steps >= borders[:-1]) & (steps < borders[1:]))
+    return np.concatenate(positions), np.concatenate(valid), np.concatenate(kept)

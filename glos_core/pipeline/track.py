@@ -8,8 +8,6 @@ import numpy as np
 
 from ..model.vocabulary import REST, Vocabulary
 
-SHORTEST_TRANSITION = 2  # steps
-TRANSITION_STEPS_A_METRE = 6.3
 PHASE_FEATURES = 6
 
 
@@ -33,11 +31,9 @@ class Track(NamedTuple):
     blend: np.ndarray
     phase: np.ndarray
 
-
-def transition_steps(vocabulary: Vocabulary, before: int, after: int) -> int:
-    """The further a wrist has to travel, the longer it gets."""
-    travel = np.subtract(vocabulary.variants[after].enter, vocabulary.variants[before].leave).reshape(2, 3)
-    return round(SHORTEST_TRANSITION + TRANSITION_STEPS_A_METRE * float(np.linalg.norm(travel, axis=1).max()))
+    def all_of(self, row: int) -> "Track":
+        """With one embedding at every step, as a sentence-level condition has."""
+        return self._replace(glosses=np.full_like(self.glosses, row))
 
 
 def is_repeat(before: Segment, after: Segment) -> bool:
@@ -47,29 +43,26 @@ def is_repeat(before: Segment, after: Segment) -> bool:
 
 def build_track(vocabulary: Vocabulary, segments: Sequence[Segment]) -> Track:
     """The first segment's `lead_in` must be 0."""
-    rows: list[tuple[float, ...]] = []
-    before = segments[0]
-    for segment in segments:
-        first, knots = vocabulary.first_knot[segment.variant], vocabulary.variants[segment.variant].steps
-        text, text_before = vocabulary.text_row[segment.variant], vocabulary.text_row[before.variant]
-        last_before = vocabulary.first_knot[before.variant + 1] - 1
-        for step in range(segment.lead_in):
-            through = (step + 0.5) / segment.lead_in
-            eased = through * through * (3 - 2 * through)
-            arch = 4 * through * (1 - through)
-            phase = (1, 2 * through - 1, arch, segment.lead_in / 4 - 1, arch * is_repeat(before, segment), 0)
-            rows.append((last_before, first, text_before, text, eased, *phase))
-        for step in range(segment.steps):
-            along = min(max((step + 0.5) * knots / segment.steps - 0.5, 0), knots - 1)
-            knot, haste = int(along), 0 if segment.variant == REST else knots / segment.steps - 1
-            rows.append(
-                (first + knot, first + min(knot + 1, knots - 1), text, text, along - knot, 0, 0, 0, 0, 0, haste)
-            )
-        before = segment
-    table = np.array(rows)
+    variant, steps, lead_in = np.array([(own.variant, own.steps, own.lead_in) for own in segments]).T
+    owner = np.repeat(np.arange(len(segments)), lead_in + steps)
+    step = np.arange(len(owner)) - (np.cumsum(lead_in + steps) - steps)[owner]  # below 0 in the transition
+    before, variant, steps, lead_in = variant[(owner - 1).clip(0)], variant[owner], steps[owner], lead_in[owner]
+    first, knots = vocabulary.first_knot[variant], np.diff(vocabulary.first_knot)[variant]
+    text, zero = vocabulary.text_row, np.zeros(len(owner))
+
+    through = (step + lead_in + 0.5) / lead_in.clip(1)
+    eased, arch = through * through * (3 - 2 * through), 4 * through * (1 - through)
+    repeat = (before == variant) & (variant != REST)
+    between = [vocabulary.first_knot[before + 1] - 1, first, text[before], text[variant], eased]
+    between += [zero + 1, 2 * through - 1, arch, lead_in / 4 - 1, arch * repeat, zero]
+
+    along = ((step + 0.5) * knots / steps.clip(1) - 0.5).clip(0, knots - 1)
+    knot, haste = along.astype(int), (knots / steps.clip(1) - 1) * (variant != REST)
+    within = [first + knot, first + np.minimum(knot + 1, knots - 1), text[variant], text[variant], along - knot]
+    table = np.where(step < 0, between, [*within, zero, zero, zero, zero, zero, haste]).T
     return Track(
-        table[:, :2].astype(np.int64),
-        table[:, 2:4].astype(np.int64),
-        table[:, 4:5].astype(np.float32),
-        table[:, 5:].astype(np.float32),
+        table[:, :2].astype(np.int64, order="C"),
+        table[:, 2:4].astype(np.int64, order="C"),
+        table[:, 4:5].astype(np.float32, order="C"),
+        table[:, 5:].astype(np.float32, order="C"),
     )

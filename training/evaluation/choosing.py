@@ -1,6 +1,5 @@
 """`glos choose`: which of a gloss's takes is its default. The recogniser only picks; it never changes a motion."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from glos_core.model.vocabulary import Vocabulary, is_letter
 from glos_core.pipeline.generator import Generator
 from glos_core.tables import read_rows
 
+from ..importers.entry import gloss_fault, read_glosses
 from .front_view import hands_from_front, per_sign
 from .judges import Judges, read_hands
 from .systems import generated, random_sentences
@@ -32,12 +32,12 @@ def choose_defaults(generator: Generator, signers: Path | None, preferences: Pat
         others = [own for own in choices.get(gloss) or before.trained.get(gloss, []) if own != variant]
         choices[gloss] = [] if variant is None else [variant, *others]
     changed = {gloss: own for gloss, own in choices.items() if own != before.trained.get(gloss)}
-    return replace(generator.info, vocabulary=Vocabulary(before.variants, changed))
+    return replace(generator.info, vocabulary=before.choosing(changed))
 
 
 def _by_agreement(generator: Generator, judges: Judges) -> dict[str, list[int]]:
     """Each gloss's variants, led by the one that other signers' recogniser finds most like that word."""
-    vocabulary = Vocabulary(generator.info.vocabulary.variants)
+    vocabulary = generator.info.vocabulary.choosing({})
     generator.info = replace(generator.info, vocabulary=vocabulary)
     column = {word: number for number, word in enumerate(judges.words)}
     contested = {gloss: own for gloss, own in vocabulary.by_gloss.items() if len(own) > 1 and gloss in column}
@@ -69,10 +69,8 @@ def _read_preferences(path: Path, vocabulary: Vocabulary) -> dict[str, int | Non
             raise GlosError(
                 f"{path} line {line} needs a gloss, then '{SPELL}' or one of the model's takes, such as {example}."
             )
-        gloss = gloss.upper()
-        if re.search(r"^FS-|[.,?!#]", gloss) or (
-            take not in by_source and (is_letter(gloss) or gloss not in vocabulary.trained)
-        ):
+        (gloss,) = read_glosses(gloss)
+        if gloss_fault((gloss,)) or (take not in by_source and (is_letter(gloss) or gloss not in vocabulary.trained)):
             raise GlosError(
                 f"{path} line {line}: '{gloss}' cannot be given that. Check its spelling, or remove the row."
             )

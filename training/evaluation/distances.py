@@ -1,6 +1,4 @@
-"""DTW-JPE and word errors."""
-
-from collections.abc import Sequence
+"""DTW-JPE."""
 
 import numpy as np
 
@@ -44,13 +42,3 @@ def least_path(costs: np.ndarray) -> float:
         entering = np.minimum(totals, np.r_[np.inf, totals[:-1]])
         totals = cumulative + np.minimum.accumulate(entering - cumulative + row)
     return float(totals[-1])
-
-
-def word_errors(read: Sequence[str], meant: Sequence[str]) -> int:
-    """Substitutions, insertions and deletions."""
-    columns = np.arange(len(meant) + 1)
-    errors = columns
-    for count, word in enumerate(read, start=1):
-        entering = np.r_[count, np.minimum(errors[1:] + 1, errors[:-1] + [word != own for own in meant])]
-        errors = columns + np.minimum.accumulate(entering - columns)
-    return int(errors[-1])

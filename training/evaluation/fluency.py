@@ -10,9 +10,10 @@ from glos_core.errors import GlosError
 from glos_core.motion.motion import sample
 from glos_core.motion.skeleton import Skeleton
 
+from ..importers.entry import Unusable
+from ..importers.index import read_index
 from ..landmarks.cleaning import shoulder_width
-from ..landmarks.index import read_index
-from ..landmarks.take import RIGHT, UnusableTake, read_take
+from ..landmarks.take import RIGHT, read_take
 
 DYNAMICS = ("speed", "acceleration", "jerk")
 RATE = 24  # everything is measured at one frame rate, as differences depend on it
@@ -34,7 +35,7 @@ def fluent_range(folder: Path, skeleton: Skeleton) -> dict[str, list[float]]:
     """The 5th, 50th and 95th percentiles, over the recorded sentences of a second or more, of each one's means."""
     means = []
     for entry in read_index(folder):
-        with suppress(UnusableTake):
+        with suppress(Unusable):
             take = read_take(entry)
             if len(take) >= take.fps:
                 dynamics = wrist_dynamics(

@@ -18,8 +18,15 @@ def places(motion: Motion, skeleton: Skeleton, points: Sequence[str]) -> np.ndar
 
 
 def hands_from_front(motion: Motion, skeleton: Skeleton) -> np.ndarray:
-    """(frames, 2, 21, 2) with y down. As in a recording, a hand that hangs below the picture is NaN."""
-    hands = places(motion, skeleton, HAND_POINTS).reshape(len(motion), 2, 21, 3)[..., :2]
+    return seen_from_front(places(motion, skeleton, HAND_POINTS), skeleton)
+
+
+def seen_from_front(points: np.ndarray, skeleton: Skeleton) -> np.ndarray:
+    """Points (frames, n, 3) that begin with HAND_POINTS -> (frames, 2, 21, 2), with y down.
+
+    As in a recording, a hand that hangs below the picture is NaN.
+    """
+    hands = points[:, : len(HAND_POINTS), :2].reshape(-1, 2, 21, 2).copy()
     lowest = skeleton.position("left_shoulder")[1] + LOWEST_HAND * skeleton.shoulder_width
     hands[hands[..., 1].mean(-1) < lowest] = np.nan
     return np.asarray(hands * np.array([1, -1], np.float32))

@@ -1,24 +1,20 @@
 """The recognisers that judge motion, trained on real takes once and then kept in the user's cache."""
 
 import hashlib
-import os
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors import SafetensorError
-from safetensors.torch import load_file, save
-from torch import nn
 
 from glos_core.errors import GlosError
-from glos_core.files import replacing
 
+from ..importers.entry import Unusable
+from ..importers.index import read_index
 from ..landmarks.cleaning import without_lost_hands
-from ..landmarks.index import read_index
-from ..landmarks.take import UnusableTake, read_take
+from ..landmarks.take import read_take
+from .cache import load_or_train
 from .recogniser import Recogniser, standard_length, train_recogniser
 from .transcriber import Transcriber, train_transcriber
 
@@ -30,7 +26,7 @@ def read_hands(folder: Path) -> Takes:
     """Every single-sign take of a .pose folder that shows a hand."""
     takes = []
     for entry in read_index(folder):
-        with suppress(UnusableTake):
+        with suppress(Unusable):
             take = read_take(entry)
             hands = (without_lost_hands(take) if np.isfinite(take.arms).any() else take).hands[..., :2]
             if len(entry.glosses) == 1 and np.isfinite(hands).any():
@@ -49,15 +45,13 @@ class Judges:
         self._labels = torch.tensor(np.searchsorted(self.words, [gloss for gloss, _ in takes]))
         digest = hashlib.sha256(repr((RECIPE_VERSION, epochs, self.words, self._labels.tolist())).encode())
         digest.update(self._hands.nan_to_num().numpy().data)
-        self._cache = (
-            Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "glos" / digest.hexdigest()[:16]
-        )
+        self._key = digest.hexdigest()
 
     @cached_property
     def recogniser(self) -> Recogniser:
         torch.manual_seed(0)
         network = Recogniser(self.words)
-        self._load_or_train(network, lambda: train_recogniser(network, self._hands, self._labels, self.epochs))
+        load_or_train(self._key, network, lambda: train_recogniser(network, self._hands, self._labels, self.epochs))
         return network
 
     @cached_property
@@ -66,19 +60,7 @@ class Judges:
         torch.manual_seed(0)
         network = Transcriber(self.words)
         network.recogniser.load_state_dict(start)
-        self._load_or_train(
-            network, lambda: train_transcriber(network, self._hands, self._labels, self.epochs // 3 + 1)
+        load_or_train(
+            self._key, network, lambda: train_transcriber(network, self._hands, self._labels, self.epochs // 3 + 1)
         )
         return network
-
-    def _load_or_train(self, network: nn.Module, train: Callable[[], None]) -> None:
-        path = self._cache / f"{type(network).__name__.lower()}.safetensors"
-        try:
-            network.load_state_dict(load_file(path))
-        except (OSError, SafetensorError):
-            train()
-            with suppress(OSError, GlosError):  # without a cache, the next run trains again
-                self._cache.mkdir(parents=True, exist_ok=True)
-                with replacing(path) as draft:
-                    draft.write_bytes(save(network.state_dict()))
-        network.eval()

@@ -113,13 +113,21 @@ def augment(hands: Tensor, length: int = SEEN_FRAMES) -> Tensor:
     return hands.masked_fill(torch.rand(batch, length, 2, 1, 1) < 0.05, torch.nan)
 
 
-def optimise(network: nn.Module, loss: Callable[[Tensor], Tensor], examples: int, epochs: int, rate: float) -> None:
-    """`loss` takes a batch of example numbers."""
-    batches = max(1, examples // 128)
+def optimise(
+    network: nn.Module,
+    loss: Callable[[Tensor], Tensor],
+    examples: int,
+    epochs: int,
+    rate: float,
+    size: int = 128,
+    title: str = "",
+) -> None:
+    """`loss` takes a batch of about `size` example numbers."""
+    batches = max(1, examples // size)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=epochs * batches + 20, pct_start=0.1)
     network.train()
-    for _ in tqdm(range(epochs), type(network).__name__, unit="epoch", mininterval=5):
+    for _ in tqdm(range(epochs), title or type(network).__name__, unit="epoch", mininterval=5):
         for batch in torch.randperm(examples).tensor_split(batches):
             optimiser.zero_grad()
             loss(batch).backward()

@@ -9,13 +9,15 @@ from glos_core.files import replacing, write_json
 
 from ..landmarks.take import HAND_PARENTS
 from .distances import POINTS
-from .evaluate import Evaluation
+from .evaluation import Evaluation
 
 FILES = ("report.json", "report.html")
 COLUMNS = {
     "top1": ("Top-1", ".1%"),
     "top5": ("Top-5", ".1%"),
     "wer": ("WER", ".1%"),
+    "bleu4": ("BLEU-4", ".2f"),
+    "rouge": ("ROUGE", ".2f"),
     "dtw_jpe_body_cm": ("DTW body", ".2f"),
     "dtw_jpe_hands_cm": ("DTW hands", ".2f"),
     "dtw_jpe_all_cm": ("DTW all", ".2f"),
@@ -37,45 +39,30 @@ _STYLE = "body{font:15px sans-serif;margin:2em}td,th{padding:.3em .7em;text-alig
 
 
 def _table(evaluation: Evaluation) -> list[list[str]]:
-    return [["", *(title for title, _ in COLUMNS.values())]] + [
-        [system, *(format(row[key], style) if key in row else "" for key, (_, style) in COLUMNS.items())]
+    columns = {key: own for key, own in COLUMNS.items() if any(key in row for row in evaluation.rows.values())}
+    return [["", *(title for title, _ in columns.values())]] + [
+        [system, *(format(row[key], style) if key in row else "" for key, (_, style) in columns.items())]
         for system, row in evaluation.rows.items()
     ]
-
-
-def _notes(evaluation: Evaluation) -> list[str]:
-    notes = [
-        f"{evaluation.judged_glosses} glosses, judged by recognisers trained on {evaluation.judged_by}.",
-        "DTW-JPE and travel are in cm, acceleration in m/s2, jerk in m/s3, and pace in signs a second.",
-    ]
-    if evaluation.other_takes:
-        notes.append(
-            f"For {evaluation.other_takes} glosses the corpus lacks the model's take, so another stands as real."
-        )
-    for name, (low, median, high) in (evaluation.fluent or {}).items():
-        notes.append(f"Fluent {name}: median {median:.2f}, and {low:.2f} to {high:.2f} in nine sentences of ten.")
-    return notes
 
 
 def as_text(evaluation: Evaluation) -> str:
     table = _table(evaluation)
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-    return "\n".join(["  ".join(map(str.rjust, row, widths)) for row in table] + _notes(evaluation))
+    return "\n".join(["  ".join(map(str.rjust, row, widths)) for row in table] + evaluation.notes)
 
 
 def write(evaluation: Evaluation, folder: Path) -> None:
-    figures = {name: value for name, value in vars(evaluation).items() if name != "worst"}
-    write_json(folder / FILES[0], {"format": "glos-evaluation", "version": 1} | figures)
+    figures = {"rows": evaluation.rows, "notes": evaluation.notes} | evaluation.details
+    write_json(folder / FILES[0], {"format": "glos-evaluation", "version": 2} | figures)
     page = [f'<!doctype html><meta charset="utf-8"><title>GLOS evaluation</title><style>{_STYLE}</style>']
     page.append("<h1>GLOS evaluation</h1><table>")
     for number, row in enumerate(_table(evaluation)):
         page.append("<tr>" + "".join(f"<{'td' if number else 'th'}>{escape(cell)}" for cell in row))
-    page += ["</table>", *(f"<p>{escape(note)}" for note in _notes(evaluation)), "<h2>The least legible signs</h2>"]
-    page.append("<p>The real take above the model's sign: five moments from the front, then one from the side.")
-    for gloss, (real, generated) in evaluation.worst.items():
-        page.append(
-            f"<h3>{escape(gloss)}: guess number {evaluation.ranks[gloss] + 1}</h3>{_strip(real)}<br>{_strip(generated)}"
-        )
+    page += ["</table>", *(f"<p>{escape(note)}" for note in evaluation.notes), "<h2>The least legible</h2>"]
+    page.append("<p>The real motion above the model's: five moments from the front, then one from the side.")
+    for caption, (real, generated) in evaluation.worst.items():
+        page.append(f"<h3>{escape(caption)}</h3>{_strip(real)}<br>{_strip(generated)}")
     with replacing(folder / FILES[1]) as draft:
         draft.write_text("\n".join(page), encoding="utf-8")
 

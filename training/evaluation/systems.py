@@ -8,14 +8,14 @@ import numpy as np
 import torch
 
 from glos_core.language.glosses import Gloss, Sentence
-from glos_core.model.vocabulary import Vocabulary
 from glos_core.motion.motion import Motion, Sign
 from glos_core.networks.runtime import load_networks
 from glos_core.pipeline.generator import Generator
 from glos_core.pipeline.plan import make_plan
 
 from ..corpus.store import Corpus
-from ..stages.composer import Composer, corpus_vocabulary
+from ..stages.composer import Composer
+from ..stages.vocabulary import corpus_vocabulary
 
 REAL, CODEC, STITCHED, MEAN, MODEL = "real motion", "codec", "look up and stitch", "mean pose", "model"
 Item = TypeVar("Item")
@@ -28,7 +28,7 @@ def random_sentences(items: Sequence[Item], length: int, seed: int) -> list[list
 
 
 def generated(generator: Generator, sentences: list[Sentence], seed: int) -> list[Motion]:
-    return [generator.perform(make_plan([sentence], generator.info), seed) for sentence in sentences]
+    return generator.perform([make_plan([sentence], generator.info) for sentence in sentences], seed)
 
 
 def systems(
@@ -36,7 +36,7 @@ def systems(
 ) -> Iterator[tuple[str, list[Motion]]]:
     """Real motion comes first. For each sign it is the take that the model learnt, or else the gloss's first."""
     info, learnt = generator.info, generator.info.vocabulary
-    takes = corpus_vocabulary(corpus, info.config.frames_per_step)
+    takes = corpus_vocabulary(corpus, info.config)
     by_source = {variant.source: number for number, variant in enumerate(takes.variants)}
     choices = {
         gloss.name: [
@@ -46,11 +46,11 @@ def systems(
         for sentence in sentences
         for gloss in sentence
     }
-    lookup = replace(info, vocabulary=Vocabulary(takes.variants, choices))
-    composer = Composer(corpus, lookup)
+    lookup = replace(info, vocabulary=takes.choosing(choices))
+    composer = Composer(corpus.takes(), lookup)
     plans = [make_plan([[Gloss(gloss.name) for gloss in sentence]], lookup) for sentence in sentences]
     codec = load_networks(generator.folder, info).codec
-    mean_pose = np.concatenate(composer.takes).mean(0)
+    mean_pose = codec.mean.numpy()
 
     def motion(features: np.ndarray, signs: tuple[Sign, ...]) -> Motion:
         return Motion.from_features(corpus.fps, features, corpus.face_channels, signs)

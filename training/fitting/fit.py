@@ -7,10 +7,10 @@ import numpy as np
 import torch
 
 from glos_core.model.vocabulary import DIGIT_SIGNS, is_letter
-from glos_core.motion.motion import Motion, Sign
+from glos_core.motion.motion import Motion
 from glos_core.motion.skeleton import JOINT, SIDES
 
-from ..landmarks.cutting import FPS, CutSign
+from ..landmarks.cutting import CutSign
 from ..landmarks.take import RIGHT
 from .anatomy import FREEDOM, FREEDOMS, per_freedom
 from .hints import Contact, Hint
@@ -24,7 +24,7 @@ STRAIGHT_ENOUGH = radians(14)
 
 
 def fit_signs(signs: list[CutSign], glosses: list[str], hints: list[Hint]) -> list[Motion]:
-    """The signs are fitted together for speed; none affects another."""
+    """They are fitted together for speed; none affects another. A sentence's gloss is ''."""
     letters = [is_letter(gloss) or gloss in DIGIT_SIGNS.values() for gloss in glosses]
     hints = [
         replace(own, contact=Contact.NOTHING) if letter else own for letter, own in zip(letters, hints, strict=True)
@@ -37,7 +37,7 @@ def fit_signs(signs: list[CutSign], glosses: list[str], hints: list[Hint]) -> li
         mouthed = not is_letter(gloss)
         own[:, JOINT["jaw"], 0] = jaw * mouthed
         face = dict(zip(FACE_CHANNELS, (lips * mouthed).astype(np.float32).T, strict=True))
-        motions.append(Motion(FPS, own, face, (Sign(gloss, 0, len(own)),)))
+        motions.append(Motion(sign.take.fps, own, face))
     return motions
 
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from .take import Take, UnusableTake
+from ..importers.entry import Unusable
+from .take import Take
 
 STRAY_DISTANCE = 0.4  # shoulder widths between a hand's wrist and its arm's
 FROZEN_DISTANCE = 0.15  # the same, for a hand whose points do not move at all
@@ -15,7 +16,7 @@ def shoulder_width(take: Take) -> float:
     widths = np.linalg.norm(take.arms[:, 0, 0, :2] - take.arms[:, 1, 0, :2], axis=-1)
     widths = widths[widths > 0]
     if not len(widths):
-        raise UnusableTake("the shoulders are never seen")
+        raise Unusable("the shoulders are never seen")
     return float(np.median(widths))
 
 

@@ -8,8 +8,9 @@ from scipy.ndimage import gaussian_filter1d
 from glos_core.model.vocabulary import is_letter
 from glos_core.motion.motion import sample
 
+from ..importers.entry import Unusable
 from .cleaning import shoulder_width, without_lost_hands
-from .take import LEFT, RIGHT, Take, UnusableTake
+from .take import LEFT, RIGHT, Take
 
 FPS = 30
 SIGN_FRAMES = (12, 26)
@@ -39,7 +40,7 @@ class CutSign:
 def cut_sign(take: Take, gloss: str) -> CutSign:
     """Mirror a left-handed take, drop the rise, the fall and the holds, and squeeze what is left."""
     if np.isnan(take.hands).all():
-        raise UnusableTake("no hand is seen")
+        raise Unusable("no hand is seen")
     take = without_lost_hands(take)
     width = shoulder_width(take)
     seen = np.isfinite(take.hands[:, :, 0, 0])
@@ -47,7 +48,7 @@ def cut_sign(take: Take, gloss: str) -> CutSign:
     shoulder_line = np.nanmedian(take.arms[:, :, 0, 1])
     height = np.where(seen, (shoulder_line - hands[..., 1].mean(-1)) / width, -np.inf)
     if (height.max(1) > LOWEST_HAND).sum() < 3:
-        raise UnusableTake("no raised hand is seen for as long as 3 frames")
+        raise Unusable("no raised hand is seen for as long as 3 frames")
 
     start, end = _between_rise_and_fall(hands[..., :2].mean(2) / width, height, take.fps)
     arms = fill_gaps(take.arms)

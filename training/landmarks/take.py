@@ -1,12 +1,12 @@
-"""One recording's MediaPipe landmarks, read from a .pose file."""
+"""One recording's MediaPipe landmarks, read from a .pose file or tracked in a video."""
 
-import re
 from dataclasses import dataclass, replace
 
 import numpy as np
 from pose_format import Pose
 
-from .index import Entry
+from ..importers.entry import Entry, Unusable
+from ..importers.video import is_video, track_video
 
 LEFT, RIGHT = 0, 1
 LONGEST_TAKE_SECONDS = 60
@@ -34,10 +34,6 @@ FACE_POINTS: dict[str, tuple[str, tuple[int, ...]]] = {
     "upper_lip": ("", (13,)),
     "lower_lip": ("", (14,)),
 }
-
-
-class UnusableTake(Exception):
-    """A take that cannot be used. The message is the reason."""
 
 
 @dataclass(frozen=True)
@@ -74,24 +70,24 @@ class Take:
 
 def read_take(entry: Entry) -> Take:
     """The first person in the entry's file, between the entry's start and end."""
-    if not entry.path:
-        raise UnusableTake("its row has no path")
+    assert entry.file
+    tracked = track_video(entry, LONGEST_TAKE_SECONDS) if is_video(entry.file) else None
     try:
-        pose = Pose.read((entry.folder / entry.path).read_bytes())
+        pose = tracked or Pose.read(entry.file.read_bytes())
         points = np.array(np.ma.getdata(pose.body.data)[:, 0], np.float32)
         points[~(np.asarray(pose.body.confidence)[:, 0] > 0) | ~np.isfinite(points).all(-1)] = np.nan
     except OSError as error:
-        raise UnusableTake(f"cannot read the file ({error.strerror})") from error
+        raise Unusable(f"cannot read the file ({error.strerror})") from error
     except Exception as error:  # pose-format raises whatever the bad bytes happen to cause
-        raise UnusableTake("not a valid .pose file") from error
+        raise Unusable("not a valid .pose file") from error
     fps = float(pose.body.fps)
     if points.shape[-1] != 3:
-        raise UnusableTake("its points have no depth: MediaPipe's x, y and z are needed")
+        raise Unusable("its points have no depth: MediaPipe's x, y and z are needed")
     if not 5 <= fps <= 240:
-        raise UnusableTake(f"its frame rate, {fps:g}, is not between 5 and 240")
-    points = points[_frame_range(entry, fps)]
+        raise Unusable(f"its frame rate, {fps:g}, is not between 5 and 240")
+    points = points if tracked else points[entry.frame_range(fps)]
     if len(points) > LONGEST_TAKE_SECONDS * fps:
-        raise UnusableTake(f"longer than {LONGEST_TAKE_SECONDS} s: give its start and end in the index")
+        raise Unusable(f"longer than {LONGEST_TAKE_SECONDS} s: give its start and end in the index")
     # MediaPipe gives z as a share of the picture's width; older pose-format releases stored pixels.
     if np.abs(np.nan_to_num(points[..., 2])).max(initial=0) < 10:
         points[..., 2] *= pose.header.dimensions.width
@@ -117,16 +113,3 @@ def read_take(entry: Entry) -> Take:
         hands=hands,
         face=np.stack([face_point(*source) for source in FACE_POINTS.values()], axis=1),
     )
-
-
-def _frame_range(entry: Entry, fps: float) -> slice:
-    times = entry.start or "0", entry.end or "0"
-    # 1.200 may be 1.2 or 1200.
-    if not all(
-        re.fullmatch(r"\d{1,12}(\.\d+)?", own) and not re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", own) for own in times
-    ):
-        raise UnusableTake(f"start '{entry.start}' and end '{entry.end}' must be plain milliseconds, such as 1200")
-    start, end = (round(float(own) * fps / 1000) for own in times)
-    if float(times[1]) and end <= start:
-        raise UnusableTake(f"start {entry.start} and end {entry.end} enclose nothing")
-    return slice(start, end or None)

@@ -1,19 +1,16 @@
 """Training sentences, composed afresh from single signs."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
-import torch
 from scipy.ndimage import gaussian_filter1d
 
 from glos_core.model.folder import ModelInfo
-from glos_core.model.vocabulary import REST, Variant, Vocabulary, is_letter
+from glos_core.model.vocabulary import REST, is_letter
 from glos_core.motion.motion import sample
 from glos_core.motion.skeleton import JOINT, SIDES, finger_joints
-from glos_core.pipeline.track import Segment, Track, build_track, is_repeat, transition_steps
-
-from ..corpus.store import Corpus
-from ..kinematics import Kinematics
+from glos_core.pipeline.track import Segment, is_repeat
 
 FINGER_COLUMNS = [3 * JOINT[name] + axis for side in SIDES for name in finger_joints(side) for axis in range(3)]
 ELBOW_COLUMNS = [3 * JOINT[f"{side}_elbow"] + axis for side in SIDES for axis in range(3)]
@@ -23,53 +20,32 @@ ARM_EASING, SIGN_SMOOTHING, JOIN_SMOOTHING = 0.25, 1.0, 1.5
 CHANCE_OF_REST, CHANCE_OF_SPELLING, CHANCE_OF_REPEAT, CHANCE_OF_NEW_LENGTH = 0.12, 0.04, 0.02, 0.4
 
 
-class Batch(NamedTuple):
-    """features: (batch, frames, features). Each of the track's fields gains a batch axis."""
-
-    features: torch.Tensor
-    track: list[torch.Tensor]
-
-
-def corpus_vocabulary(corpus: Corpus, frames_per_step: int) -> Vocabulary:
-    """The resting pose, then one variant a clip: two takes of a word may be different signs, so none are blended."""
-    ends = np.stack([corpus.rest[None].repeat(2, 0), *(clip.motion.rotations[[0, -1]] for clip in corpus.clips)])
-    wrists, _ = Kinematics(corpus.skeleton, ["left_wrist", "right_wrist"]).from_rotvecs(
-        torch.tensor(ends).flatten(0, 1)
-    )
-    places = wrists.permute(2, 0, 1).reshape(-1, 2, 6).double().round(decimals=2).tolist()
-    variants = [Variant("", 1, places[0][0], places[0][1])]
-    for clip, (enter, leave) in zip(corpus.clips, places[1:], strict=True):
-        steps = max(1, round(len(clip.motion) / frames_per_step))
-        variants.append(Variant(clip.motion.signs[0].gloss, steps, enter, leave, clip.source))
-    return Vocabulary(variants)
+class Performed(Protocol):
+    def features(self) -> np.ndarray: ...
 
 
 class Composer:
-    def __init__(self, corpus: Corpus, info: ModelInfo) -> None:
-        self.vocabulary, self.stride = info.vocabulary, info.config.frames_per_step
-        rest = np.r_[corpus.rest.ravel(), np.zeros(len(corpus.face_channels))].astype(np.float32)
-        self.takes = [rest[None], *(clip.motion.features() for clip in corpus.clips)]
-        self.letters = [number for number, own in enumerate(self.vocabulary.variants) if is_letter(own.gloss)]
+    """`takes` are those of the vocabulary's variants 1, 2, and so on. Any that is None is never drawn."""
 
-    def batch(self, size: int, steps: int, random: np.random.Generator, device: torch.device) -> Batch:
-        """Windows cut from one long run of random sentences."""
-        segments = self.random_segments(size * steps, random)
-        features = self.features(segments)[: size * steps * self.stride]
-        track = Track(*(field[: size * steps] for field in build_track(self.vocabulary, segments)))
-        windows = [torch.from_numpy(own).unflatten(0, (size, -1)).to(device) for own in (features, *track)]
-        return Batch(windows[0], windows[1:])
+    def __init__(self, takes: Sequence[Performed | None], info: ModelInfo) -> None:
+        self.vocabulary, self.stride = info.vocabulary, info.config.frames_per_step
+        self.rest = np.r_[info.rest.ravel(), np.zeros(len(info.face_channels))].astype(np.float32)[None]
+        self.takes = {number: take for number, take in enumerate(takes, start=1) if take is not None}
+        self.drawn = list(self.takes)  # a variant may be listed often, to be drawn often
+        self.letters = [number for number in self.takes if is_letter(self.vocabulary.variants[number].gloss)]
 
     def random_segments(self, steps: int, random: np.random.Generator) -> list[Segment]:
+        """At least `steps` of signing, from rest."""
         segments, total = [Segment(REST, 1, 0)], 1
         while total < steps:
             for variant in self._random_word(segments[-1].variant, random):
                 length = self.vocabulary.variants[variant].steps
-                lead_in = transition_steps(self.vocabulary, segments[-1].variant, variant)
+                lead_in = self.vocabulary.transition_steps(segments[-1].variant, variant)
                 if variant == REST:
                     length = int(random.integers(1, 7))
                 elif random.random() < CHANCE_OF_NEW_LENGTH:
                     length = max(2, round(length * random.uniform(0.75, 1.3)))
-                    lead_in = max(2, lead_in + int(random.integers(-1, 2)))
+                    lead_in = max(1, min(lead_in, 2), lead_in + int(random.integers(-1, 2)))
                 segments.append(Segment(variant, length, lead_in))
                 total += length + lead_in
         return segments
@@ -80,12 +56,12 @@ class Composer:
         if self.letters and random.random() < CHANCE_OF_SPELLING:
             letters = random.choice(self.letters, random.integers(2, 7))
             return [int(letter) for letter in letters.repeat(1 + (random.random(len(letters)) < 0.15))]
-        return [int(random.integers(1, len(self.takes)))] * (1 + (random.random() < CHANCE_OF_REPEAT))
+        return [self.drawn[random.integers(len(self.drawn))]] * (1 + (random.random() < CHANCE_OF_REPEAT))
 
     def take(self, segment: Segment) -> np.ndarray:
         """(frames, features), at the segment's length."""
-        take, frames = self.takes[segment.variant], segment.steps * self.stride
-        return take if frames == len(take) else sample(take, (np.arange(frames) + 0.5) * len(take) / frames - 0.5)
+        take = self.rest if segment.variant == REST else self.takes[segment.variant].features()
+        return stretched(take, segment.steps * self.stride)
 
     def features(self, segments: list[Segment]) -> np.ndarray:
         """(frames, features): the segments' takes, with a transition before each."""
@@ -94,7 +70,7 @@ class Composer:
             sign = self.take(segment)
             if segment.lead_in:
                 pieces.append(
-                    self._transition(pieces[-1], sign, segment.lead_in * self.stride, is_repeat(before, segment))
+                    self.transition(pieces[-1], sign, segment.lead_in * self.stride, is_repeat(before, segment))
                 )
             pieces.append(sign)
         features = np.concatenate(pieces)
@@ -104,17 +80,21 @@ class Composer:
         features[:, ARM_COLUMNS] = in_signs + (at_joins - in_signs) * joining[:, None]
         return features
 
-    def _transition(self, before: np.ndarray, after: np.ndarray, frames: int, repeat: bool) -> np.ndarray:
+    def transition(self, before: np.ndarray, after: np.ndarray, frames: int, repeat: bool = False) -> np.ndarray:
         """The hands ease from shape to shape. The arms travel at a nearly even pace, as a fluent signer's do."""
         t = (np.arange(1, frames + 1, dtype=np.float32) / (frames + 1))[:, None]
         easing = np.ones(before.shape[1], np.float32)
         easing[ARM_COLUMNS] = ARM_EASING
         curve = before[-1] + (after[0] - before[-1]) * (t + easing * (t * t * (3 - 2 * t) - t))
         if repeat:
-            release = (self.takes[REST] - curve) * np.sin(np.pi * t) ** 2
+            release = (self.rest - curve) * np.sin(np.pi * t) ** 2
             curve[:, FINGER_COLUMNS] += 0.3 * release[:, FINGER_COLUMNS]
             curve[:, ELBOW_COLUMNS] += 0.06 * release[:, ELBOW_COLUMNS]
         return np.asarray(curve, np.float32)
+
+
+def stretched(take: np.ndarray, frames: int) -> np.ndarray:
+    return take if frames == len(take) else sample(take, (np.arange(frames) + 0.5) * len(take) / frames - 0.5)
 
 
 def _smoothed(values: np.ndarray, frames: float) -> np.ndarray:

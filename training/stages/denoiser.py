@@ -1,47 +1,84 @@
 """Stage two: the denoiser and the condition learn the frozen codec's tokens."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
+from glos_core.model.config import PARTS
+from glos_core.networks.condition import LearnedCondition
 from glos_core.networks.glos import GLOS
-from glos_core.networks.pvqvae import centred
 from glos_core.pipeline.track import Segment
 
-from ..precision import autocast
-from .composer import Composer
-from .loop import Stage
-from .presets import Schedule
+from ..precision import full_precision
+from ..running.loop import Figures, Stage, mean_figures
+from ..running.presets import DenoiserSchedule
+from .batches import Batches
+from .composer import stretched
+from .vocabulary import uses_of
 
-CROSS_ENTROPY_WEIGHT = 2.0  # beside the bound's 1. It stresses the first reverse steps, which decide the sign
+VALIDATION_BATCHES = 8
+USES_AVERAGED = 12
 
 
-def denoiser_stage(networks: GLOS, composer: Composer, schedule: Schedule) -> Stage:
-    config, device = networks.config, networks.codec.mean.device
+def denoiser_stage(networks: GLOS, batches: Batches, held_out: Batches, schedule: DenoiserSchedule) -> Stage:
+    config, device = networks.config, batches.device
 
-    @torch.no_grad()
-    def begin() -> None:
-        """Start each sign's learned vectors at the principal components of its tokens: a rare word gets few updates."""
-        segments = [Segment(number, own.steps, 0) for number, own in enumerate(composer.vocabulary.variants)]
-        margin = config.frames_per_step
-        takes = [np.pad(composer.features([own]), ((margin, margin), (0, 0)), "edge") for own in segments]
-        tokens = [networks.codec.encode(torch.from_numpy(take)[None].to(device))[0, 1:-1] for take in takes]
-        codes = centred(torch.cat(tokens), config.levels)
-        codes = codes - codes.mean(0)
-        axes = torch.linalg.eigh(codes.T @ codes).eigenvectors.flip(1)[:, : config.learned_width]
-        networks.condition.learned[:, : axes.shape[1]] = codes @ axes
-
-    def loss(random: np.random.Generator) -> tuple[Tensor, dict[str, Tensor]]:
-        batch = composer.batch(schedule.batch, config.window, random, device)
-        with torch.no_grad():
-            clean = networks.codec.encode(batch.features)
+    def loss(random: np.random.Generator, size: int, source: Batches = batches) -> tuple[Tensor, Figures]:
+        batch = (
+            source.whole_sentences(size, random)
+            if config.whole_sentences
+            else source.windows(size, config.window, random)
+        )
+        with torch.no_grad(), full_precision(device):
+            clean = networks.codec.encode(batch.features, batch.valid)
         # Times are spread evenly over the batch, which steadies the estimate of the bound.
-        spread = (torch.arange(schedule.batch, device=device) + random.random()) / schedule.batch
+        spread = (torch.arange(size, device=device) + random.random()) / size
         t = (spread * config.diffusion_steps).long().clamp(max=config.diffusion_steps - 1) + 1
-        mask_noise = torch.rand(*clean.shape[:2], len(config.digits), device=device)
-        with autocast(device):
-            bound, cross_entropy = networks.loss(clean, networks.condition(*batch.track), t, mask_noise)
-        return bound + CROSS_ENTROPY_WEIGHT * cross_entropy, {"bound": bound, "cross_entropy": cross_entropy}
+        mask_noise = torch.rand(*clean.shape[:2], len(PARTS), device=device)
+        condition = networks.condition(*batch.track, batch.novel)
+        bound, cross_entropy = networks.loss(clean, condition, t, mask_noise, batch.valid)
+        return bound + schedule.cross_entropy_weight * cross_entropy, {"bound": bound, "cross_entropy": cross_entropy}
 
-    parameters = [*networks.condition.parameters(), *networks.denoiser.parameters()]
-    return Stage("denoiser", schedule, parameters, begin, loss)
+    return Stage(
+        "denoiser",
+        schedule,
+        nn.ModuleList([networks.condition, networks.denoiser]),
+        loss,
+        lambda: mean_figures(lambda random: loss(random, schedule.batch, held_out), VALIDATION_BATCHES),
+        lambda: _begin(networks, batches),
+    )
+
+
+@torch.no_grad()
+def sign_codes(networks: GLOS, performances: Sequence[np.ndarray]) -> Tensor:
+    """A sign's performances, each (frames, features) at its usual length -> their mean codes, (steps, n)."""
+    margin = networks.config.frames_per_step
+    held = torch.from_numpy(np.pad(np.stack(performances), ((0, 0), (margin, margin), (0, 0)), "edge"))
+    tokens = networks.codec.encode(held.to(networks.codec.mean.device))[:, 1:-1]
+    return torch.cat(networks.codec.codes(tokens), -1).mean(0)
+
+
+@torch.no_grad()
+def _begin(networks: GLOS, batches: Batches) -> None:
+    condition, composer = networks.condition, batches.composer
+    if not isinstance(condition, LearnedCondition):
+        embeddings = condition.text if batches.embeddings is None else batches.embeddings.to(batches.device)
+        condition.centre.copy_(embeddings.mean(0))
+        condition.spread.copy_((embeddings - condition.centre).std().clamp(min=1e-3))
+        return
+    # Each sign's learned vectors start at the principal components of its codes, as a rare word gets few updates.
+    uses, signs = uses_of(batches.sentences, networks.config), []
+    for number, variant in enumerate(composer.vocabulary.variants):
+        if number <= len(composer.takes):
+            performances = [composer.features([Segment(number, variant.steps, 0)])]
+        else:
+            spans = (clip.features()[sign.start : sign.end] for clip, sign in uses[variant.gloss][:USES_AVERAGED])
+            performances = [stretched(own, variant.steps * composer.stride) for own in spans]
+        signs.append(sign_codes(networks, performances))
+    codes = torch.cat(signs)
+    codes = codes - codes.mean(0)
+    axes = torch.linalg.eigh(codes.T @ codes).eigenvectors.flip(1)[:, : networks.config.learned_width]
+    components = codes @ axes
+    condition.learned[:, : axes.shape[1]] = components / components.std().clamp(min=1)

@@ -1,24 +1,38 @@
 """`glos train`: a corpus to a model folder."""
 
 import hashlib
-from dataclasses import replace
+import shutil
+import sys
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
 from glos_core.errors import GlosError
-from glos_core.files import claim_folder, replacing
-from glos_core.model.folder import CARD, DESCRIPTION, WEIGHTS, ModelInfo
+from glos_core.files import claiming_folder, replacing, write_json
+from glos_core.language.any_language import language_code
+from glos_core.language.glosses import as_words
+from glos_core.model.config import LEARNED, SENTENCE_TEXT
+from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, WEIGHTS, ModelInfo
 from glos_core.networks.glos import GLOS
-from glos_core.networks.runtime import choose_device, save_networks
+from glos_core.networks.runtime import load_networks, save_networks
+from glos_core.pipeline.conditions import sentence_to_embed
 
-from ..corpus.store import Corpus
+from ..corpus.store import DEV, TRAIN, Clip, Corpus
+from ..running import checkpoints
+from ..running.loop import Run, run_stage
+from ..running.presets import Preset
+from ..running.team import joined
+from .batches import Batches
 from .codec import codec_stage
-from .composer import Composer, corpus_vocabulary
+from .composer import Composer
 from .denoiser import denoiser_stage
-from .loop import CHECKPOINT, read_checkpoint, run_stages
-from .presets import TEXT_ENCODER, Preset
-from .text_embeddings import embed_glosses
+from .vocabulary import corpus_vocabulary
+
+LOGS, RECORD = "logs", "training.json"
+MODEL_FILES = (DESCRIPTION, WEIGHTS, CARD, GLOSSER, LOGS, RECORD, checkpoints.FOLDER)
+Figures = dict[str, dict[str, float]]  # by stage
 
 
 def train(
@@ -26,62 +40,161 @@ def train(
     folder: Path,
     preset: Preset,
     *,
-    seed: int = 0,
     device: str = "auto",
-    text_encoder: str = TEXT_ENCODER,
     terms: str = "",
+    codec_from: Path | None = None,
 ) -> ModelInfo:
-    """Train into `folder`, from its checkpoint if it has one. A finished model is never overwritten."""
-    hardware = choose_device(device)
-    claim_folder(folder, (DESCRIPTION, WEIGHTS, CARD, CHECKPOINT), "model")
-    if (folder / DESCRIPTION).exists():
-        raise GlosError(f"{folder} already holds a finished model: choose another folder, or delete that one.")
-    vocabulary = corpus_vocabulary(corpus, preset.model.frames_per_step)
-    fingerprint = hashlib.sha256(repr((preset, seed, text_encoder, list(vocabulary.trained))).encode())
-    for clip in corpus.clips:
-        fingerprint.update(clip.motion.features().tobytes())
-    checkpoint = read_checkpoint(folder, fingerprint.hexdigest())
-    text = (
-        checkpoint["networks"]["condition.text"]
-        if checkpoint
-        else embed_glosses(list(vocabulary.trained), text_encoder)
-    )
+    """Train into `folder`, from its checkpoints if it has any. A finished model is never overwritten."""
+    with joined(device) as team, claiming_folder(folder, MODEL_FILES, "model"):
+        if (folder / DESCRIPTION).exists():
+            raise GlosError(f"{folder} already holds a finished model: choose another folder, or delete that one.")
+        sentences = {split: _usable_sentences(corpus, split, preset) for split in (TRAIN, DEV)}
+        info = _described(corpus, preset, sentences[TRAIN], terms)
+        sentences[DEV] = [clip for clip in sentences[DEV] if all(own in info.vocabulary for own in clip.glosses)]
+        sentences[TRAIN] = [clip for clip in sentences[TRAIN] if all(own in info.vocabulary for own in clip.glosses)]
+        fingerprint = team.lead(lambda: _fingerprint(corpus, (preset, team.size, codec_from and codec_from.resolve())))
+        run = Run(
+            team, checkpoints.Checkpoints(folder, fingerprint), folder / LOGS, preset.seed, preset.mixed_precision
+        )
+        if info.has_glosser and not run.checkpoints.read("embeddings"):
+            from .glosser import check_model
 
-    info = ModelInfo(
-        replace(preset.model, text_width=text.shape[1]),
-        vocabulary,
+            team.lead(lambda: check_model(preset.glosser.model))  # now, and not after hours of the other stages
+        team.lead(lambda: _embed(info, sentences, preset.text_encoder, run))
+        embedded = run.checkpoints.read("embeddings")
+        if not team.agrees(bool(embedded)) or not embedded:
+            raise GlosError(f"Every machine must see the same {folder}: put it on a shared disk.")
+
+        info = replace(info, config=replace(info.config, text_width=embedded["glosses"].shape[1]))
+        torch.manual_seed(preset.seed)
+        networks = GLOS(info).to(team.device)
+        networks.condition.text.copy_(embedded["glosses"])
+        composer, figures = Composer(corpus.takes(), info), {}
+        batches = Batches(info, composer, team.device, sentences[TRAIN], embedded.get(TRAIN))
+        held_out = batches  # with no dev sentences, validation draws its own from the training data
+        if sentences[DEV]:
+            held_out = Batches(info, composer, team.device, sentences[DEV], embedded.get(DEV), composing=False)
+        if codec_from:
+            _borrow_codec(networks, info, codec_from)
+        else:
+            figures["codec"] = run_stage(codec_stage(networks.codec, batches, held_out, preset.codec, team), run)
+        figures["denoiser"] = run_stage(denoiser_stage(networks, batches, held_out, preset.denoiser), run)
+        team.lead(lambda: _save_weights(folder, networks))
+        if info.has_glosser:
+            networks.cpu()
+            figures["glosser"] = _train_glosser(corpus, folder, preset, run)
+        team.lead(lambda: _finish(folder, info, corpus, preset, figures))
+        team.lead(run.checkpoints.remove)
+        return info
+
+
+def _usable_sentences(corpus: Corpus, split: str, preset: Preset) -> list[Clip]:
+    sentences = corpus.sentences(split)
+    usable = [clip for clip in sentences if clip.frames <= (preset.most_frames or clip.frames)]
+    if len(usable) < len(sentences):
+        print(
+            f"Leaving out {len(sentences) - len(usable)} {split} sentences of over {preset.most_frames} frames.",
+            file=sys.stderr,
+        )
+    return [clip for clip in usable if clip.text or preset.model.condition != SENTENCE_TEXT]
+
+
+def _described(corpus: Corpus, preset: Preset, sentences: list[Clip], terms: str) -> ModelInfo:
+    if not sentences and (preset.model.is_sentence_level or not corpus.takes()):
+        raise GlosError(
+            "The corpus has no training sentence that these settings can use: check its splits, its text, "
+            "most_frames and model.condition."
+        )
+    # A dictionary of English words is served better by the rules than by a glosser that saw a few sentences.
+    by_rules = bool(corpus.takes()) and language_code(corpus.spoken_language) in ("", "en")
+    encoder = Path(preset.text_encoder)
+    # Only the paper's conditions need the encoder again, so only they keep the path of a local one.
+    local_name = encoder.name if preset.model.condition == LEARNED else str(encoder.resolve())
+    return ModelInfo(
+        preset.model,
+        corpus_vocabulary(corpus, preset.model, sentences),
         corpus.fps,
         corpus.face_channels,
         corpus.skeleton,
         corpus.rest,
         corpus.spoken_language,
         corpus.signed_language,
-        Path(text_encoder).name if Path(text_encoder).is_dir() else text_encoder,
+        local_name if encoder.is_dir() else preset.text_encoder,
         terms,
+        has_glosser=bool(corpus.translations() and preset.glosser.updates and not by_rules),
     )
-    torch.manual_seed(seed)
-    networks = GLOS(info).to(hardware)
-    networks.condition.text.copy_(text)
-    composer = Composer(corpus, info)
-    stages = [
-        codec_stage(networks.codec, composer, corpus.skeleton, preset.codec),
-        denoiser_stage(networks, composer, preset.denoiser),
-    ]
-    run_stages(networks, stages, folder, fingerprint.hexdigest(), seed, checkpoint)
 
-    save_networks(folder, networks)
+
+def _fingerprint(corpus: Corpus, settings: object) -> str:
+    with corpus.file.path.open("rb") as frames:
+        digest = hashlib.file_digest(frames, "sha256")
+    digest.update(repr((settings, corpus.clips, corpus.unfilmed)).encode())
+    return digest.hexdigest()
+
+
+def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], name: str, run: Run) -> None:
+    if run.checkpoints.read("embeddings"):
+        return
+    from glos_core.networks.text_encoder import TextEncoder  # slow to import, and a resumed run does not need it
+
+    encoder = TextEncoder(name, run.team.device)
+    embedded: dict[str, Tensor] = {"glosses": encoder.embed([as_words([own]) for own in info.vocabulary.trained])}
+    for split, clips in sentences.items():
+        if clips and info.config.is_sentence_level:
+            embedded[split] = encoder.embed([sentence_to_embed(info, clip.text, clip.glosses) for clip in clips])
+    run.checkpoints.write("embeddings", **embedded)
+
+
+def _borrow_codec(networks: GLOS, info: ModelInfo, folder: Path) -> None:
+    theirs = ModelInfo.load(folder)
+    names = ("frames_per_step", "part_digits", "mask", "codes", "codec_width", "codec_blocks")
+    ours, others = (
+        [own.fps, own.face_channels, *(getattr(own.config, name) for name in names)] for own in (info, theirs)
+    )
+    if ours != others:
+        raise GlosError(f"The codec in {folder} has other sizes, or is for another corpus: leave out --codec-from.")
+    networks.codec.load_state_dict(load_networks(folder, theirs).codec.state_dict())
+
+
+def _save_weights(folder: Path, networks: GLOS) -> None:
+    try:
+        save_networks(folder, networks)
+    except GlosError as error:
+        raise checkpoints.cannot_write(folder, error) from error
+
+
+def _train_glosser(corpus: Corpus, folder: Path, preset: Preset, run: Run) -> dict[str, float]:
+    from safetensors import SafetensorError
+
+    from .glosser import glosser_stage, new_translator
+
+    torch.manual_seed(preset.seed)
+    translator = new_translator(corpus.translations(), corpus.spoken_language, preset.glosser).to(run.team.device)
+    figures = run_stage(glosser_stage(translator, corpus.translations(), corpus.translations(DEV), preset.glosser), run)
+
+    def save() -> None:
+        shutil.rmtree(folder / GLOSSER, ignore_errors=True)  # no model uses it until the description is written
+        try:
+            translator.save(folder / GLOSSER)
+        except (OSError, SafetensorError) as error:
+            raise checkpoints.cannot_write(folder, error) from error
+
+    run.team.lead(save)
+    return figures
+
+
+def _finish(folder: Path, info: ModelInfo, corpus: Corpus, preset: Preset, figures: Figures) -> None:
+    settings = asdict(replace(preset, model=info.config, text_encoder=info.text_encoder))
+    write_json(folder / RECORD, {"settings": settings, "best_validations": figures})
     if not (folder / CARD).exists():
         with replacing(folder / CARD) as draft:
             draft.write_text(_card(info, corpus), encoding="utf-8")
     info.save(folder)  # last, as its presence marks the model as finished
-    (folder / CHECKPOINT).unlink()
-    return info
 
 
 def _card(info: ModelInfo, corpus: Corpus) -> str:
-    sources = sorted({clip.source.partition("/")[0] for clip in corpus.clips})
     return (
-        f"# GLOS model\n\n{len(info.vocabulary.by_gloss)} glosses, from {len(corpus.clips)} takes in: "
-        f"{', '.join(sources)}.\n\nGloss embeddings: {info.text_encoder}.\n\n"
+        f"# GLOS model\n\n{len(info.vocabulary.by_gloss)} glosses, from {len(corpus.takes())} takes and "
+        f"{len(corpus.sentences())} sentences.\n\nGloss embeddings: {Path(info.text_encoder).name}.\n\n"
         f"Terms: {info.terms or 'those of the recordings that it learnt from.'}\n"
     )

@@ -1,0 +1,53 @@
+"""Whether CUDA and the CPU agree on a model, and how fast each signs.
+
+python -m benchmarks.cuda [MODEL] [--signs 8 2000]
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from glos_core import Generator
+from glos_core.networks.runtime import load_networks
+from glos_training.evaluation.distances import POINTS
+from glos_training.evaluation.front_view import places
+from glos_training.evaluation.systems import random_sentences
+
+
+def main(model: Path | None, signs: list[int]) -> None:
+    generators = {device: Generator(model, device) for device in ("cpu", "cuda")}
+    info = generators["cpu"].info
+
+    def text(count: int) -> str:
+        glosses = np.random.default_rng(count).choice(sorted(info.vocabulary.by_gloss), count).tolist()
+        return " . ".join(map(" ".join, random_sentences(glosses, 8, 0)))
+
+    networks, config = load_networks(generators["cpu"].folder, info), info.config
+    torch.manual_seed(0)
+    tokens = torch.randint(min(config.codes, default=config.levels), (8, config.window, sum(config.part_digits)))
+    inputs = (tokens, torch.arange(1, 9), torch.randn(8, config.window, config.width))
+    with torch.no_grad():
+        beliefs = [networks.to(own).denoiser(*(x.to(own) for x in inputs)).softmax(-1).cpu() for own in generators]
+    print(f"Largest difference in a probability: {(beliefs[0] - beliefs[1]).abs().max():.1e}")
+    points = [places(own.generate(text(24), glosses=True), info.skeleton, POINTS) for own in generators.values()]
+    apart = 1000 * np.linalg.norm(points[0] - points[1], axis=-1)
+    print(f"Joints apart, over 24 signs from one seed: mean {apart.mean():.4f} mm, most {apart.max():.4f} mm")
+    for count in signs:
+        seconds = []
+        for _ in range(3):
+            started = time.perf_counter()
+            frames = len(generators["cuda"].generate(text(count), glosses=True))
+            seconds.append(time.perf_counter() - started)
+        print(
+            f"{count} signs on {torch.cuda.get_device_name()}: {min(seconds):.3f} s, {frames / min(seconds):,.0f} frames/s"
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("model", type=Path, nargs="?")
+    parser.add_argument("--signs", type=int, nargs="+", default=[8, 2000])
+    main(**vars(parser.parse_args()))

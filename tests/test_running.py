@@ -1,0 +1,190 @@
+"""Settings, checkpoints, logs and several processes."""
+
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+import torch
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+
+from glos_core import GlosError
+from glos_training.running import loop
+from glos_training.running.checkpoints import Checkpoints
+from glos_training.running.loop import Run, Stage, run_stage
+from glos_training.running.presets import Schedule
+from glos_training.running.settings import read_settings
+from glos_training.running.team import Team
+from glos_training.stages.train import train
+
+SHORT = [f"{stage}.{own}" for stage in ("codec", "denoiser", "glosser") for own in ("updates=6", "validations=2")]
+SHORT += ["model.codes=[8,8,8,8]"]
+SAVING_ALWAYS = (
+    "import sys; from glos_training.running import loop; from glos_core.cli.main import main;"
+    "loop.SECONDS_BETWEEN_CHECKPOINTS, loop.SHARE_SPENT_SAVING = 0, 99; sys.exit(main())"
+)
+
+
+def weights(folder):
+    return [(folder / name).read_bytes() for name in ("weights.safetensors", "glosser/model.safetensors")]
+
+
+@pytest.fixture
+def saving_always(monkeypatch):
+    monkeypatch.setattr(loop, "SECONDS_BETWEEN_CHECKPOINTS", 0)
+    monkeypatch.setattr(loop, "SHARE_SPENT_SAVING", 1e9)
+
+
+@pytest.fixture(scope="module")
+def short(text_encoder):
+    return read_settings("tiny", None, [*SHORT, f"text_encoder={text_encoder}"])
+
+
+@pytest.fixture(scope="module")
+def unbroken(tmp_path_factory, sentence_corpus, short):
+    folder = tmp_path_factory.mktemp("unbroken")
+    train(sentence_corpus, folder, short)
+    return folder
+
+
+def test_a_file_changes_its_preset_and_options_change_the_file(tmp_path):
+    (tmp_path / "run.toml").write_text('\ufeffpreset = "paper"\n[model]\nlayers = 6\nheads = 8\n', encoding="utf-8")
+    changes = ["model.layers=2", "model.ipa=[body-to-face, hands-to-body]", "glosser.model=google/mt5-base"]
+    preset = read_settings(None, tmp_path / "run.toml", [*changes, "codec.learning_rate=1"])
+    assert (preset.model.layers, preset.model.heads, preset.model.width) == (2, 8, 512)
+    assert (preset.model.ipa, preset.glosser.model) == (("body-to-face", "hands-to-body"), "google/mt5-base")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ("model.layer=2", "Did you mean 'model.layers'"),
+        ("model.layers=two", "whole number"),
+        ("codec.learning_rate=nan", "a number"),
+        ("model.heads=5", "multiple"),
+        ("model.fusion=cross-attention", "whole_sentences"),
+        ("model=3", "section"),
+        ("seed", "no value"),
+    ],
+)
+def test_a_wrong_setting_is_named(change, message):
+    with pytest.raises(GlosError, match=message):
+        read_settings("cpu", None, [change])
+
+
+@pytest.mark.parametrize("stop_at", [2, 6, 10, 16])
+def test_a_stopped_run_resumes_to_the_same_weights(
+    tmp_path, sentence_corpus, short, unbroken, monkeypatch, saving_always, stop_at
+):
+    allowed, update, updates = iter(range(stop_at)), loop._Training._update, []
+    monkeypatch.setattr(loop._Training, "_update", lambda training: (next(allowed), update(training))[1])
+    with pytest.raises(StopIteration):
+        train(sentence_corpus, tmp_path, short)
+    with pytest.raises(GlosError, match="other settings"):
+        train(sentence_corpus, tmp_path, read_settings("tiny", None, []))
+    monkeypatch.setattr(loop._Training, "_update", lambda training: (updates.append(1), update(training))[1])
+    train(sentence_corpus, tmp_path, short)
+    assert len(updates) == 18 - stop_at
+    assert weights(tmp_path) == weights(unbroken)
+    assert not (tmp_path / "checkpoints").exists()
+
+
+def test_logs_and_the_record(unbroken):
+    events = EventAccumulator(str(unbroken / "logs" / "denoiser")).Reload()
+    scores = events.Scalars("denoiser validation/score")
+    assert [event.step for event in scores] == [3, 6]
+    best = json.loads((unbroken / "training.json").read_text())["best_validations"]["denoiser"]
+    assert best["score"] == pytest.approx(min(event.value for event in scores))
+
+
+def descend(folder, loss, updates=10):
+    """One weight, from 0, whose best validation lies at 1."""
+    weight = torch.nn.Linear(1, 1, bias=False)
+    torch.nn.init.zeros_(weight.weight)
+    schedule = Schedule(updates, 1, 0.5, validations=updates)
+    stage = Stage(
+        "toy",
+        schedule,
+        weight,
+        lambda *_: (loss(weight.weight.sum()), {}),
+        lambda: {"score": abs(weight.weight.item() - 1)},
+    )
+    run_stage(stage, Run(Team(torch.device("cpu")), Checkpoints(folder, "run"), None, 0, False))
+    return weight.weight.item()
+
+
+def test_the_best_weights_are_kept_and_not_the_last(tmp_path):
+    assert descend(tmp_path, lambda weight: -weight) == pytest.approx(1, abs=0.25)
+
+
+def test_a_nan_loss_stops_with_the_last_good_checkpoint(tmp_path, saving_always):
+    with pytest.raises(GlosError, match=r"stopped being a number at update 4.*intact"):
+        descend(tmp_path, lambda weight: (1 - weight).sqrt())
+    assert Checkpoints(tmp_path, "run").read("toy")["update"] == 3
+
+
+def command(corpus, folder, text_encoder, *changes):
+    options = [f"--set={own}" for own in (*SHORT, *changes)]
+    return ["train", corpus.file.path.parent, "-o", folder, "--preset=tiny", "--text-encoder", text_encoder, *options]
+
+
+def test_a_full_disk_stops_it_and_loses_nothing(tmp_path, sentence_corpus, text_encoder, unbroken):
+    """A limit on file size fails a write midway, as a full disk does."""
+
+    def run(limit):
+        def limited():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+
+        arguments = [sys.executable, "-c", SAVING_ALWAYS, *command(sentence_corpus, tmp_path, text_encoder)]
+        return subprocess.run(arguments, capture_output=True, text=True, preexec_fn=limited)
+
+    stopped = run(900_000)
+    assert stopped.returncode == 1
+    assert "checkpoint is intact" in stopped.stderr.splitlines()[-1]
+    assert "Traceback" not in stopped.stderr
+    assert torch.load(tmp_path / "checkpoints" / "codec.pt")["update"] == 2
+    assert run(resource.RLIM_INFINITY).returncode == 0
+    assert weights(tmp_path) == weights(unbroken)
+
+
+def test_two_processes_train_one_model_and_survive_a_kill(tmp_path, sentence_corpus, text_encoder):
+    script = tmp_path / "run.py"
+    script.write_text(
+        "import os, torch; from glos_training.stages import train; saving = train.denoiser_stage\n"
+        "def spy(networks, *rest):\n"
+        f"    torch.save(networks.codec.state_dict(), {str(tmp_path)!r} + '/codec' + os.environ['RANK'])\n"
+        "    return saving(networks, *rest)\n"
+        f"train.denoiser_stage = spy\n{SAVING_ALWAYS}"
+    )
+
+    def start(name):
+        """As torchrun starts them on two machines."""
+        arguments = [
+            sys.executable,
+            script,
+            *command(sentence_corpus, tmp_path / name, text_encoder, "codec.updates=30"),
+        ]
+        launcher = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--no-python"]
+        launcher += ["--rdzv-backend=c10d", "--rdzv-endpoint=127.0.0.1:0", "--local-addr=127.0.0.1"]
+        return subprocess.Popen([*launcher, *arguments], env=os.environ | {"GLOO_SOCKET_IFNAME": "lo"})
+
+    assert start("whole").wait(200) == 0
+    leader, other = (torch.load(tmp_path / f"codec{rank}") for rank in (0, 1))
+    assert leader["codebooks.1.vectors"].std(0).mean() > 0.01
+    assert all(leader[name].equal(other[name]) for name in leader)
+
+    killed = start("killed")
+    while not (tmp_path / "killed" / "checkpoints" / "codec.pt").exists():
+        assert killed.poll() is None
+        time.sleep(0.01)
+    with open(f"/proc/{killed.pid}/task/{killed.pid}/children") as children:  # noqa: PTH123
+        for child in children.read().split():
+            os.kill(int(child), signal.SIGKILL)
+    assert killed.wait(60) != 0
+    assert start("killed").wait(200) == 0
+    assert weights(tmp_path / "killed") == weights(tmp_path / "whole")

@@ -1,0 +1,54 @@
+"""The user's licensed SMPL-X model file, which supplies a skeleton and the relaxed mean hands."""
+
+import io
+import tempfile
+from contextlib import redirect_stdout
+from dataclasses import dataclass
+from pathlib import Path
+from zipfile import BadZipFile
+
+import numpy as np
+import torch
+
+from glos_core.errors import GlosError
+from glos_core.motion.skeleton import FINGERS, JOINTS, SIDES, Skeleton
+
+FILE_NAME = "SMPLX_NEUTRAL.npz"
+WHERE_TO_GET_IT = f"register at https://smpl-x.is.tue.mpg.de, download SMPL-X, and give --smplx its {FILE_NAME}"
+_NEEDED = (
+    "v_template shapedirs posedirs J_regressor kintree_table weights f lmk_faces_idx lmk_bary_coords "
+    "hands_componentsl hands_componentsr hands_meanl hands_meanr"
+).split()
+
+
+@dataclass(frozen=True)
+class SmplxModel:
+    """mean_hands: (30, 3), the finger joints' rotations in the relaxed pose."""
+
+    skeleton: Skeleton
+    mean_hands: np.ndarray
+
+
+def read_smplx_model(path: Path) -> SmplxModel:
+    """`path` is the file, or a folder that holds it."""
+    import smplx
+    from smplx.joint_names import JOINT_NAMES
+
+    file = next(path.rglob(FILE_NAME), path / FILE_NAME) if path.is_dir() else path
+    try:
+        # The library would unpickle any object in the file, so it reads a copy of the arrays alone.
+        with np.load(file) as stored, tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
+            np.savez(Path(folder) / FILE_NAME, **{name: stored[name] for name in _NEEDED})
+            model = smplx.SMPLX(folder, use_pca=False, flat_hand_mean=False)
+        with torch.no_grad():
+            flat = {f"{side}_hand_pose": -getattr(model, f"{side}_hand_mean")[None] for side in SIDES}
+            place = dict(zip(JOINT_NAMES, model(**flat).joints[0].double().numpy(), strict=False))
+    except (OSError, LookupError, ValueError, TypeError, RuntimeError, EOFError, BadZipFile) as error:
+        raise GlosError(f"{file} is not an SMPL-X model's .npz file: {WHERE_TO_GET_IT}.") from error
+    markers: dict[str, tuple[str, np.ndarray]] = {}
+    for side in SIDES:
+        markers |= {f"{side}_{own}_tip": (f"{side}_{own}3", place[f"{side}_{own}"]) for own in FINGERS}
+        markers |= {f"{side}_{own}": ("head", place[f"{side}_{own}"]) for own in ("eye", "ear")}
+        markers[f"{side}_mouth"] = ("head", place[f"{side}_mouth_1"])
+    mean_hands = torch.cat([model.left_hand_mean, model.right_hand_mean]).view(-1, 3).numpy()
+    return SmplxModel(Skeleton(np.array([place[name] for name in JOINTS]), markers), mean_hands)

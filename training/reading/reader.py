@@ -1,0 +1,67 @@
+"""A network that reads glosses from continuous signing, frame by frame, as CTC needs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from glos_core.motion.motion import ROTATION_FEATURES
+
+from ..corpus.store import Clip
+from ..evaluation.recogniser import TemporalBlock
+
+BLANK = 0  # a gloss's class is its place in `glosses`, plus one
+LEAST_SPREAD = 0.1  # radians
+CLIPS_MEASURED = 500
+
+
+class GlossReader(nn.Module):
+    """A frame's reading depends on sum(reaches) + 1 frames to either side."""
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, clips: Sequence[Clip], width: int, reaches: Sequence[int]) -> None:
+        super().__init__()
+        self.glosses = sorted({gloss for clip in clips for gloss in clip.glosses})
+        self.classes = {gloss: number for number, gloss in enumerate(self.glosses, start=1)}
+        measured = np.concatenate([rotations_of(clip) for clip in clips[:: len(clips) // CLIPS_MEASURED + 1]])
+        self.register_buffer("mean", torch.from_numpy(measured.mean(0)))
+        self.register_buffer("spread", torch.from_numpy(measured.std(0).clip(LEAST_SPREAD)))
+        self.enter = nn.Linear(2 * ROTATION_FEATURES, width)
+        self.blocks = nn.Sequential(*(TemporalBlock(width, reach) for reach in reaches), nn.LayerNorm(width))
+        self.name = nn.Linear(width, len(self.glosses) + 1)
+
+    def forward(self, rotations: Tensor) -> Tensor:
+        """(batch, frames, 165) -> log-probabilities (batch, frames, glosses + 1)."""
+        return self.name(self.watch(rotations)).float().log_softmax(-1)
+
+    def watch(self, rotations: Tensor) -> Tensor:
+        """(batch, frames, 165) -> (batch, frames, width). In training it sees them through noise."""
+        x = (rotations - self.mean) / self.spread
+        speed = 4 * F.pad(x[:, 2:] - x[:, :-2], (0, 0, 1, 1))
+        if self.training:
+            x = x + 0.2 * torch.randn_like(x[:, :1])
+        return self.blocks(F.dropout(self.enter(torch.cat([x, speed], -1)), 0.1, self.training))
+
+    def ctc_loss(self, scores: Tensor, frames: Tensor, sentences: Sequence[Sequence[str]]) -> Tensor:
+        """For each gloss, on average. scores: (batch, frames, classes), which need not be normalised."""
+        labels = torch.tensor([self.classes[gloss] for sentence in sentences for gloss in sentence])
+        counts = torch.tensor([len(sentence) for sentence in sentences])
+        present = (torch.arange(scores.shape[1]) < frames[:, None]).to(scores.device)
+        normalised = scores.log_softmax(-1).transpose(0, 1)
+        loss = F.ctc_loss(normalised, labels.to(scores.device), frames, counts, BLANK, "sum", zero_infinity=True)
+        return (loss - (scores.logsumexp(-1) * present).sum()) / len(labels)
+
+
+def rotations_of(clip: Clip) -> np.ndarray:
+    return clip.features()[:, :ROTATION_FEATURES]
+
+
+def padded(sentences: Sequence[np.ndarray], device: torch.device) -> tuple[Tensor, Tensor]:
+    """Each (frames, n) -> (batch, most frames, n), with last frames held, and the frame counts (batch,)."""
+    frames = [len(own) for own in sentences]
+    rows = [own[np.arange(max(*frames, 3)).clip(max=len(own) - 1)] for own in sentences]
+    return torch.from_numpy(np.stack(rows)).to(device), torch.tensor(frames)

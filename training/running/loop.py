@@ -1,0 +1,175 @@
+"""The optimisation loop that every stage shares."""
+
+import math
+import time
+import zlib
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.parallel import DistributedDataParallel
+
+from glos_core.errors import GlosError
+
+from ..precision import autocast
+from .checkpoints import Checkpoints
+from .presets import Schedule
+from .progress import Progress
+from .team import Team
+
+SECONDS_BETWEEN_CHECKPOINTS = 60.0
+SHARE_SPENT_SAVING = 0.05  # a large model is saved less often
+Figures = dict[str, Tensor]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """state: all that the stage changes, whose parameters are trained unless they are frozen.
+
+    loss: draws a batch of the given size, and returns its loss and figures to show.
+    validate: figures on data that is not trained on. The weights with the least `score` are kept.
+    begin: runs once, before the first update.
+    """
+
+    name: str
+    schedule: Schedule
+    state: nn.Module
+    loss: Callable[[np.random.Generator, int], tuple[Tensor, Figures]]
+    validate: Callable[[], dict[str, float]]
+    begin: Callable[[], None] = lambda: None
+
+
+@dataclass(frozen=True)
+class Run:
+    team: Team
+    checkpoints: Checkpoints
+    logs: Path | None
+    seed: int
+    mixed_precision: bool
+
+
+class _Loss(nn.Module):
+    """A stage's loss as a module's `forward`, which is what DistributedDataParallel wraps."""
+
+    def __init__(self, stage: Stage) -> None:
+        super().__init__()
+        self.trained = nn.ParameterList(own for own in stage.state.parameters() if own.requires_grad)
+        self.forward = stage.loss  # type: ignore[assignment]
+
+
+def mean_figures(loss: Callable[[np.random.Generator], tuple[Tensor, Figures]], batches: int) -> dict[str, float]:
+    """A validation on the same draws every time, whose score is the loss."""
+    random = np.random.default_rng(0)
+    torch.manual_seed(0)
+    rows = [{"score": total} | figures for total, figures in (loss(random) for _ in range(batches))]
+    return {name: float(np.mean([float(row[name]) for row in rows])) for name in rows[0]}
+
+
+def run_stage(stage: Stage, run: Run) -> dict[str, float]:
+    """Leaves the best weights in `stage.state`, and returns their validation figures.
+
+    Every update is seeded by its number, so a run that was stopped resumes to the same result.
+    """
+    saved = run.checkpoints.read(stage.name)
+    if not run.team.agrees(saved["update"] if saved else 0):
+        raise GlosError("The processes see different checkpoints: give every machine the same, shared model folder.")
+    if saved:
+        stage.state.load_state_dict(saved["state"])
+    else:
+        stage.begin()
+    if not saved or saved["update"] < stage.schedule.updates:
+        return _Training(stage, run, saved).finish()
+    stage.state.eval()
+    return dict(saved["figures"])
+
+
+class _Training:
+    def __init__(self, stage: Stage, run: Run, saved: dict[str, Any] | None) -> None:
+        self.stage, self.run, loss = stage, run, _Loss(stage)
+        self.parameters = list(loss.trained)
+        self.loss = DistributedDataParallel(loss, find_unused_parameters=True) if run.team.size > 1 else loss
+        self.optimiser = torch.optim.AdamW(
+            self.parameters, betas=(0.9, 0.99), weight_decay=stage.schedule.weight_decay, fused=True
+        )
+        self.done, self.best, self.figures = 0, {}, {"score": math.inf}
+        if saved:
+            self.optimiser.load_state_dict(saved.pop("optimiser"))
+            self.done, self.best, self.figures = saved["update"], saved["best"], saved["figures"]
+            saved.clear()
+        self.next_save = time.monotonic() + SECONDS_BETWEEN_CHECKPOINTS
+
+    def finish(self) -> dict[str, float]:
+        stage, team, updates = self.stage, self.run.team, self.stage.schedule.updates
+        validations = set(np.linspace(0, updates, stage.schedule.validations + 1).round()[1:].astype(int))
+        with Progress(stage.name, self.done, updates, self.run.logs, shown=team.leads) as progress:
+            while self.done < updates:
+                figures = self._update()
+                if self.done in validations:
+                    self._keep_if_best(team.lead(lambda: self._validate(progress)))
+                team.lead(lambda: self._record(progress, figures))  # noqa: B023
+        stage.state.load_state_dict(self.best or stage.state.state_dict())
+        stage.state.eval()
+        finished = {"update": updates, "state": stage.state.state_dict(), "figures": self.figures}
+        team.lead(lambda: self.run.checkpoints.write(stage.name, **finished))
+        return self.figures
+
+    def _update(self) -> Figures:
+        stage, team = self.stage, self.run.team
+        random = np.random.default_rng([self.run.seed, zlib.crc32(stage.name.encode()), self.done, team.rank])
+        torch.manual_seed(int(random.integers(2**62)))
+        rate = stage.schedule.learning_rate * _warm_then_cool(self.done / stage.schedule.updates)
+        self.optimiser.param_groups[0]["lr"] = rate
+        self.optimiser.zero_grad()
+        stage.state.train()
+        with autocast(team.device, self.run.mixed_precision):
+            loss, figures = self.loss(random, team.share_of(stage.schedule.batch))
+        loss.backward()
+        # Every process holds the same gradients by now, so all stop together.
+        if not nn.utils.clip_grad_norm_(self.parameters, 1.0).isfinite():
+            raise GlosError(
+                f"The {stage.name}'s loss stopped being a number at update {self.done + 1}. Any earlier checkpoint is "
+                f"intact. Train again in a new folder, with a lower {stage.name}.learning_rate or another seed."
+            )
+        self.optimiser.step()
+        self.done += 1
+        return {"loss": loss, "learning_rate": torch.tensor(rate)} | figures
+
+    @torch.no_grad()
+    def _validate(self, progress: Progress) -> dict[str, float]:
+        self.stage.state.eval()
+        with autocast(self.run.team.device, self.run.mixed_precision):
+            figures = self.stage.validate()
+        progress.validated(self.done, figures)
+        return figures
+
+    def _keep_if_best(self, figures: dict[str, float]) -> None:
+        if figures["score"] <= self.figures["score"]:
+            self.figures = figures | {"update": self.done}
+            self.best = _copied(self.stage.state)
+
+    def _record(self, progress: Progress, figures: Figures) -> None:
+        progress.updated(self.done, {name: own.item() for name, own in figures.items()})
+        started, state = time.monotonic(), self.stage.state
+        if started < self.next_save or self.done == self.stage.schedule.updates:
+            return
+        if all(own.isfinite().all() for own in state.state_dict().values()):  # if not, the next update says so
+            content = {"optimiser": self.optimiser.state_dict(), "best": self.best, "figures": self.figures}
+            self.run.checkpoints.write(self.stage.name, update=self.done, state=state.state_dict(), **content)
+            spent = time.monotonic() - started
+            self.next_save = started + max(SECONDS_BETWEEN_CHECKPOINTS, spent / SHARE_SPENT_SAVING)
+
+
+def _copied(state: nn.Module) -> dict[str, Tensor]:
+    """On the CPU. Tied weights stay one tensor."""
+    weights = state.state_dict()
+    copies = {(own.data_ptr(), own.shape): own for own in weights.values()}
+    copies = {key: own.to("cpu", copy=True) for key, own in copies.items()}
+    return {name: copies[own.data_ptr(), own.shape] for name, own in weights.items()}
+
+
+def _warm_then_cool(progress: float) -> float:
+    return min(0.05 + progress / 0.02, 1, (1 - progress) / 0.8)

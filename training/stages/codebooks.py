@@ -1,0 +1,43 @@
+"""Learning the codebooks as moving averages of the latents that choose them, in place of equation 2's second term."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from glos_core.networks.quantisers import Codebook
+
+from ..running.team import Team
+
+DECAY = 0.99
+LEAST_USE = 0.03  # of an even share. A code that is chosen less is moved onto one of the batch's latents
+
+
+class CodebookLearner(nn.Module):
+    """Its sums are over the whole team, so every process holds the same codebook."""
+
+    counts: Tensor
+    sums: Tensor
+
+    def __init__(self, codebook: Codebook, team: Team) -> None:
+        super().__init__()
+        self.codebook, self.team = codebook, team
+        self.register_buffer("counts", codebook.vectors.new_zeros(len(codebook.vectors)))
+        self.register_buffer("sums", torch.zeros_like(codebook.vectors))
+
+    @torch.no_grad()
+    def learn(self, latents: Tensor) -> None:
+        """latents: (n, width)."""
+        size = len(self.counts)
+        chosen = F.one_hot(self.codebook.digits(latents)[:, 0], size).float()
+        # Each process offers its own latents for a share of the codes.
+        mine = (torch.arange(size) % self.team.size == self.team.rank).to(latents.device)
+        offered = latents[torch.randint(len(latents), (size,))] * mine[:, None]
+        totals = self.team.total(torch.cat([chosen.sum(0)[:, None], chosen.T @ latents, offered], 1))
+        counts, sums, offered = totals.split([1, latents.shape[1], latents.shape[1]], 1)
+        even_share = counts.mean()
+        self.counts.lerp_(counts[:, 0], 1 - DECAY)
+        self.sums.lerp_(sums, 1 - DECAY)
+        dead = self.counts < LEAST_USE * even_share
+        self.counts.copy_(torch.where(dead, 2 * LEAST_USE * even_share, self.counts))
+        self.sums.copy_(torch.where(dead[:, None], offered * self.counts[:, None], self.sums))
+        self.codebook.vectors.copy_(self.sums / self.counts[:, None])

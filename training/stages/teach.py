@@ -1,0 +1,148 @@
+"""`glos teach`: a copy of a model that knows a few more signs.
+
+Only the new signs' learned vectors are trained, through the frozen denoiser, so no old sign can change.
+"""
+
+import shutil
+import tempfile
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from glos_core.errors import GlosError
+from glos_core.files import claiming_folder, read_text, replacing
+from glos_core.model.config import LEARNED
+from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
+from glos_core.motion.motion import Motion
+from glos_core.networks.condition import LearnedCondition
+from glos_core.networks.glos import GLOS
+from glos_core.networks.runtime import load_networks, save_networks
+from glos_core.pipeline.generator import Generator
+from glos_core.pipeline.plan import plan_of_variants
+from glos_core.pipeline.track import Segment
+
+from ..corpus.prepare import Options, prepare
+from ..corpus.store import TRAIN, Clip
+from ..importers.entry import Entry
+from ..running.checkpoints import Checkpoints
+from ..running.loop import Run, run_stage
+from ..running.presets import DenoiserSchedule
+from ..running.team import joined
+from .batches import Batches
+from .composer import Composer
+from .denoiser import denoiser_stage, sign_codes
+from .train import MODEL_FILES
+from .vocabulary import take_variants
+
+MOST_TAKES = 200
+OLD_SIGNS = 300  # performed by the model itself, as the new signs' neighbours
+FEWEST_UPDATES, UPDATES_A_TAKE, LEARNING_RATE = 200, 6, 0.02
+
+
+def teach(
+    generator: Generator, entries: Sequence[Entry], folder: Path, options: Options
+) -> tuple[list[str], dict[str, str]]:
+    """Returns the glosses that were taught, and the takes that were skipped, each with its reason."""
+    old = generator.info
+    if old.config.condition != LEARNED:
+        raise GlosError("A model with the paper's condition cannot be taught: add the takes to its corpus, and train.")
+    if len(entries) > MOST_TAKES:
+        raise GlosError(
+            f"{len(entries)} takes are too many to teach at once: give up to {MOST_TAKES}, or train on them."
+        )
+    entries = [
+        replace(
+            own,
+            split=TRAIN,
+            sentence=False,
+            fault=own.fault or "a take has one gloss, as in THANK-YOU" * (len(own.glosses) > 1),
+        )
+        for own in entries
+    ]
+    with (
+        claiming_folder(folder, MODEL_FILES, "model"),
+        tempfile.TemporaryDirectory() as scratch,
+        joined(generator.device) as team,
+    ):
+        if (folder / DESCRIPTION).exists():
+            raise GlosError(f"{folder} already holds a model: choose another folder for the copy.")
+        corpus = prepare(entries, Path(scratch, "corpus"), replace(options, fps=old.fps))
+        info = replace(
+            old, vocabulary=old.vocabulary.with_variants(take_variants(corpus.clips, old.skeleton, old.config))
+        )
+        networks = _grown(load_networks(generator.folder, old), info).to(team.device)
+        composer = Composer([*_performed_signs(generator), *(_with_face_of(info, clip) for clip in corpus.clips)], info)
+        first_new = len(old.vocabulary.variants)
+        new = list(range(first_new, len(info.vocabulary.variants)))
+        composer.drawn += new * -(-2 * len(composer.drawn) // len(new))
+
+        schedule = DenoiserSchedule(FEWEST_UPDATES + UPDATES_A_TAKE * len(new), 8, LEARNING_RATE, validations=2)
+        batches = Batches(info, composer, team.device)
+        stage = denoiser_stage(networks, batches, batches, schedule)
+        stage = replace(stage, name="teaching", begin=lambda: _first_guess(networks, composer, first_new))
+        run_stage(stage, Run(team, Checkpoints(Path(scratch), ""), None, seed=0, mixed_precision=True))
+
+        taught = list(dict.fromkeys(clip.glosses[0] for clip in corpus.clips))
+        _save(generator.folder, folder, networks, info, taught)
+    return taught, corpus.skipped
+
+
+def _grown(old: GLOS, info: ModelInfo) -> GLOS:
+    """With rows for the new signs, and nothing else left to train. A new gloss has the mean text embedding."""
+    networks, weights = GLOS(info), old.state_dict()
+    known = len(weights["condition.learned"])
+    for name in ("condition.text", "condition.learned"):
+        added = len(networks.state_dict()[name]) - len(weights[name])
+        weights[name] = torch.cat([weights[name], weights[name].mean(0).expand(added, -1)])
+    networks.load_state_dict(weights)
+    networks.requires_grad_(False)
+    assert isinstance(networks.condition, LearnedCondition)
+    networks.condition.learned.requires_grad_().register_hook(
+        lambda gradient: gradient * (torch.arange(len(gradient), device=gradient.device) >= known)[:, None]
+    )
+    return networks
+
+
+def _performed_signs(generator: Generator) -> list[Motion | None]:
+    """For some of the model's variants, what it makes of them."""
+    count = len(generator.info.vocabulary.variants)
+    chosen = np.random.default_rng(0).permutation(np.arange(1, count))[:OLD_SIGNS].tolist()
+    (motion,) = generator.perform([plan_of_variants(chosen, generator.info)])
+    signs = {variant: motion.cut(sign.start, sign.end) for variant, sign in zip(chosen, motion.signs, strict=True)}
+    return [signs.get(variant) for variant in range(1, count)]
+
+
+def _with_face_of(info: ModelInfo, clip: Clip) -> Motion:
+    motion = clip.motion
+    return replace(motion, face={name: motion.face.get(name, np.zeros(len(motion))) for name in info.face_channels})
+
+
+@torch.no_grad()
+def _first_guess(networks: GLOS, composer: Composer, first_new: int) -> None:
+    """The old signs show how learned vectors follow from codes, nearly linearly."""
+    vocabulary, learned = composer.vocabulary, networks.condition.get_parameter("learned")
+
+    def codes_and_rows(variants: list[int]) -> tuple[torch.Tensor, list[int]]:
+        takes = (composer.features([Segment(own, vocabulary.variants[own].steps, 0)]) for own in variants)
+        codes = torch.cat([sign_codes(networks, [take]) for take in takes])
+        rows = [row for own in variants for row in range(*vocabulary.first_knot[own : own + 2])]
+        return torch.nn.functional.pad(codes, (0, 1), value=1), rows
+
+    known, rows = codes_and_rows([own for own in composer.takes if own < first_new])
+    ridge = torch.eye(known.shape[1], device=known.device)
+    mapping = torch.linalg.solve(known.T @ known + ridge, known.T @ learned[rows])
+    codes, rows = codes_and_rows([own for own in composer.takes if own >= first_new])
+    learned[rows] = codes @ mapping
+
+
+def _save(source: Path, folder: Path, networks: GLOS, info: ModelInfo, taught: list[str]) -> None:
+    save_networks(folder, networks)
+    if info.has_glosser:
+        shutil.copytree(source / GLOSSER, folder / GLOSSER, dirs_exist_ok=True)
+    card = read_text(source / CARD) if (source / CARD).is_file() else "# GLOS model\n"
+    with replacing(folder / CARD) as draft:
+        draft.write_text(f"{card}\nThis copy was also taught: {', '.join(taught)}.\n", encoding="utf-8")
+    info.save(folder)

@@ -1,0 +1,98 @@
+"""A corpus's vocabulary, and a recorded sentence in its terms."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import torch
+
+from glos_core.model.config import LEARNED, ModelConfig
+from glos_core.model.vocabulary import USUAL_STEP_RATE, USUAL_TRAVEL, Travel, Variant, Vocabulary, wrist_travel
+from glos_core.motion.motion import ROTATION_FEATURES, Sign
+from glos_core.motion.skeleton import Skeleton
+from glos_core.pipeline.track import Segment
+
+from ..corpus.store import Clip, Corpus
+from ..kinematics import Kinematics
+
+IN_SENTENCES = "sentences"  # the source of a variant that stands for all of a gloss's uses
+Use = tuple[Clip, Sign]
+
+
+def spans_of(clip: Clip, config: ModelConfig) -> list[Sign]:
+    """With the paper's conditions, transitions lie inside the glosses: two neighbours share the gap between them."""
+    if config.condition == LEARNED:
+        return list(clip.signs)
+    borders = [clip.signs[0].start, *((a.end + b.start) // 2 for a, b in pairwise(clip.signs)), clip.signs[-1].end]
+    return [
+        replace(sign, start=start, end=end) for sign, (start, end) in zip(clip.signs, pairwise(borders), strict=True)
+    ]
+
+
+def uses_of(sentences: Sequence[Clip], config: ModelConfig) -> dict[str, list[Use]]:
+    uses: dict[str, list[Use]] = {}
+    for clip in sentences:
+        for sign in spans_of(clip, config):
+            if sign.end > sign.start:
+                uses.setdefault(sign.gloss, []).append((clip, sign))
+    return uses
+
+
+def corpus_vocabulary(corpus: Corpus, config: ModelConfig, sentences: Sequence[Clip] = ()) -> Vocabulary:
+    """The resting pose, then a variant for each take, then one for each gloss of the sentences.
+
+    Two takes of a word may be different signs, so none are blended.
+    """
+    (resting,) = _wrists(corpus.skeleton, corpus.rest.reshape(1, -1)).tolist()
+    variants = [Variant("", 1, resting, resting), *take_variants(corpus.takes(), corpus.skeleton, config)]
+    pooled = {gloss: _variant(own, corpus.skeleton, config) for gloss, own in uses_of(sentences, config).items()}
+    usual = np.multiply(USUAL_TRAVEL, corpus.fps / config.frames_per_step / USUAL_STEP_RATE).tolist()
+    between = usual if len(variants) > 1 else _fitted_travel(sentences, pooled, config)
+    return Vocabulary(
+        [*variants, *(replace(own, source=IN_SENTENCES) for own in pooled.values())], {}, (between, usual)
+    )
+
+
+def take_variants(takes: Sequence[Clip], skeleton: Skeleton, config: ModelConfig) -> list[Variant]:
+    return [_variant([(clip, clip.signs[0])], skeleton, config) for clip in takes]
+
+
+def sentence_segments(clip: Clip, vocabulary: Vocabulary, config: ModelConfig) -> list[Segment]:
+    """Its spans in whole steps, from the start of its first sign. A sign under half a step long may get none."""
+    signs = spans_of(clip, config)
+    borders = np.ravel([(sign.start, sign.end) for sign in signs]) - signs[0].start
+    lengths = np.diff(np.floor(borders / config.frames_per_step + 0.5), prepend=0).astype(int).reshape(-1, 2).tolist()
+    return [
+        Segment(vocabulary.trained[sign.gloss][-1], steps, lead_in)
+        for sign, (lead_in, steps) in zip(signs, lengths, strict=True)
+    ]
+
+
+def _variant(uses: Sequence[Use], skeleton: Skeleton, config: ModelConfig) -> Variant:
+    """With the mean length of its uses, and the mean ends of up to 50 of them."""
+    steps = max(1, round(np.mean([sign.end - sign.start for _, sign in uses]) / config.frames_per_step))
+    ends = [clip.file.read(clip.first + frame, 1) for clip, sign in uses[:50] for frame in (sign.start, sign.end - 1)]
+    enter, leave = _wrists(skeleton, np.concatenate(ends)).reshape(-1, 2, 6).mean(0).round(2).tolist()
+    return Variant(uses[0][1].gloss, steps, enter, leave, uses[0][0].source)
+
+
+def _wrists(skeleton: Skeleton, features: np.ndarray) -> np.ndarray:
+    """(frames, features) -> (frames, 6)."""
+    rotations = torch.tensor(features[:, :ROTATION_FEATURES]).unflatten(1, (-1, 3))
+    wrists, _ = Kinematics(skeleton, ["left_wrist", "right_wrist"]).from_rotvecs(rotations)
+    return np.asarray(wrists.permute(2, 0, 1).flatten(1).double().round(decimals=2))
+
+
+def _fitted_travel(sentences: Sequence[Clip], variants: dict[str, Variant], config: ModelConfig) -> Travel:
+    """The line that best gives the gaps between the sentences' signs."""
+    rows = [
+        (wrist_travel(variants[one.gloss], variants[other.gloss]), (other.start - one.end) / config.frames_per_step)
+        for clip in sentences
+        for one, other in pairwise(spans_of(clip, config))
+        if one.gloss in variants and other.gloss in variants
+    ]
+    metres, steps = np.array(rows or [(0, 0)]).T
+    per_metre = np.mean((metres - metres.mean()) * steps) / (metres.var() + 1e-4)
+    per_metre = np.clip(per_metre, 0, steps.mean() / (metres.mean() + 1e-4))
+    return round(steps.mean() - per_metre * metres.mean(), 2), round(per_metre, 2)

@@ -1,6 +1,6 @@
 """The paper's Table 1: five conditions, trained with one codec and equal budgets, and judged with test-set lengths.
 
-python -m benchmarks.table1 CORPUS FOLDER [--config FILE.toml] [--jobs N]
+python -m benchmarks.table1 CORPUS FOLDER [--config FILE.toml] [--jobs N] [--epochs N]
 
 Repeat the command to resume.
 """
@@ -24,7 +24,7 @@ ROWS = {
 SHOWN = ("dtw_jpe_body_cm", "dtw_jpe_hands_cm", "dtw_jpe_all_cm", "wer", "bleu4", "rouge")
 
 
-def main(corpus: Path, folder: Path, config: Path, jobs: int) -> None:
+def main(corpus: Path, folder: Path, config: Path, jobs: int, epochs: int) -> None:
     def glos(*arguments: object) -> None:
         subprocess.run([sys.executable, "-m", "glos_core", *map(str, arguments)], check=True)
 
@@ -32,7 +32,7 @@ def main(corpus: Path, folder: Path, config: Path, jobs: int) -> None:
         model, report = folder / name, folder / f"{name}-report"
         if not (model / "model.json").exists():
             glos("train", corpus, "-o", model, "--config", config, *options)
-        glos("evaluate", model, corpus, "-o", report, "--lengths", "test")
+        glos("evaluate", model, corpus, "-o", report, "--lengths", "test", "--epochs", epochs)
         return dict(json.loads((report / "report.json").read_text(encoding="utf-8"))["rows"])
 
     rows = run("codec", "--set", "denoiser.updates=1")  # which also trains the judge
@@ -51,4 +51,5 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--config", type=Path, default=Path(__file__).parent.parent / "recipes" / "table1-small.toml")
     parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--epochs", type=int, default=10, help="of the judge's training")
     main(**vars(parser.parse_args()))

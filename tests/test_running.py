@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -135,20 +134,24 @@ def command(corpus, folder, text_encoder, *changes):
 def test_a_full_disk_stops_it_and_loses_nothing(tmp_path, sentence_corpus, text_encoder, unbroken):
     """A limit on file size fails a write midway, as a full disk does."""
 
-    def run(limit):
-        def limited():
-            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-            resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+    filling = (
+        "import resource; from glos_training.running.checkpoints import Checkpoints; write = Checkpoints.write\n"
+        "def fill(self, name, **content):\n"
+        "    write(self, name, **content)\n"
+        "    if content.get('update') == 2: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000))\n"
+        "Checkpoints.write = fill\n"
+    )
 
-        arguments = [sys.executable, "-c", SAVING_ALWAYS, *command(sentence_corpus, tmp_path, text_encoder)]
-        return subprocess.run(arguments, capture_output=True, text=True, preexec_fn=limited)
+    def run(prelude):
+        arguments = [sys.executable, "-c", prelude + SAVING_ALWAYS, *command(sentence_corpus, tmp_path, text_encoder)]
+        return subprocess.run(arguments, capture_output=True, text=True)
 
-    stopped = run(900_000)
+    stopped = run(filling)
     assert stopped.returncode == 1
     assert "checkpoint is intact" in stopped.stderr.splitlines()[-1]
     assert "Traceback" not in stopped.stderr
     assert torch.load(tmp_path / "checkpoints" / "codec.pt")["update"] == 2
-    assert run(resource.RLIM_INFINITY).returncode == 0
+    assert run("").returncode == 0
     assert weights(tmp_path) == weights(unbroken)
 
 

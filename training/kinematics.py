@@ -35,6 +35,11 @@ def multiply(a: Tensor, b: Tensor) -> Tensor:
 class Kinematics(nn.Module):
     """Places the named joints and markers of a skeleton whose pelvis stays still."""
 
+    parents: Tensor
+    order: Tensor
+    turning: Tensor
+    offsets: Tensor
+
     def __init__(self, skeleton: Skeleton, points: Sequence[str]) -> None:
         super().__init__()
         parent = {name: JOINTS[PARENTS[JOINT[name]]] for name in JOINTS[1:]}
@@ -52,14 +57,14 @@ class Kinematics(nn.Module):
         ]
         self.counts = [len(turning.intersection(level)) for level in self.levels[1:]]
         self.joints = [name for level in self.levels[1:] for name in level if name in turning]
-        self.parents = [
-            [above.index(parent[name]) for name in level]
-            for above, level in zip(self.levels, self.levels[1:], strict=False)
-        ]
+        pairs = zip(self.levels, self.levels[1:], strict=False)
+        self.register_buffer(
+            "parents", torch.tensor([above.index(parent[own]) for above, level in pairs for own in level])
+        )
         below = [name for level in self.levels[1:] for name in level]
-        self.order = [["pelvis", *below].index(name) for name in points]
+        self.register_buffer("order", torch.tensor([["pelvis", *below].index(name) for name in points]))
+        self.register_buffer("turning", torch.tensor([JOINT[name] for name in self.joints]))
         offsets = [skeleton.position(name) - skeleton.position(parent[name]) for name in below]
-        self.offsets: Tensor
         self.register_buffer("offsets", torch.tensor(np.array([skeleton.position("pelvis"), *offsets])).float())
 
     def forward(self, local: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
@@ -69,16 +74,15 @@ class Kinematics(nn.Module):
         places = [root[..., None].expand(1, 3, frames)]
         turn = torch.eye(3, device=local.device)[None, :, :, None].expand(1, 3, 3, frames)
         turns: list[Tensor] = []
-        for parents, offset, own in zip(self.parents, offsets, local.split(self.counts), strict=True):
-            index = torch.tensor(parents, device=local.device)
+        parents = self.parents.split([len(own) for own in offsets])
+        for index, offset, own in zip(parents, offsets, local.split(self.counts), strict=True):
             inherited = turn.index_select(0, index)
             places.append(places[-1].index_select(0, index) + (inherited * offset[:, None, :, None]).sum(2))
             turn = multiply(inherited[: len(own)], own)
             turns += turn.unbind()
-        order = torch.tensor(self.order, device=local.device)
-        return torch.cat(places).index_select(0, order), dict(zip(self.joints, turns, strict=True))
+        return torch.cat(places).index_select(0, self.order), dict(zip(self.joints, turns, strict=True))
 
     def from_rotvecs(self, rotations: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
         """The same, from a Motion's rotations (frames, 55, 3)."""
-        chosen = rotations[:, [JOINT[name] for name in self.joints]]
+        chosen = rotations.index_select(1, self.turning)
         return self.forward(rotvec_to_matrix(chosen.permute(1, 2, 0).contiguous()))

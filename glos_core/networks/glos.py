@@ -26,8 +26,9 @@ class GLOS(nn.Module):
         self.process = MaskAndReplace(config.mask, config.diffusion_steps, config.replace_rate)
 
     def per_digit(self, per_part: Tensor) -> Tensor:
-        """(..., parts) -> (..., digits)."""
-        return per_part[..., [part for part, digits in enumerate(self.config.part_digits) for _ in range(digits)]]
+        """(batch, steps, parts) -> (batch, steps, digits)."""
+        parts = zip(per_part.split(1, -1), self.config.part_digits, strict=True)
+        return torch.cat([own.expand(-1, -1, digits) for own, digits in parts], -1)
 
     def step(self, tokens: Tensor, condition: Tensor, valid: Tensor, times: Tensor, noise: Tensor) -> Tensor:
         """One reverse step, from times[0] to times[1].

@@ -53,12 +53,16 @@ class PVQVAE(nn.Module):
     spread: Tensor
     lowest: Tensor
     highest: Tensor
+    by_part: Tensor
+    by_column: Tensor
 
     def __init__(self, config: ModelConfig, face_channels: int) -> None:
         super().__init__()
         self.config = config
         self.columns = part_columns(face_channels)
-        self.column_order = torch.tensor([column for part in self.columns for column in part]).argsort().tolist()
+        by_part = torch.tensor([column for part in self.columns for column in part])
+        self.register_buffer("by_part", by_part, persistent=False)
+        self.register_buffer("by_column", by_part.argsort(), persistent=False)
         self.quantisers: list[Grid | Codebook] = [Grid(digits, config.levels) for digits in config.digits]
         if config.codes:
             self.quantisers = [Codebook(size, config.codec_width) for size in config.codes]
@@ -88,8 +92,8 @@ class PVQVAE(nn.Module):
     def latents(self, features: Tensor, valid: Tensor | None = None) -> list[Tensor]:
         """Each part's encoder's output, (batch, steps, n)."""
         scaled = ((features - self.mean) / self.spread).unflatten(1, (-1, self.config.frames_per_step))
-        parts = zip(self.encoders, self.columns, strict=True)
-        return [encoder(scaled[..., own].flatten(2), valid) for encoder, own in parts]
+        parts = scaled.index_select(-1, self.by_part).split([len(own) for own in self.columns], -1)
+        return [encoder(own.flatten(2), valid) for encoder, own in zip(self.encoders, parts, strict=True)]
 
     def codes(self, tokens: Tensor) -> list[Tensor]:
         """Each part's decoder's input, (batch, steps, n)."""
@@ -105,7 +109,7 @@ class PVQVAE(nn.Module):
         parts = [
             decoder(own, valid).unflatten(2, (stride, -1)) for decoder, own in zip(self.decoders, codes, strict=True)
         ]
-        scaled = torch.cat(parts, -1).flatten(1, 2)[..., self.column_order]
+        scaled = torch.cat(parts, -1).flatten(1, 2).index_select(-1, self.by_column)
         # A 1-2-1 filter removes the ripple that a step's frames would otherwise leave in a still pose.
         present = (
             torch.ones_like(scaled[..., :1]) if valid is None else valid.repeat_interleave(stride, 1)[..., None].float()

@@ -123,5 +123,5 @@ class Batches:
         return Signing(self.composer.features(segments), segments)
 
     def _batch(self, fields: list[np.ndarray]) -> Batch:
-        features, *track = (torch.from_numpy(own).to(self.device) for own in fields)
+        features, *track = (torch.from_numpy(own).to(self.device, non_blocking=True) for own in fields)
         return Batch(features.flatten(1, 2), track, features.new_zeros(0, self.info.config.text_width))

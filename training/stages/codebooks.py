@@ -2,7 +2,6 @@
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional as F
 
 from glos_core.networks.quantisers import Codebook
 
@@ -28,10 +27,10 @@ class CodebookLearner(nn.Module):
     def learn(self, latents: Tensor) -> None:
         """latents: (n, width)."""
         size = len(self.counts)
-        chosen = F.one_hot(self.codebook.digits(latents)[:, 0], size).float()
+        chosen = (self.codebook.digits(latents) == torch.arange(size, device=latents.device)).float()
         # Each process offers its own latents for a share of the codes.
-        mine = (torch.arange(size) % self.team.size == self.team.rank).to(latents.device)
-        offered = latents[torch.randint(len(latents), (size,))] * mine[:, None]
+        mine = torch.arange(size, device=latents.device) % self.team.size == self.team.rank
+        offered = latents[torch.randint(len(latents), (size,), device=latents.device)] * mine[:, None]
         totals = self.team.total(torch.cat([chosen.sum(0)[:, None], chosen.T @ latents, offered], 1))
         counts, sums, offered = totals.split([1, latents.shape[1], latents.shape[1]], 1)
         even_share = counts.mean()

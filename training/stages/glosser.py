@@ -14,8 +14,6 @@ from transformers import (
     AutoModelForSeq2SeqLM,
     AutoTokenizer,
     PreTrainedTokenizerFast,
-    T5Config,
-    T5ForConditionalGeneration,
 )
 
 from glos_core.errors import GlosError
@@ -115,12 +113,13 @@ def _pretrained(name: str, language: str) -> tuple[Any, Any]:
 
 
 def _untrained(words: list[str]) -> tuple[Any, Any]:
-    """A very small T5 on whole words, which needs no download."""
+    """A very small mBART on whole words, which needs no download."""
     pieces = Tokenizer(models.WordLevel({own: n for n, own in enumerate(["<pad>", "</s>", "<unk>", *words])}, "<unk>"))
     each_character = pre_tokenizers.Split(Regex(f"[{CJK}]"), "isolated")
     pieces.pre_tokenizer = pre_tokenizers.Sequence([pre_tokenizers.WhitespaceSplit(), each_character])
     pieces.post_processor = processors.TemplateProcessing("$A </s>", special_tokens=[("</s>", 1)])
     tokenizer = PreTrainedTokenizerFast(tokenizer_object=pieces, pad_token="<pad>", eos_token="</s>", unk_token="<unk>")
-    sizes: dict[str, Any] = {"d_model": 64, "d_kv": 16, "d_ff": 128, "num_layers": 1, "num_heads": 4}
-    config = T5Config(vocab_size=len(tokenizer), dropout_rate=0.0, **sizes | {"decoder_start_token_id": 0})
-    return T5ForConditionalGeneration(config), tokenizer
+    layers = {"layers": 1, "ffn_dim": 128, "attention_heads": 4}
+    sizes: dict[str, Any] = {f"{side}_{name}": own for side in ("encoder", "decoder") for name, own in layers.items()}
+    sizes |= {"vocab_size": len(tokenizer), "d_model": 64, "init_std": 0.08, "pad_token_id": 0, "eos_token_id": 1}
+    return AutoModelForSeq2SeqLM.from_config(AutoConfig.for_model("mbart", **sizes)), tokenizer

@@ -15,7 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 BPY_PYTHONS = ("3.11", "3.13")  # Blender's module exists for these only
 TESTED_TORCH = "torch==2.13.0"
-TRAINING_COMMANDS = ("prepare", "train", "choose", "evaluate")
+TRAINING_COMMANDS = ("prepare", "train", "teach", "choose", "evaluate")
 # On Debian and Ubuntu: what Blender's module links to, and the tests' second FBX reader.
 BLENDER_LIBRARIES = ["libgl1", "libsm6", "libxfixes3", "libxi6", "libxkbcommon0", "libxrender1"]
 TEST_PROGRAMS = ["assimp-utils"]
@@ -75,7 +75,7 @@ def test(pytest_arguments: list[str]) -> None:
     if not python311:
         raise SystemExit("The tests need Python 3.11 on PATH, for Blender 4.5's module.")
     install_system_packages(BLENDER_LIBRARIES + TEST_PROGRAMS)
-    python = program(set_up("training", "dev"), "python")
+    python = program(set_up("training", "video", "dev"), "python")
     install(ROOT / ".venv-bpy45", python311, "bpy==4.5.*", "numpy<2")
     os.environ["GLOS_TEST_BLENDERS"] = os.pathsep.join(map(str, (python, program(ROOT / ".venv-bpy45", "python"))))
     for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", *pytest_arguments]):

@@ -41,9 +41,8 @@ def main(model: Path | None, signs: list[int]) -> None:
             started = time.perf_counter()
             frames = len(generators["cuda"].generate(text(count), glosses=True))
             seconds.append(time.perf_counter() - started)
-        print(
-            f"{count} signs on {torch.cuda.get_device_name()}: {min(seconds):.3f} s, {frames / min(seconds):,.0f} frames/s"
-        )
+        best = min(seconds)
+        print(f"{count} signs on {torch.cuda.get_device_name()}: {best:.3f} s, {frames / best:,.0f} frames/s")
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ from mathutils.bvhtree import BVHTree
 from scipy.spatial import KDTree
 
 from glos_blender.keyframes import key_motion
+from glos_blender.rigs.humanoid import Humanoid
 from glos_blender.signer import add_signer
 from glos_core import Generator
 from glos_core.motion.signer import signer_mesh
@@ -74,7 +75,7 @@ def main(lexicon: Path, model: Path | None) -> None:
     depths = []
     for sentence in random_sentences(touching, 8, 0):
         motion = generator.generate(" ".join(sentence), glosses=True)
-        action = key_motion(bpy.context.scene, body.rig, motion, "Space")
+        action = key_motion(bpy.context.scene, Humanoid(body.rig), motion, "Space")
         measured = [body.measure(1 + frame) for frame in range(0, len(motion), 2)]
         bpy.data.actions.remove(action)
         depths += [depth for _, depth in measured]

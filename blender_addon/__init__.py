@@ -1,11 +1,21 @@
 # SPDX-License-Identifier: GPL-3.0-or-later
-"""The GLOS add-on: type a sentence, and get it signed on an SMPL-X rig."""
+"""The GLOS add-on: type a sentence, and get it signed on a character."""
 
 import bpy
 
-from . import actions, backend, operators, panel, preferences, properties
+from . import actions, backend, playback, preferences, properties
+from .editing import plan
+from .operators import asking, editing, files, generating
+from .panels import character, main, signs
 
-CLASSES = (*properties.CLASSES, preferences.Preferences, *operators.CLASSES, *panel.CLASSES)
+DATA = (properties.Settings, properties.BoneChoice, plan.SignEntry, plan.Signing)
+INTERFACE = (
+    *(preferences.Preferences, asking.Cancel),
+    *(generating.AddSigner, generating.Generate, generating.GenerateScript, generating.SignPlan),
+    *(editing.Apply, editing.Insert, editing.Delete, editing.Move, editing.Revert),
+    *(files.Export, files.CorrectMapping, files.ResetMapping, files.SaveMapping, files.LoadMapping),
+    *(main.MainPanel, signs.SignList, signs.SignsPanel, main.ScriptPanel, character.CharacterPanel, main.OptionsPanel),
+)
 
 
 @bpy.app.handlers.persistent
@@ -15,17 +25,28 @@ def _follow_action(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> No
             actions.follow_rig(update.id.original)
 
 
-def register() -> None:
-    for own in CLASSES:
+def register_data() -> None:
+    """What a .blend file holds, which the command line needs too."""
+    for own in DATA:
         bpy.utils.register_class(own)
     bpy.types.Scene.glos = bpy.props.PointerProperty(type=properties.Settings)
-    bpy.types.Action.glos = bpy.props.PointerProperty(type=properties.Signing)
+    bpy.types.Action.glos = bpy.props.PointerProperty(type=plan.Signing)
+    overridable = {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
+    bpy.types.Object.glos_bones = bpy.props.CollectionProperty(type=properties.BoneChoice, override=overridable)
+
+
+def register() -> None:
+    register_data()
+    for own in INTERFACE:
+        bpy.utils.register_class(own)
     bpy.app.handlers.depsgraph_update_post.append(_follow_action)
+    playback.register()
 
 
 def unregister() -> None:
     backend.shut_down()
+    playback.unregister()
     bpy.app.handlers.depsgraph_update_post.remove(_follow_action)
-    del bpy.types.Action.glos, bpy.types.Scene.glos
-    for own in reversed(CLASSES):
+    del bpy.types.Action.glos, bpy.types.Scene.glos, bpy.types.Object.glos_bones
+    for own in reversed(DATA + INTERFACE):
         bpy.utils.unregister_class(own)

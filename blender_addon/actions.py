@@ -3,13 +3,16 @@
 Bones and shape keys are animated apart: by two slots of one action, or before 4.4 by two actions.
 """
 
+import json
+from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 import bpy
 
-from .rig import meshes_of
+from .rigs.face import face_keys
 
-OURS, FACE_ACTION = "glos_generated", "glos_face"  # action properties
+OURS, FACE_ACTION, SWITCHES = "glos_generated", "glos_face", "glos_switches"  # action properties
 MIRRORED = "glos_strips"  # a shape-key property: the strips that its tracks were last copied from
 TRACK_PREFIX = "GLOS: "
 STRIP_SETTINGS = (
@@ -44,10 +47,11 @@ def curves_for(action: bpy.types.Action, id_type: str, name: str) -> Any:
 
 def play(action: bpy.types.Action, rig: bpy.types.Object) -> None:
     """Make it the active action of the rig and of its face."""
-    _assign(action, rig)
+    assign(action, rig)
     if face := _face_of(action):
         for keys in face_keys(rig):
-            _assign(face, keys)
+            assign(face, keys)
+    _restore_switches(rig, [action])
 
 
 def follow_rig(rig: bpy.types.Object) -> None:
@@ -59,7 +63,8 @@ def follow_rig(rig: bpy.types.Object) -> None:
         return
     action = animation.action
     if action and OURS in action and hasattr(action, "slots") and not animation.action_slot:
-        _assign(action, rig)
+        assign(action, rig)
+    _restore_switches(rig, [action, *(strip.action for _, strip in playing_strips(animation))])
     strips = [(track, strip) for track, strip in playing_strips(animation) if _face_of(strip.action)]
     for _, strip in strips:
         if hasattr(strip, "action_slot") and not strip.action_slot:
@@ -68,7 +73,7 @@ def follow_rig(rig: bpy.types.Object) -> None:
     for keys in face_keys(rig):
         playing = keys.animation_data and keys.animation_data.action
         if playing != _face_of(action) and (not playing or OURS in playing):
-            _assign(_face_of(action), keys)
+            assign(_face_of(action), keys)
         _mirror_strips(strips, keys)
 
 
@@ -77,11 +82,38 @@ def playing_strips(animation: bpy.types.AnimData) -> list[tuple[bpy.types.NlaTra
     return [(track, strip) for track in tracks for strip in track.strips if not strip.mute]
 
 
-def face_keys(rig: bpy.types.Object) -> list[bpy.types.Key]:
-    """The shape keys of those of the rig's meshes that have ARKit's face or SMPL-X's."""
-    found = {mesh.data.shape_keys for mesh in meshes_of(rig)} - {None}
-    facial = ("mouth", "brow", "eyeBlink", "Exp0")
-    return [keys for keys in found if not keys.library and any(own.name.startswith(facial) for own in keys.key_blocks)]
+def all_curves(action: bpy.types.Action) -> list[bpy.types.FCurve]:
+    """The rig's and the face's."""
+    if not hasattr(action, "slots"):
+        return [curve for own in (action, action.get(FACE_ACTION)) if own for curve in own.fcurves]
+    return [
+        curve for layer in action.layers for strip in layer.strips for bag in strip.channelbags for curve in bag.fcurves
+    ]
+
+
+def remember_switches(action: bpy.types.Action, rig: bpy.types.Object, paths: Iterable[str]) -> None:
+    """Our actions key some of a rig's settings, such as IK or FK. Its other actions need them as they were."""
+    if paths:
+        earlier = rig.animation_data and rig.animation_data.action
+        before = json.loads(earlier.get(SWITCHES, "{}")) if earlier else {}
+        action[SWITCHES] = json.dumps({path: before.get(path, rig.path_resolve(path)) for path in paths})
+
+
+def _restore_switches(rig: bpy.types.Object, playing: list[bpy.types.Action]) -> None:
+    """Once, when the last action that keys them has left the rig."""
+    scene, owed = bpy.context.scene, f"{SWITCHES} {rig.name}"[:63]
+    switches = next((own[SWITCHES] for own in playing if own and SWITCHES in own), None)
+    if switches and scene.get(owed) != switches:
+        scene[owed] = switches
+    elif not switches and owed in scene:
+        for path, value in json.loads(scene.pop(owed)).items():
+            with suppress(ValueError, KeyError):  # the bone has been renamed since
+                if path.endswith('"]'):
+                    owner, _, name = path[:-2].rpartition('["')
+                    rig.path_resolve(owner)[name] = value
+                else:
+                    rig.path_resolve(path.rpartition(".")[0]).influence = value
+        rig.update_tag(refresh={"OBJECT", "DATA", "TIME"})
 
 
 def _face_of(action: bpy.types.Action | None) -> bpy.types.Action | None:
@@ -90,11 +122,12 @@ def _face_of(action: bpy.types.Action | None) -> bpy.types.Action | None:
     return action.get(FACE_ACTION) or (action if _slot(action, "KEY") else None)
 
 
-def _slot(action: bpy.types.Action, id_type: str) -> Any:
-    return next((slot for slot in getattr(action, "slots", ()) if slot.target_id_type == id_type), None)
+def _slot(action: bpy.types.Action, id_type: str, name: str = "") -> Any:
+    slots = [slot for slot in getattr(action, "slots", ()) if slot.target_id_type == id_type]
+    return min(slots, key=lambda slot: slot.name_display != name, default=None)
 
 
-def _assign(action: bpy.types.Action | None, owner: bpy.types.ID) -> None:
+def assign(action: bpy.types.Action | None, owner: bpy.types.ID) -> None:
     animation = owner.animation_data_create()
     animation.use_tweak_mode = False
     if animation.action:
@@ -103,7 +136,7 @@ def _assign(action: bpy.types.Action | None, owner: bpy.types.ID) -> None:
     if action:
         for track in animation.nla_tracks:
             track.is_solo = False  # a solo track silences the active action
-        if slot := _slot(action, owner.id_type):
+        if slot := _slot(action, owner.id_type, owner.name):
             animation.action_slot = slot
 
 

@@ -2,27 +2,36 @@
 
 import atexit
 import threading
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from glos_core.backend.client import Client
 from glos_core.backend.local import LocalBackend
-from glos_core.errors import Cancelled
+from glos_core.errors import Cancelled, GlosError
 from glos_core.motion.motion import Motion
 from glos_core.pipeline.request import Request
 
+Backend = Client | tuple[str, ...]  # a remote one, or the command that starts a local one
 LOCAL = LocalBackend()
+SECONDS_BETWEEN_TRIES = 10
+
+
+def _client(backend: Backend) -> Client:
+    return backend if isinstance(backend, Client) else LOCAL.client(backend)
 
 
 class Job:
-    """One generation, on its own thread. `backend` is a remote one, or the command that starts a local one."""
+    """Some generations, on their own thread."""
 
     current: "Job | None" = None  # the one that the panel shows
 
-    def __init__(self, request: Request, backend: Client | Sequence[str]) -> None:
-        self.request = request
+    def __init__(self, requests: Sequence[Request], backend: Backend) -> None:
+        self.requests = requests
         self.progress: float | None = None  # None until the backend has begun
         self.cancelled = False
-        self._outcome: Motion | BaseException = Cancelled()
+        self._motions: list[Motion] = []
+        self._error: Exception | None = None
         self._thread = threading.Thread(target=self._run, args=(backend,), daemon=True)
         self._thread.start()
 
@@ -30,27 +39,50 @@ class Job:
     def done(self) -> bool:
         return self.cancelled or not self._thread.is_alive()
 
-    def result(self) -> Motion:
-        """Waits for the motion, or raises what went wrong."""
+    def result(self) -> list[Motion]:
+        """Waits for the motions, or raises what went wrong."""
         if self.cancelled:
             raise Cancelled
         self._thread.join()
-        if isinstance(self._outcome, BaseException):
-            raise self._outcome
-        return self._outcome
+        if self._error:
+            raise self._error
+        return self._motions
 
-    def _run(self, backend: Client | Sequence[str]) -> None:
+    def _run(self, backend: Backend) -> None:
         try:
-            client = backend if isinstance(backend, Client) else LOCAL.client(backend)
-            if not self.cancelled:
-                self._outcome = client.generate(self.request, self._report)
+            for request in self.requests:
+                client = _client(backend)
+                if not self.cancelled:
+                    self._motions.append(client.generate(request, self._report))
         except Exception as error:
-            self._outcome = error
+            self._error = error
 
     def _report(self, share: float) -> None:
         if self.cancelled:
             raise Cancelled
-        self.progress = share
+        self.progress = (len(self._motions) + share) / len(self.requests)
+
+
+class Vocabulary:
+    """Each backend's glosses, with their numbers of variants. They are empty until they have come."""
+
+    def __init__(self) -> None:
+        self._known: dict[Backend, dict[str, int]] = {}
+        self._next_try = 0.0
+
+    def of(self, backend: Backend | None) -> dict[str, int]:
+        if backend and backend not in self._known and time.monotonic() > self._next_try:
+            self._next_try = time.monotonic() + SECONDS_BETWEEN_TRIES
+            threading.Thread(target=self._fetch, args=(backend,), daemon=True).start()
+        return self._known.get(backend or (), {})
+
+    def _fetch(self, backend: Backend) -> None:
+        with suppress(GlosError):  # Generate says what is wrong
+            self._known = {backend: _client(backend).vocabulary()}
+            self._next_try = 0
+
+
+VOCABULARY = Vocabulary()
 
 
 @atexit.register

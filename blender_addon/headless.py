@@ -1,7 +1,10 @@
-"""The script behind `glos generate -o FILE.fbx`. Blender runs it, with `-- GLOS_CORE_FOLDER MOTION OUTPUT`."""
+"""The script behind `glos generate`'s rigs and exports. Blender runs it, with `-- GLOS_CORE_FOLDER WORK_FOLDER`."""
 
 import importlib.util
+import json
+import os
 import sys
+import traceback
 from pathlib import Path
 
 import bpy
@@ -15,25 +18,55 @@ def load_package(name: str, folder: Path) -> None:
     spec.loader.exec_module(sys.modules[name])
 
 
-def main(core: Path, source: Path, output: Path) -> None:
-    load_package("glos_core", core)
-    load_package("glos_blender", Path(__file__).parent)
-    from glos_blender.fbx import export_fbx
+def deliver(folder: Path) -> list[str]:
+    import glos_blender
+    from glos_blender.export.export import export
     from glos_blender.keyframes import key_motion
+    from glos_blender.rigs.face import face_notes
+    from glos_blender.rigs.humanoid import Humanoid
+    from glos_blender.rigs.opening import open_character
     from glos_blender.signer import add_signer
     from glos_core.backend.protocol import read_answer
+    from glos_core.export.blender import MOTIONS, ORDER
+    from glos_core.export.delivery import Character, Delivery
+    from glos_core.pipeline.request import Request
 
-    with source.open("rb") as stream:
-        motion = read_answer(stream)
+    order = json.loads((folder / ORDER).read_bytes())
+    character, delivery, notes = Character(**order["character"]), Delivery(**order["delivery"]), []
+    glos_blender.register_data()
     bpy.data.batch_remove(bpy.data.objects)
+    humanoid = Humanoid(open_character(character) if character.rig else add_signer(bpy.context))
     scene = bpy.context.scene
-    scene.name, scene.frame_start = "Signing", 0
-    scene.render.fps = round(motion.fps)
-    scene.render.fps_base = scene.render.fps / motion.fps
-    rig = add_signer(bpy.context)
-    key_motion(scene, rig, motion, "Signing")
-    export_fbx(bpy.context, rig, output)
+    scene.name, scene.frame_start = "Scene", 0
+    with (folder / MOTIONS).open("rb") as stream:
+        for output in order["outputs"]:
+            motion = read_answer(stream)
+            scene.render.fps = round(motion.fps)
+            scene.render.fps_base = scene.render.fps / motion.fps
+            action = key_motion(scene, humanoid, motion, "Source", character.correctives)
+            action.glos.record(Request("Source"), motion, 0, character.correctives)
+            export(bpy.context, humanoid.rig, Path(output), delivery, keep_rate=True)
+            notes += face_notes(humanoid.rig, motion)
+    return notes
+
+
+def main(core: Path, folder: Path) -> None:
+    load_package("glos_core", core)
+    load_package("glos_blender", Path(__file__).parent)
+    from glos_core.errors import GlosError
+    from glos_core.export.blender import OUTCOME
+
+    try:
+        outcome: dict[str, object] = {"notes": deliver(folder)}
+    except GlosError as error:
+        outcome = {"error": str(error)}
+    (folder / OUTCOME).write_text(json.dumps(outcome), encoding="ascii")
 
 
 if __name__ == "__main__":
-    main(*map(Path, sys.argv[-3:]))
+    try:
+        main(*map(Path, sys.argv[-2:]))
+    except Exception:
+        traceback.print_exc()
+    sys.stderr.flush()
+    os._exit(0)  # Blender's module can hang as Python ends. The outcome's file tells how it went

@@ -1,5 +1,6 @@
 """Writing a Motion onto a rig, as a new action."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import bpy
@@ -7,8 +8,11 @@ import numpy as np
 
 from glos_core.motion.motion import Motion
 
-from .actions import OURS, curves_for, face_keys, new_action, play
-from .rig import LAST_KEYED, bone_channels
+from .actions import OURS, curves_for, new_action, play, remember_switches
+from .rigs.bones import Values, bone_values, switches
+from .rigs.face import face_keys, face_values
+from .rigs.finding import LAST_KEYED
+from .rigs.humanoid import Humanoid
 
 LINEAR = 1  # Keyframe.interpolation, as foreach_set takes it
 FACTORY_LAST_FRAME = 250
@@ -19,55 +23,65 @@ def scene_fps(scene: bpy.types.Scene) -> float:
     return float(scene.render.fps / scene.render.fps_base)
 
 
-def key_motion(scene: bpy.types.Scene, rig: bpy.types.Object, motion: Motion, title: str) -> bpy.types.Action:
+def motion_values(humanoid: Humanoid, motion: Motion, correctives: bool) -> tuple[Values, Values]:
+    """The rig's, and the face's."""
+    turns = humanoid.turns_for(motion)
+    held = {path: np.full((len(motion), 1), value) for path, value in switches(humanoid).items()}
+    face = face_values(humanoid.rig, humanoid.mapping, motion, turns if correctives and humanoid.is_smplx else None)
+    return bone_values(humanoid, turns) | held, face
+
+
+def key_motion(
+    scene: bpy.types.Scene, humanoid: Humanoid, motion: Motion, title: str, correctives: bool = False
+) -> bpy.types.Action:
     """Key one frame of `motion` on each of the scene's, from its first. Earlier actions stay in the file."""
-    frames = scene.frame_start + np.arange(len(motion))
-    channels = bone_channels(rig, motion.rotations)
+    rig, (body, face) = humanoid.rig, motion_values(humanoid, motion, correctives)
     action = new_action(title)
-    curves = curves_for(action, "OBJECT", rig.name)
-    for bone, (channel, values) in channels.items():
-        group = curves.groups.new(bone)
-        for index, column in enumerate(values.T):
-            _add_curve(curves, f'pose.bones["{bone}"].{channel}', index, frames, column).group = group
-
-    faces = face_keys(rig)
-    shapes = {block.name for keys in faces for block in keys.key_blocks}
-    if names := [name for name in motion.face if name in shapes]:
-        curves = curves_for(action, "KEY", faces[0].name)
-        for name in names:
-            _add_curve(curves, f'key_blocks["{name}"].value', 0, frames, motion.face[name])
+    add_curves(curves_for(action, "OBJECT", rig.name), body, scene.frame_start)
+    if face:
+        add_curves(curves_for(action, "KEY", face_keys(rig)[0].name), face, scene.frame_start)
+    remember_switches(action, rig, switches(humanoid))
     play(action, rig)
-
-    for sign in motion.signs:
-        action.pose_markers.new(sign.gloss).frame = scene.frame_start + sign.start
-    _show_on_timeline(scene, action)
+    mark_signs(scene, action, [(sign.gloss, scene.frame_start + sign.start) for sign in motion.signs])
     scene[LAST_KEYED] = rig.name
     scene.frame_set(scene.frame_start)
     return action
 
 
-def _add_curve(curves: Any, path: str, index: int, frames: np.ndarray, values: np.ndarray) -> bpy.types.FCurve:
-    keys = np.column_stack([frames, values]).astype(np.float32)
-    if np.ptp(values) == 0:
-        keys = keys[[0, -1]]
-    curve = curves.fcurves.new(path, index=index)
-    curve.keyframe_points.add(len(keys))
-    curve.keyframe_points.foreach_set("co", keys.ravel())
-    curve.keyframe_points.foreach_set("interpolation", np.full(len(keys), LINEAR, np.int32))
-    curve.update()
-    return curve
+def add_curves(curves: Any, values: Values, first_frame: int) -> None:
+    for path, columns in values.items():
+        name = bpy.utils.unescape_identifier(path.partition('["')[2].partition('"]')[0])
+        group = path.startswith("pose") and (curves.groups.get(name) or curves.groups.new(name))
+        for index, column in enumerate(columns.T):
+            keys, curve = needed_keys(first_frame, column), curves.fcurves.new(path, index=index)
+            curve.keyframe_points.add(len(keys))
+            curve.keyframe_points.foreach_set("co", keys.ravel())
+            curve.keyframe_points.foreach_set("interpolation", np.full(len(keys), LINEAR, np.int32))
+            curve.update()
+            if group:
+                curve.group = group
 
 
-def _show_on_timeline(scene: bpy.types.Scene, action: bpy.types.Action) -> None:
-    """Replace the markers that we put there before. A frame range that the user chose only ever grows."""
+def needed_keys(first_frame: int, values: np.ndarray) -> np.ndarray:
+    """(keys, 2): a frame and a value for each of `values`, but for those within a still stretch."""
+    changes, needed = values[1:] != values[:-1], np.ones(len(values), bool)
+    needed[1:-1] = changes[1:] | changes[:-1]
+    return np.stack([first_frame + np.flatnonzero(needed), values[needed]], 1, dtype=np.float32)
+
+
+def mark_signs(scene: bpy.types.Scene, action: bpy.types.Action, markers: Iterable[tuple[str, int]]) -> None:
+    """Replace the timeline's markers that we put there before. A frame range that the user chose only ever grows."""
     ours = set(scene.get(OUR_MARKERS, "").splitlines())
     for marker in [marker for marker in scene.timeline_markers if f"{marker.frame} {marker.name}" in ours]:
         scene.timeline_markers.remove(marker)
-    for sign in action.pose_markers:
-        scene.timeline_markers.new(sign.name, frame=sign.frame).select = False
-    scene[OUR_MARKERS] = "\n".join(f"{sign.frame} {sign.name}" for sign in action.pose_markers)
+    added = []
+    for name, frame in markers:
+        action.pose_markers.new(name).frame = frame
+        added.append(scene.timeline_markers.new(name, frame=frame))
+        added[-1].select = False
+    scene[OUR_MARKERS] = "\n".join(f"{marker.frame} {marker.name}" for marker in added)
     playing = [own.animation_data.action for own in scene.objects if own.animation_data]
-    last_frame = round(max(own.frame_range[1] for own in playing if own and OURS in own))
+    last_frame = round(max(own.frame_range[1] for own in (action, *playing) if own and OURS in own))
     if scene.frame_end in (FACTORY_LAST_FRAME, scene.get(OUR_LAST_FRAME)):
         scene.frame_end = scene[OUR_LAST_FRAME] = last_frame
     scene.frame_end = max(scene.frame_end, last_frame)

@@ -13,6 +13,8 @@ from glos_core.backend.protocol import TOKEN_VARIABLE
 from glos_core.errors import GlosError
 from glos_core.files import read_text, write_private
 
+from .backend import Backend
+
 
 def _token_file() -> Path:
     return Path(bpy.utils.extension_path_user(__package__)) / "token"
@@ -59,7 +61,7 @@ class Preferences(bpy.types.AddonPreferences):
             raise GlosError("A remote backend needs 'Allow Online Access': turn it on in Preferences > System.")
         return client
 
-    def serve_command(self) -> list[str]:
+    def serve_command(self) -> tuple[str, ...]:
         # A Blender started from the desktop often lacks the folders that a shell adds to PATH.
         folders = [*os.get_exec_path(), str(Path.home() / ".local" / "bin"), str(Path(sys.executable).parent)]
         program = (
@@ -67,7 +69,7 @@ class Preferences(bpy.types.AddonPreferences):
         )
         if not program:
             raise GlosError("Cannot find the 'glos' program: choose it in the add-on's preferences.")
-        return [program, "serve", *(["--model", _absolute(self.model)] if self.model.strip() else [])]
+        return (program, "serve", *(["--model", _absolute(self.model)] if self.model.strip() else []))
 
 
 def _absolute(path: str) -> str:
@@ -76,3 +78,12 @@ def _absolute(path: str) -> str:
 
 def preferences(context: bpy.types.Context) -> Preferences:
     return context.preferences.addons[__package__].preferences
+
+
+def chosen_backend(context: bpy.types.Context, quietly: bool = False) -> Backend | None:
+    try:
+        return preferences(context).remote_backend() or preferences(context).serve_command()
+    except GlosError:
+        if quietly:
+            return None
+        raise

@@ -1,69 +1,73 @@
-"""What the add-on keeps in a .blend file."""
+"""What the add-on keeps in a .blend file, apart from the plans."""
 
 import bpy
-from bpy.props import BoolProperty, CollectionProperty, FloatProperty, IntProperty, StringProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from glos_core.limits import SPEEDS
-from glos_core.motion.motion import Motion
 
-SIGNING_VERSION = 1
+STATIC: set[str] = set()  # as a property's options: it cannot be animated
+
+
+def _switch(name: str, description: str, default: bool = False) -> object:
+    return BoolProperty(name=name, description=description, default=default, options=STATIC)
 
 
 class Settings(bpy.types.PropertyGroup):
-    """A scene's sentence, and how to sign it."""
+    """A scene's sentence or script, and how to sign it."""
 
     text: StringProperty(
-        name="Sentence", description="The English to sign. It may be several sentences", options={"TEXTEDIT_UPDATE"}
+        name="Sentence", description="What to sign. It may be several sentences", options={"TEXTEDIT_UPDATE"}
     )
-    glosses: BoolProperty(
-        name="Text Is Glosses", description="Sign the text as typed, as in MY NAME fs-ANA", options=set()
-    )
+    glosses: _switch("Text Is Glosses", "Sign the text as typed, as in MY NAME fs-ANA")
     speed: FloatProperty(
-        name="Speed", description="2 is twice as fast", default=1, min=SPEEDS[0], max=SPEEDS[1], step=5, options=set()
+        name="Speed", description="2 is twice as fast", default=1, min=SPEEDS[0], max=SPEEDS[1], step=5, options=STATIC
     )
-    seed: IntProperty(name="Seed", description="The same seed gives the same motion", min=0, options=set())
-    face: BoolProperty(
-        name="Face Marks",
-        description="Move the brows for questions, shake the head for negation, blink, and look at the viewer",
-        default=True,
-        options=set(),
+    seed: IntProperty(name="Seed", description="The same seed gives the same motion", min=0, options=STATIC)
+    left_handed: _switch("Left-Handed", "Sign with the left hand as the dominant one")
+    face: _switch(
+        "Face Marks", "Move the brows for questions, shake the head for negation, blink, and look at the viewer", True
     )
-    play: BoolProperty(
-        name="Play When Done", description="Start playback after generating", default=True, options=set()
+    correctives: _switch(
+        "Pose Correctives", "Key an SMPL-X body's pose shapes. Joints bend better, and playback is slower"
     )
+    play: _switch("Play When Done", "Start playback after generating", True)
+    caption: _switch("Show Current Sign", "Name the sign that is playing, at the foot of the 3D view", True)
     glossary: StringProperty(
         name="Glossary", description="A CSV file of words or phrases, each with your glosses", subtype="FILE_PATH"
     )
+    script_source: EnumProperty(
+        name="From",
+        items=[
+            ("FILE", "File", "A .txt, .srt or .vtt file"),
+            ("TEXT", "Text Block", "A text in Blender's Text Editor"),
+        ],
+        options=STATIC,
+    )
+    script_file: StringProperty(name="Script", description="A .txt, .srt or .vtt file, in UTF-8", subtype="FILE_PATH")
+    script_text: PointerProperty(name="Script", description="Plain text or subtitles", type=bpy.types.Text)
+    clips: _switch("A Clip for Each Line", "Make an action of each line or cue, and not one long take")
+    bone_group: EnumProperty(
+        name="Bones",
+        items=[
+            ("TRUNK", "Trunk", "The spine and the head"),
+            ("LEFT", "Left", "The left arm"),
+            ("RIGHT", "Right", "The right arm"),
+        ],
+        options=STATIC,
+    )
 
 
-class SignEntry(bpy.types.PropertyGroup):
-    """`name` is the gloss. Frames are the scene's, and `end` is exclusive."""
+class BoneChoice(bpy.types.PropertyGroup):
+    """The user's word on which bone is the joint `name`."""
 
-    start: IntProperty()
-    end: IntProperty()
-    words: StringProperty()
-    substituted: BoolProperty()
-
-
-def _jump_to_sign(signing: "Signing", context: bpy.types.Context) -> None:
-    if 0 <= signing.chosen < len(signing.signs):
-        context.scene.frame_current = signing.signs[signing.chosen].start
-
-
-class Signing(bpy.types.PropertyGroup):
-    """What an action signs."""
-
-    version: IntProperty()
-    text: StringProperty()
-    signs: CollectionProperty(type=SignEntry)
-    chosen: IntProperty(name="Sign", description="Click a sign to jump to it", default=-1, update=_jump_to_sign)
-
-    def record(self, text: str, motion: Motion, first_frame: int) -> None:
-        self.version, self.text = SIGNING_VERSION, text
-        for sign in motion.signs:
-            entry = self.signs.add()
-            entry.name, entry.words, entry.substituted = sign.gloss, sign.words, sign.substituted
-            entry.start, entry.end = first_frame + sign.start, first_frame + sign.end
-
-
-CLASSES = (Settings, SignEntry, Signing)
+    name: StringProperty(override={"LIBRARY_OVERRIDABLE"})
+    bone: StringProperty(
+        name="Bone", description="Leave it empty if the rig has none", override={"LIBRARY_OVERRIDABLE"}
+    )

@@ -238,7 +238,7 @@ def test_amass_files_at_other_rates_and_their_faults(tmp_path, capsys, generator
 
 
 def test_a_clip_cannot_stand_in_two_splits(tmp_path):
-    (tmp_path / "index.csv").write_text("path,glosses,split\na.npz,A,train\na.npz,A,Test\n")
+    (tmp_path / "index.csv").write_text("path,glosses,split\na.npz,A,train\n./a.npz,A,Test\n")
     assert "both the train and the test split" in glos("prepare", "amass", tmp_path, "-o", tmp_path / "corpus").stderr
 
 

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 
 import pytest
 import torch
@@ -92,6 +93,15 @@ def test_a_stopped_run_resumes_to_the_same_weights(
     assert not (tmp_path / "checkpoints").exists()
 
 
+def test_a_stage_that_diverged_is_repeated_without_those_before_it(tmp_path, sentence_corpus, short, unbroken):
+    with pytest.raises(GlosError, match="denoiser's loss stopped being a number"):
+        train(sentence_corpus, tmp_path, replace(short, denoiser=replace(short.denoiser, learning_rate=1e18)))
+    saved = (tmp_path / "checkpoints" / "codec.pt").stat().st_mtime_ns
+    train(sentence_corpus, tmp_path, short)
+    assert max(own.stat().st_mtime_ns for own in (tmp_path / "logs" / "codec").iterdir()) <= saved
+    assert weights(tmp_path) == weights(unbroken)
+
+
 def test_logs_and_the_record(unbroken):
     events = EventAccumulator(str(unbroken / "logs" / "denoiser")).Reload()
     scores = events.Scalars("denoiser validation/score")
@@ -112,7 +122,7 @@ def descend(folder, loss, updates=10):
         lambda *_: (loss(weight.weight.sum()), {}),
         lambda: {"score": abs(weight.weight.item() - 1)},
     )
-    run_stage(stage, Run(Team(torch.device("cpu")), Checkpoints(folder, "run"), None, 0, False))
+    run_stage(stage, Run(Team(torch.device("cpu")), Checkpoints(folder, {}), None, 0, False))
     return weight.weight.item()
 
 
@@ -123,7 +133,7 @@ def test_the_best_weights_are_kept_and_not_the_last(tmp_path):
 def test_a_nan_loss_stops_with_the_last_good_checkpoint(tmp_path, saving_always):
     with pytest.raises(GlosError, match=r"stopped being a number at update 4.*intact"):
         descend(tmp_path, lambda weight: (1 - weight).sqrt())
-    assert Checkpoints(tmp_path, "run").read("toy")["update"] == 3
+    assert Checkpoints(tmp_path, {}).read("toy")["update"] == 3
 
 
 def command(corpus, folder, text_encoder, *changes):

@@ -27,6 +27,10 @@ def test_text_is_brought_to_the_corpuss_form():
         "oder",
     ]
     assert [normalised(own, "zh") for own in sentences_of("你 好，ＧＬＯＳ！我有3本书。")] == ["你好glos", "我有3本书"]
+    assert [normalised(own, "de") for own in sentences_of("Ca 3-5, z. B. ca. –5 oder −2 bis 20. Ab 1.000 Meter")] == [
+        "ca drei bis fünf z b ca minus fünf oder minus zwei bis zwanzig",
+        "ab eintausend meter",
+    ]
     assert words_of("我有3本书 ok") == ["我", "有", "3", "本", "书", "ok"]
 
 
@@ -78,7 +82,7 @@ def test_each_of_the_papers_architectures_learns_chinese(tmp_path, kind):
     pairs = [Translation("", "，".join(own) + "。", tuple(CHINESE[word] for word in sorted(own))) for own in orders]
     schedule = GlosserSchedule(150, 16, 1e-2, validations=1, model=str(tmp_path / "base"), beams=2)
     translator = new_translator(pairs, "zh", schedule)
-    run = Run(Team(torch.device("cpu")), Checkpoints(tmp_path, "run"), None, 0, False)
+    run = Run(Team(torch.device("cpu")), Checkpoints(tmp_path, {}), None, 0, False)
     run_stage(glosser_stage(translator, pairs, [], schedule), run)
     translator.save(tmp_path / "glosser")
     assert Translator.load(tmp_path / "glosser").translate(["妈妈 你好", "谢谢书"]) == [

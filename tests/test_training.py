@@ -16,6 +16,7 @@ from glos_training.evaluation.distances import POINTS, dtw_jpe
 from glos_training.evaluation.front_view import places
 from glos_training.running.presets import PRESETS
 from glos_training.running.settings import read_settings
+from glos_training.stages.batches import Batches
 from glos_training.stages.composer import Composer, stretched
 from glos_training.stages.train import train
 
@@ -124,16 +125,21 @@ def test_the_paper_preset_has_the_papers_size():
         )
 
 
-def test_sentences_over_the_limit_and_other_splits_are_not_trained_on(tmp_path, sentence_corpus, text_encoder):
-    short, long, *_ = sorted(sentence_corpus.sentences(), key=lambda clip: clip.frames)[::13]
-    renamed = [
-        replace(clip, signs=(replace(clip.signs[0], gloss="ONLY-HERE"), *clip.signs[1:]))
-        for clip in (long, *sentence_corpus.sentences("dev"), *sentence_corpus.sentences("test"))
-    ]
-    changes = [f"most_frames={short.frames}", "codec.updates=1", "denoiser.updates=1", "glosser.updates=0"]
+def test_other_splits_are_not_trained_on_and_long_sentences_are_cut(
+    tmp_path, sentence_corpus, text_encoder, monkeypatch
+):
+    held_out = [clip for clip in sentence_corpus.clips if clip.split != "train"]
+    renamed = [replace(clip, signs=(replace(clip.signs[0], gloss="ONLY-HERE"), *clip.signs[1:])) for clip in held_out]
+    changes = ["most_frames=50", "codec.updates=3", "denoiser.updates=3", "glosser.updates=0"]
+    seen, recorded = [], Batches.recorded
+    monkeypatch.setattr(
+        Batches, "recorded", lambda own, clip, *rest: (seen.append(clip), recorded(own, clip, *rest))[1]
+    )
     preset = read_settings("tiny", None, [*changes, f"text_encoder={text_encoder}"])
-    info = train(replace(sentence_corpus, clips=[short, *renamed]), tmp_path, preset)
-    assert set(info.vocabulary.by_gloss) == set(short.glosses)
+    info = train(replace(sentence_corpus, clips=sentence_corpus.sentences() + renamed), tmp_path, preset)
+    assert set(info.vocabulary.by_gloss) == set(GERMAN)
+    assert "test" not in {clip.split for clip in seen}
+    assert 30 < max(clip.signs[-1].end - clip.signs[0].start for clip in seen) <= 50
 
 
 def test_a_taught_copy_signs_the_new_take_and_keeps_the_old_signs(tmp_path, generator, performances):

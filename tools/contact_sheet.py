@@ -12,6 +12,7 @@ from PIL import Image, ImageDraw
 
 import glos_core
 from glos_blender.keyframes import key_motion
+from glos_blender.rigs.humanoid import Humanoid
 from glos_blender.signer import add_signer
 from glos_core.motion.motion import Motion
 
@@ -26,7 +27,7 @@ def contact_sheet(motions: list[Motion], front: int = 4, side: int = 3) -> Image
     sheet = Image.new("RGB", (CELL[0] * (front + side), CELL[1] * sum(len(motion.signs) for motion in motions)))
     top = 0
     for motion in motions:
-        key_motion(scene, rig, motion, "Sheet")
+        key_motion(scene, Humanoid(rig), motion, "Sheet")
         for sign in motion.signs:
             shots = [
                 (view, round(frame))

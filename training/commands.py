@@ -92,12 +92,12 @@ def evaluate(options: Namespace) -> None:
 
     _check_ranges(options)
     generator, corpus = Generator(options.model, options.device), Corpus.load(options.corpus)
-    if (corpus.fps, corpus.face_channels) != (generator.info.fps, generator.info.face_channels):
-        raise GlosError("The corpus has another frame rate or other face channels than the model: prepare it again.")
+    if corpus.fps != (fps := generator.info.fps):
+        raise GlosError(f"The corpus has another frame rate than the model: prepare it again, with --fps {fps:g}.")
     settings = Settings(**{field.name: getattr(options, field.name) for field in fields(Settings)})
     given = {field.name for field in fields(Settings) if getattr(settings, field.name) != field.default}
     for_signs = given & {"signers", "landmarks", "sentences", "first_takes", "sentence_length"}
-    for_sentences = given & {"split", "glosses", "lengths", "length_offset", "invent"}
+    for_sentences = given & {"glosses", "lengths", "length_offset", "invent"}
     if for_signs and for_sentences:
         one, other = (min(own).replace("_", "-") for own in (for_signs, for_sentences))
         raise GlosError(f"--{one} is for single signs, and --{other} for sentences: evaluate them in two runs.")

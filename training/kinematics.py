@@ -6,15 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from glos_core.motion.skeleton import JOINT, JOINTS, PARENTS, SIDES, Skeleton
+from glos_core.motion.skeleton import JOINT, JOINTS, PARENTS, Skeleton
+from glos_core.retargeting.body import HANDS, POINTS
 
 # Both hands' 21 points, in MediaPipe's order.
-HAND_POINTS = tuple(
-    f"{side}_{point}"
-    for side in SIDES
-    for point in ["wrist"]
-    + [f"{finger}{part}" for finger in ("thumb", "index", "middle", "ring", "pinky") for part in (1, 2, 3, "_tip")]
-)
+HAND_POINTS = tuple(POINTS[point] for hand in HANDS for point in hand)
 
 
 def rotvec_to_matrix(rotvecs: Tensor) -> Tensor:

@@ -2,16 +2,16 @@
 
 import ipaddress
 import json
-from collections.abc import Callable
-from contextlib import closing
-from dataclasses import asdict, dataclass, field
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from urllib.parse import SplitResult, urlsplit
 
 from ..errors import GlosError
 from ..motion.motion import Motion
 from ..pipeline.request import Request
-from .protocol import DEFAULT_PORT, GENERATE_PATH, is_sendable, read_answer
+from .protocol import DEFAULT_PORT, GENERATE_PATH, LONGEST_LINE, MODEL_PATH, is_sendable, read_answer
 
 CONNECT_SECONDS, SILENCE_SECONDS = 10, 120
 
@@ -33,6 +33,19 @@ class Client:
 
     def generate(self, request: Request, progress: Callable[[float], None] = lambda _: None) -> Motion:
         """To cancel, raise from `progress`."""
+        with self._asking("POST", GENERATE_PATH, json.dumps(vars(request))) as response:
+            return read_answer(response, progress)
+
+    def vocabulary(self) -> dict[str, int]:
+        """The model's glosses, each with its number of variants."""
+        with self._asking("GET", MODEL_PATH, None) as response:
+            answer = json.loads(response.readline(LONGEST_LINE))
+            if "error" in answer:
+                raise GlosError(str(answer["error"]))
+            return dict(answer["variants"])
+
+    @contextmanager
+    def _asking(self, method: str, path: str, body: str | None) -> Iterator[HTTPResponse]:
         url = self._url()
         if not is_sendable(self.token):
             raise GlosError("The backend's token is missing or mistyped: copy it from where 'glos serve' keeps it.")
@@ -47,10 +60,10 @@ class Client:
             try:
                 connection.sock.settimeout(SILENCE_SECONDS)
                 headers = {"Authorization": f"Bearer {self.token}", "Content-Type": "application/json"}
-                connection.request("POST", url.path.rstrip("/") + GENERATE_PATH, json.dumps(asdict(request)), headers)
+                connection.request(method, url.path.rstrip("/") + path, body, headers)
                 with connection.getresponse() as response:
-                    return read_answer(response, progress)
-            except (OSError, HTTPException, ValueError) as error:
+                    yield response
+            except (OSError, HTTPException, ValueError, KeyError) as error:
                 raise GlosError("The backend stopped before it had answered: generate again, or restart it.") from error
 
     def _url(self) -> SplitResult:

@@ -35,7 +35,7 @@ def encode_line(**message: Any) -> bytes:
 
 def encode_motion(motion: Motion) -> bytes:
     """A line of JSON, then `Motion.features()` as little-endian float32."""
-    header = encode_line(motion=motion.timeline(), face=list(motion.face), notes=motion.notes)
+    header = encode_line(motion=motion.timeline() | {"signs": list(map(vars, motion.signs))}, face=list(motion.face))
     return header + motion.features().astype("<f4").tobytes()
 
 
@@ -52,6 +52,6 @@ def read_answer(stream: Stream, progress: Callable[[float], None] = lambda _: No
             raise ValueError("impossible length")
         features = np.frombuffer(stream.read(4 * shape[0] * shape[1]), "<f4").reshape(shape)
         motion = Motion.from_features(timeline["fps"], features, face, tuple(map(Sign.from_json, timeline["signs"])))
-        return replace(motion, notes=tuple(map(str, message["notes"])))
+        return replace(motion, notes=tuple(map(str, timeline["notes"])))
     except (KeyError, TypeError) as error:
         raise ValueError("not a GLOS answer") from error

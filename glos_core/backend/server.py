@@ -84,8 +84,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def _describe_model(self) -> None:
         info = self.server.generator.info
+        variants = {gloss: len(own) for gloss, own in sorted(info.vocabulary.by_gloss.items())}
         self._begin(HTTPStatus.OK, "application/json")
-        self.wfile.write(encode_line(terms=info.terms, glosses=sorted(info.vocabulary.by_gloss)))
+        self.wfile.write(encode_line(terms=info.terms, glosses=list(variants), variants=variants))
 
     def _sign(self) -> None:
         request = self._read_request()
@@ -122,7 +123,7 @@ class Handler(BaseHTTPRequestHandler):
         while not self.server.worker.acquire(timeout=HEARTBEAT_SECONDS):
             report(0)
         try:
-            return encode_motion(self.server.generator.generate(progress=report, **vars(request)))
+            return encode_motion(self.server.generator.answer_all([request], report)[0])
         except GlosError as error:
             return encode_line(error=str(error))
         except OSError:

@@ -5,45 +5,57 @@ import sys
 import threading
 from argparse import Namespace
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import ExitStack
+from dataclasses import fields
+from pathlib import Path
 from typing import Any
 
-from ..backend.protocol import READY
 from ..errors import GlosError
-from ..export.save import check_output, save
-from ..files import read_text, replacing, write_json
+from ..export.delivery import Character, Delivery
+from ..export.save import check_output, save_all
+from ..files import replacing, write_json
 from ..language.glossary import read_glossary
 from ..language.glosses import Gloss, written
 from ..motion.motion import Sign
 from ..pipeline.generator import Generator
 from ..pipeline.request import Request
+from ..pipeline.scripts import read_script, script_requests
 
 
 def generate(options: Namespace) -> None:
-    check_output(options.output)
+    character, delivery = (
+        kind(**{own.name: getattr(options, own.name) for own in fields(kind)}) for kind in (Character, Delivery)
+    )
+    check_output(options.output, character, delivery)
     generator = Generator(options.model, options.device)
-    in_use = [options.output, options.input, options.glossary, *generator.folder.iterdir()]
-    if options.timeline and options.timeline.resolve() in [own.resolve() for own in in_use if own]:
-        raise GlosError(f"The timeline would replace {options.timeline}: give it a name of its own.")
-    settings = {name: getattr(options, name) for name in ("seed", "fps", "speed", "face")}
-    with replacing(options.timeline) if options.timeline else nullcontext() as timeline:  # both files, or neither
-        motion = generator.generate(**_text(options), **settings)
-        if timeline:
-            write_json(timeline, motion.timeline())
-        save(motion, options.output)
-    print(*(sign.gloss for sign in motion.signs))
-    _report(motion.signs, motion.notes)
-    print(f"Wrote {options.output}: {len(motion)} frames, {len(motion) / motion.fps:.1f} s.", file=sys.stderr)
+    settings = {name: getattr(options, name) for name in ("seed", "fps", "speed", "face", "left_handed")}
+    requests = _requests(options, options.clips, **settings)
+    outputs, timelines = (_numbered(own, len(requests) * options.clips) for own in (options.output, options.timeline))
+    read = [options.input, options.glossary, options.rig, options.mapping, *generator.folder.iterdir()]
+    # A timeline that was edited may be brought up to date.
+    _check_distinct([*outputs, *(own for own in timelines if own.suffix != ".json" or own != options.input)], read)
+    with ExitStack() as stack:  # all the files, or none
+        drafts = [stack.enter_context(replacing(path)) for path in timelines]
+        motions = generator.answer_all(requests)
+        for draft, motion in zip(drafts, motions, strict=False):
+            write_json(draft, motion.timeline())
+        notes = save_all(dict(zip(outputs, motions, strict=True)), character, delivery)
+    for motion in motions:
+        print(*(sign.gloss for sign in motion.signs))
+    _report([sign for own in motions for sign in own.signs], [*(note for own in motions for note in own.notes), *notes])
+    for path, motion in zip(outputs, motions, strict=True):
+        print(f"Wrote {path}: {len(motion)} frames, {len(motion) / motion.fps:.1f} s.", file=sys.stderr)
 
 
 def gloss(options: Namespace) -> None:
-    generator, text = Generator(options.model), _text(options)
-    sentences = generator.gloss(**text)
+    generator, (request,) = Generator(options.model), _requests(options, clips=False)
+    sentences = generator.gloss(**vars(request))
     print(*map(written, sentences), sep="\n")
-    _report([gloss for sentence in sentences for gloss in sentence], generator.notes(Request(**text)))
+    _report([gloss for sentence in sentences for gloss in sentence], generator.notes(request))
 
 
 def serve(options: Namespace) -> None:
+    from ..backend.protocol import READY
     from ..backend.server import Backend
     from ..backend.token import server_token
 
@@ -52,9 +64,7 @@ def serve(options: Namespace) -> None:
     generator = Generator(options.model, options.device)
     token, source = server_token()
     with Backend(generator, token, options.host, options.port) as backend:
-        with suppress(GlosError):  # a model with no glosser that can run here still takes glosses
-            generator.gloss("a")
-        _ = generator.runtime  # both are loaded now, so that the first request is as quick as the rest
+        generator.load()  # now, so that the first request is as quick as the rest
         print(f"Clients need the token in {source}", file=sys.stderr)
         print(READY + backend.address, flush=True)
         backend.serve_forever()
@@ -66,19 +76,30 @@ def _exit_when_input_closes() -> None:
     os._exit(0)
 
 
-def _text(options: Namespace) -> dict[str, Any]:
-    if options.input and options.input.suffix.lower() in (".srt", ".vtt"):
-        raise GlosError(f"{options.input.name} holds subtitles, whose times would be signed too: give plain text.")
-    return {
-        "text": read_text(options.input) if options.input else options.text,
-        "glosses": options.glosses,
-        "invent": options.invent,
-        "glossary": read_glossary(options.glossary) if options.glossary else {},
-    }
+def _requests(options: Namespace, clips: bool, **settings: Any) -> list[Request]:
+    text, name = (read_script(options.input), options.input.name) if options.input else (options.text, "The text")
+    glossary = read_glossary(options.glossary) if options.glossary else {}
+    return script_requests(
+        text, name, clips, glosses=options.glosses, invent=options.invent, glossary=glossary, **settings
+    )
+
+
+def _numbered(path: Path | None, clips: int) -> list[Path]:
+    if not path:
+        return []
+    return [path.with_stem(f"{path.stem}-{number + 1:03}") for number in range(clips)] or [path]
+
+
+def _check_distinct(written_files: Sequence[Path], read_files: Sequence[Path | None]) -> None:
+    taken = {own.resolve() for own in read_files if own}
+    for path in written_files:
+        if path.resolve() in taken:
+            raise GlosError(f"That would replace {path}, which is in use: give each output a name of its own.")
+        taken.add(path.resolve())
 
 
 def _report(signs: Sequence[Sign | Gloss], notes: Sequence[str]) -> None:
     if words := dict.fromkeys(sign.words.lower() for sign in signs if sign.substituted):
         print("Signed with a synonym:", ", ".join(words), file=sys.stderr)
-    for note in notes:
+    for note in dict.fromkeys(notes):
         print(note, file=sys.stderr)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ..backend.protocol import DEFAULT_PORT
 from ..errors import GlosError
+from ..export.delivery import ENGINES, FORMATS, RENDERERS, RIG_FORMATS
 from .training_options import add_training_commands
 
 SIGNING, TRAINING = "glos_core.cli.commands", "glos_training.commands"
@@ -30,18 +31,31 @@ def build_parser() -> argparse.ArgumentParser:
     device.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     source = text.add_mutually_exclusive_group(required=True)
     source.add_argument("text", nargs="?", metavar="TEXT", help="one or more sentences")
-    source.add_argument("--input", type=Path, metavar="FILE.txt", help="read the text from a file")
+    source.add_argument("--input", type=Path, metavar="FILE", help="a .txt, .srt or .vtt script, or a .json timeline")
     text.add_argument("--glosses", action="store_true", help="the text is glosses, such as 'MY NAME fs-ANA'")
     text.add_argument("--glossary", type=Path, metavar="FILE.csv", help="your own glosses for words and phrases")
     text.add_argument("--invent", action="store_true", help="guess signs for unseen glosses, as the paper's model does")
 
-    generate = command(SIGNING, "generate", "Sign text into an .fbx or an SMPL-X .npz.", text, model, device)
-    generate.add_argument("-o", "--output", type=Path, required=True, metavar="FILE")
+    generate = command(SIGNING, "generate", "Sign text into an animation file or a video.", text, model, device)
+    generate.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=", ".join(FORMATS))
     generate.add_argument("--timeline", type=Path, metavar="FILE.json", help="also write each sign's frames")
     generate.add_argument("--seed", type=int, default=0, metavar="N")
     generate.add_argument("--fps", type=float, default=30, metavar="N", help="frame rate (default: 30)")
     generate.add_argument("--speed", type=float, default=1, metavar="X", help="2 is twice as fast (default: 1)")
     generate.add_argument("--no-face", dest="face", action="store_false", help="no brows, head shakes, blinks or gaze")
+    generate.add_argument("--left-handed", action="store_true")
+    generate.add_argument("--clips", action="store_true", help="a numbered file for each line or cue")
+    option = generate.add_argument_group("your own character").add_argument
+    option("--rig", type=Path, metavar="FILE", help=", ".join(RIG_FORMATS))
+    option("--armature", default="", metavar="NAME", help="which, if the file has several")
+    option("--mapping", type=Path, metavar="FILE.json", help="its bones, as the panel saves them")
+    option("--correctives", action="store_true", help="key an SMPL-X body's pose correctives")
+    option = generate.add_argument_group("delivery").add_argument
+    option("--engine", choices=ENGINES, default=ENGINES[0], help="whose scale and axes an FBX gets")
+    option("--animation-only", action="store_true", help="no meshes, in an FBX or a GLB")
+    option("--no-face-curves", dest="face_curves", action="store_false", help="no shape-key animation in them")
+    option("--captions", action="store_true", help="show each gloss in an MP4")
+    option("--renderer", choices=RENDERERS, default=RENDERERS[0], help="of an MP4; eevee is slower, with real lights")
 
     command(SIGNING, "gloss", "Print one line of glosses for each sentence.", text, model)
 

@@ -1,51 +1,61 @@
-"""Saving a Motion in the format that a file's extension names."""
+"""Saving Motions in the format that a file's extension names."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import fields
 from pathlib import Path
-
-import numpy as np
+from typing import Any
 
 from ..errors import GlosError
-from ..files import check_writable, replacing
-from ..motion.motion import EXPRESSIONS, Motion
-from .blender import blender_command, write_fbx
+from ..files import replacing
+from ..motion.motion import Motion
+from ..retargeting.body import rotations_to_turns, signer_body
+from .blender import blender_command, write_in_blender
+from .delivery import Character, Delivery
+from .parameters import SMPLX_ADDON_FPS, write_npz, write_vtt
+from .pose import write_pose
 
 
-def write_npz(motion: Motion, path: Path) -> None:
-    """SMPL-X parameters in AMASS's layout, Y up and with flat hands. ARKit's face weights ride along."""
-    frames = len(motion)
-    arkit = {name: weights for name, weights in motion.face.items() if name not in EXPRESSIONS}
-    with path.open("wb") as file:
-        np.savez(
-            file,
-            poses=motion.rotations.reshape(frames, -1).astype(np.float32),
-            trans=np.zeros((frames, 3), np.float32),
-            betas=np.zeros(10, np.float32),
-            expressions=np.array([motion.face.get(name, np.zeros(frames)) for name in EXPRESSIONS], np.float32).T,
-            gender="neutral",
-            surface_model_type="smplx",
-            mocap_frame_rate=float(motion.fps),
-            mocap_framerate=float(motion.fps),
-            face_names=np.array(list(arkit), str),
-            face_weights=np.array(list(arkit.values()), np.float32).reshape(-1, frames).T,
-        )
+def save(motion: Motion, path: Path | str, **options: Any) -> list[str]:
+    """`options` are the fields of `Character` and `Delivery`. Returns what the user should be told."""
+    of_character = {own.name: options.pop(own.name) for own in fields(Character) if own.name in options}
+    return save_all({Path(path): motion}, Character(**of_character), Delivery(**options))
 
 
-WRITERS: dict[str, Callable[[Motion, Path], None]] = {".fbx": write_fbx, ".npz": write_npz}
-
-
-def check_output(path: Path) -> None:
-    """Refuse what `save` would refuse, before the motion is made."""
-    if path.suffix.lower() not in WRITERS:
-        raise GlosError(f"Cannot tell the format of {path.name}: end its name with {' or '.join(WRITERS)}.")
-    check_writable(path)
-    if path.suffix.lower() == ".fbx":
+def check_output(path: Path, character: Character, delivery: Delivery) -> None:
+    """Refuse what `save_all` would refuse, before the motion is made."""
+    delivery.check(path)
+    character.check()
+    if character.rig and path.exists() and path.samefile(character.rig):
+        raise GlosError(f"That would replace the rig's own file, {path}: give the output another name.")
+    if _needs_blender(path, character):
         blender_command()
 
 
-def save(motion: Motion, path: Path | str) -> None:
-    """The file is written whole or not at all."""
-    path = Path(path)
-    check_output(path)
-    with replacing(path) as draft:
-        WRITERS[path.suffix.lower()](motion, draft)
+def save_all(motions: Mapping[Path, Motion], character: Character, delivery: Delivery) -> list[str]:
+    """The files share a format. None takes its place until all are written."""
+    for path in motions:
+        check_output(path, character, delivery)
+    with ExitStack() as stack:
+        drafts = {stack.enter_context(replacing(path)): motion for path, motion in motions.items()}
+        notes = write_in_blender(drafts, character, delivery) if _needs_blender(path, character) else _write(drafts)
+    if path.suffix.lower() == ".npz" and motions[path].fps % SMPLX_ADDON_FPS:
+        notes.append(
+            f"The SMPL-X add-on expects a multiple of {SMPLX_ADDON_FPS} fps: set its target frame rate to this file's."
+        )
+    return notes
+
+
+def _needs_blender(path: Path, character: Character) -> bool:
+    return path.suffix.lower() in (".fbx", ".glb", ".mp4") or bool(character.rig and path.suffix.lower() != ".vtt")
+
+
+def _write(motions: Mapping[Path, Motion]) -> list[str]:
+    for path, motion in motions.items():
+        if path.suffix.lower() == ".npz":
+            write_npz(path, motion)
+        elif path.suffix.lower() == ".vtt":
+            write_vtt(path, motion.signs, motion.fps)
+        else:
+            write_pose(path, signer_body(), rotations_to_turns(motion.rotations), motion.face, motion.fps)
+    return []

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from ..errors import GlosError
 from ..model.vocabulary import is_letter
+from ..motion.marks import PHRASE_END, WH, YES_NO
 from ..motion.motion import SPELLING_PREFIX
 from .clauses import asks, asks_wh, split_phrases
-from .glosses import PHRASE_END, WH, YES_NO, Gloss, Sentence, marked, read_gloss, spelled
+from .glosses import Gloss, Sentence, marked, read_gloss, spelled
 from .grammar import in_asl_order
 from .lexicon import FORMS, PHRASES
 from .numbers import BREAK, settle_numbers

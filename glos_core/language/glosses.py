@@ -1,27 +1,25 @@
 """Glosses, and reading them as a person types them."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Any
 
 from ..errors import GlosError
+from ..motion.marks import NEGATION, PHRASE_END, WH, YES_NO
 from ..motion.motion import SPELLING_PREFIX
 from .text import clean_text, spellable
 
-# What the face and head say over a sign.
-YES_NO, WH, NEGATION, PHRASE_END = "yes-no", "wh", "negation", "phrase-end"
 QUESTION_SIGNS = frozenset({"WHO", "WHAT", "WHEN", "WHERE", "WHY", "WHICH", "HOW"})
 # The same, as German and Chinese corpora gloss them.
 OTHER_QUESTION_SIGNS = frozenset("WER WAS WANN WO WARUM WIE WIEVIEL 谁 什么 哪 哪里 为什么 怎么 怎么样 多少".split())
 NEGATIVE_SIGNS = frozenset({"NOT", "NO", "NONE", "NEVER", "NOTHING", "CANNOT", "DON'T-WANT", "NOT-YET"})
+OTHER_NEGATIVE_SIGNS = frozenset("NICHT KEIN NICHTS NICHT-MEHR NOCH-NICHT 不 没 没有 不是".split())
 
 
 @dataclass(frozen=True)
 class Gloss:
-    """`name` is HELLO, THANK-YOU or fs-ANA; `variant` counts a sign's variants from 0.
-
-    `length` multiplies its usual length. The rest is as in `Sign`.
-    """
+    """`name` is HELLO, THANK-YOU or fs-ANA; `variant` counts a sign's variants from 0. The rest is as in `Sign`."""
 
     name: str
     words: str = ""
@@ -29,6 +27,8 @@ class Gloss:
     marks: tuple[str, ...] = ()
     variant: int = 0
     length: float = 1
+    pause: float = 0
+    tokens: str = ""
 
 
 Sentence = list[Gloss]
@@ -74,6 +74,18 @@ def read_sentences(text: str, signs: Container[str]) -> list[Sentence]:
     return sentences
 
 
+def planned_sentences(plan: Iterable[Mapping[str, Any]], signs: Container[str]) -> list[Sentence]:
+    """From a request's `signs`."""
+    sentences: list[Sentence] = [[]]
+    for sign in plan:
+        gloss = read_gloss(clean_text(sign["gloss"]).strip(), signs)
+        given = {key: sign[key] for key in ("words", "substituted", "length", "pause", "tokens") if key in sign}
+        variant = gloss.variant or sign.get("variant", 1) - 1
+        sentences[-1].append(replace(gloss, **given, marks=tuple(sign.get("marks", ())), variant=variant))
+        sentences += [[]] if sign.get("ends_sentence") else []
+    return [sentence for sentence in sentences if sentence]
+
+
 def question_mark(phrase: list[Gloss]) -> str:
     """What the face would say, if these glosses were a question."""
     return WH if any(gloss.name in QUESTION_SIGNS | OTHER_QUESTION_SIGNS for gloss in phrase) else YES_NO
@@ -84,12 +96,16 @@ def marked(phrases: list[list[Gloss]], questions: list[str]) -> Sentence:
     sentence = []
     for phrase, question in zip(phrases, questions, strict=True):
         for position, gloss in enumerate(phrase):
-            negated = any(own.name in NEGATIVE_SIGNS for own in phrase[max(position - 1, 0) : position + 1])
+            negated = any(_is_negative(own.name) for own in phrase[max(position - 1, 0) : position + 1])
             ends = position == len(phrase) - 1 or PHRASE_END in gloss.marks
             sentence.append(
                 replace(gloss, marks=tuple(filter(None, (question, NEGATION * negated, PHRASE_END * ends))))
             )
     return sentence
+
+
+def _is_negative(name: str) -> bool:
+    return name in NEGATIVE_SIGNS or name in OTHER_NEGATIVE_SIGNS or name.startswith(("NEG-", "NEGALP-"))
 
 
 def written(sentence: Sentence) -> str:

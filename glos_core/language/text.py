@@ -7,7 +7,7 @@ from functools import lru_cache
 from anyascii import anyascii
 
 from ..errors import GlosError
-from ..limits import LONGEST_WORD, MOST_CHARACTERS
+from ..limits import LONGEST_WORD
 
 _PLAIN = str.maketrans(
     dict.fromkeys("‘’‛ʼ´`′", "'") | dict.fromkeys("‐‑−–", "-") | {"—": ", ", "…": ", ", "⁄": "/", "。": ".", "™": ""}
@@ -44,14 +44,8 @@ _RUN_TOGETHER |= {"im": "I am", "ive": "I have", "youre": "you are", "thats": "t
 _RUN_TOGETHER |= {"y'all": "you all", "dunno": "do not know", "gimme": "give me", "lemme": "let me", "u.s.": "USA"}
 
 
-def check_length(text: str) -> None:
-    if len(text) > MOST_CHARACTERS:
-        raise GlosError(f"The text has {len(text):,} characters: split it into parts of at most {MOST_CHARACTERS:,}.")
-
-
 def clean_text(text: str) -> str:
-    """Straight quotes, plain spaces and nothing invisible. Refuses text past the limits."""
-    check_length(text)
+    """Straight quotes, plain spaces and nothing invisible. Refuses a word past the limit."""
     text = re.sub(r"(?<=\d)(?=[¼-¾⅐-⅞])", " ", text.translate(_PLAIN))
     lines = unicodedata.normalize("NFKC", text).translate(_PLAIN).splitlines()
     visible = [

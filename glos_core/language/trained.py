@@ -8,7 +8,6 @@ from ..limits import LONGEST_TRANSLATED_SENTENCE
 from .any_language import normalised, sentences_of, words_of
 from .glosses import Sentence, question_mark, read_gloss, read_sentences
 from .glosses import marked as with_marks
-from .text import check_length
 
 
 class TrainedGlosser:
@@ -25,7 +24,6 @@ class TrainedGlosser:
 
     def gloss(self, text: str, signs: Container[str], glossary: Mapping[str, str]) -> list[Sentence]:
         """It reads a sentence as a whole, so a glossary's entry must be a whole sentence too."""
-        check_length(text)
         language = self.translator.lexicon.language
         own = {normalised(words, language): glosses for words, glosses in glossary.items()}
         texts = sentences_of(text)

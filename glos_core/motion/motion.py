@@ -1,7 +1,7 @@
 """`Motion`, the one currency between the corpus, the networks, the backend and the rig."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,10 @@ EXPRESSIONS = tuple(f"Exp{number:03}" for number in range(10))  # SMPL-X's coeff
 class Sign:
     """One gloss on the timeline. Frames count from 0, and `end` is exclusive.
 
-    `words` is the text that it stands for, and `substituted` says that it is another word's sign.
+    words: the text that it stands for. substituted: it is another word's sign.
+    variant: which way to sign it, from 1. length: times its usual length. pause: seconds for which its end is held.
+    ends_sentence: the hands then come to rest. rise, fall: the frames that they take from and to rest, if they do.
+    speed: as it is played. tokens: the networks' own form of it, from which its neighbours can be signed again.
     """
 
     gloss: str
@@ -26,10 +29,18 @@ class Sign:
     words: str = ""
     substituted: bool = False
     marks: tuple[str, ...] = ()
+    variant: int = 1
+    length: float = 1
+    pause: float = 0
+    ends_sentence: bool = False
+    rise: int = 0
+    fall: int = 0
+    speed: float = 1
+    tokens: str = field(default="", repr=False, compare=False)
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Sign":
-        return replace(cls(**content), marks=tuple(content.get("marks", ())))
+        return cls(**content | {"marks": tuple(content.get("marks", ()))})
 
     def moved(self, frames: int) -> "Sign":
         return replace(self, start=self.start + frames, end=self.end + frames)
@@ -58,7 +69,8 @@ class Motion:
 
     def features(self) -> np.ndarray:
         """(frames, 165 + face channels): the rotations, then the face."""
-        return np.column_stack([self.rotations.reshape(len(self), -1), *self.face.values()]).astype(np.float32)
+        columns = [self.rotations.reshape(len(self), -1), *(own[:, None] for own in self.face.values())]
+        return np.concatenate(columns, 1, dtype=np.float32)
 
     @classmethod
     def from_features(
@@ -70,25 +82,46 @@ class Motion:
     def cut(self, start: int, end: int) -> "Motion":
         """Its frames from `start` to before `end`, with the signs that lie wholly among them."""
         signs = tuple(sign.moved(-start) for sign in self.signs if start <= sign.start and sign.end <= end)
-        return Motion(
-            self.fps, self.rotations[start:end], {name: own[start:end] for name, own in self.face.items()}, signs
-        )
+        face = {name: own[start:end] for name, own in self.face.items()}
+        return Motion(self.fps, self.rotations[start:end], face, signs)
+
+    def with_channels(self, names: Sequence[str]) -> "Motion":
+        """With exactly these face channels. One that it lacks is 0."""
+        return replace(self, face={name: self.face.get(name, np.zeros(len(self), np.float32)) for name in names})
 
     def timeline(self) -> dict[str, Any]:
         fps = int(self.fps) if float(self.fps).is_integer() else self.fps
-        return {"fps": fps, "frames": len(self), "signs": [asdict(sign) for sign in self.signs]}
+        signs = [{key: own for key, own in vars(sign).items() if key != "tokens"} for sign in self.signs]
+        return {"fps": fps, "frames": len(self), "signs": signs, "notes": self.notes}
 
     def retimed(self, fps: float, speed: float = 1) -> "Motion":
         """The same signing at another frame rate, `speed` times as fast."""
-        step = self.fps * speed / fps
-        times = np.arange(max(1, int(np.ceil((len(self) - 1) / step - 1e-6)) + 1)) * step
+        faster = replace(self, signs=tuple(replace(sign, speed=sign.speed * speed) for sign in self.signs))
+        ends = np.array([0, len(self)])
+        return faster.warped(fps, ends, ends / self.fps / speed)
+
+    def warped(self, fps: float, frames: np.ndarray, seconds: np.ndarray) -> "Motion":
+        """At `fps`, with each of its `frames`, from 0 to its length, played at the matching time."""
+        count = max(1, int(np.ceil(np.interp(len(self) - 1, frames, seconds) * fps - 1e-6)) + 1)
+        times = np.interp(np.arange(count) / fps, seconds, frames)
+        if len(frames) > 2:  # ease into each change of pace
+            reach = round(0.07 * fps)
+            held = np.pad(times, reach, "reflect", reflect_type="odd")
+            times = np.convolve(held, np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid")
+        borders = [(own.start - own.rise, own.start, own.end, own.end + own.fall) for own in self.signs]
         signs = []
-        for sign in self.signs:
-            start = min(round(sign.start / step), len(times) - 1)
-            signs.append(replace(sign, start=start, end=min(max(round(sign.end / step), start + 1), len(times))))
-        face = {name: sample(weights, times) for name, weights in self.face.items()}
-        face = {name: weights if name in EXPRESSIONS else weights.clip(0, 1) for name, weights in face.items()}
-        return Motion(fps, sample(self.rotations, times), face, tuple(signs), self.notes)
+        for sign, own in zip(
+            self.signs, np.rint(np.interp(borders, frames, seconds) * fps).astype(int).tolist(), strict=True
+        ):
+            start = min(own[1], count - 1)
+            end = min(max(own[2], start + 1), count)
+            signs.append(
+                replace(sign, start=start, end=end, rise=max(start - own[0], 0), fall=max(min(own[3], count) - end, 0))
+            )
+        unchanged = count == len(self) and np.allclose(times, np.arange(count), rtol=0, atol=1e-6)
+        played = self if unchanged else Motion.from_features(fps, sample(self.features(), times), list(self.face))
+        face = {name: own if name in EXPRESSIONS else own.clip(0, 1) for name, own in played.face.items()}
+        return Motion(fps, played.rotations, face, tuple(signs), self.notes)
 
 
 def joined(motions: Sequence[Motion]) -> Motion:
@@ -101,6 +134,8 @@ def joined(motions: Sequence[Motion]) -> Motion:
 
 def sample(values: np.ndarray, times: np.ndarray) -> np.ndarray:
     """(frames, ...) at fractional frame numbers (n,) -> (n, ...), on a Catmull-Rom spline that holds its ends."""
+    if len(times) > 4096:  # in blocks, which stay in the processor's cache
+        return np.concatenate([sample(values, own) for own in np.array_split(times, len(times) // 2048)])
     times = times.clip(0, len(values) - 1)
     whole = times.astype(int)
     t = (times - whole).astype(values.dtype).reshape(-1, *[1] * (values.ndim - 1))

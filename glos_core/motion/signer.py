@@ -1,6 +1,6 @@
 """The built-in signer's mesh, as tools/build_signer.py stores it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
@@ -30,6 +30,11 @@ class SignerMesh:
         np.savez_compressed(path, **vars(self))
 
 
-def signer_mesh() -> SignerMesh:
+def signer_arrays(*names: str) -> list[np.ndarray]:
+    """Some of SignerMesh's fields, without unpacking the others."""
     with np.load(DATA / "signer.npz") as stored:
-        return SignerMesh(**stored)
+        return [stored[name] for name in names]
+
+
+def signer_mesh() -> SignerMesh:
+    return SignerMesh(*signer_arrays(*(own.name for own in fields(SignerMesh))))

@@ -34,8 +34,11 @@ def load_networks(folder: Path, info: ModelInfo) -> GLOS:
 
 def save_networks(folder: Path, networks: GLOS) -> None:
     """In half precision, which halves the file."""
+    weights = {name: value.detach().cpu().half() for name, value in networks.state_dict().items()}
+    if not all(own.isfinite().all() for own in weights.values()):
+        raise GlosError("The weights have grown past any sensible size: train again, with a lower learning rate.")
     with replacing(folder / WEIGHTS) as draft:
-        draft.write_bytes(save({name: value.detach().cpu().half() for name, value in networks.state_dict().items()}))
+        draft.write_bytes(save(weights))
 
 
 class TorchRuntime:

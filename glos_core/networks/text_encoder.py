@@ -1,22 +1,34 @@
 """Embeddings of glosses and sentences, from a pretrained text encoder."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from transformers import AutoModel, AutoTokenizer
 from transformers.utils import logging
 
 from ..errors import GlosError
+from ..language.any_language import language_code
 
 TEXTS_A_BATCH, MOST_PIECES = 64, 256
 
 logging.disable_progress_bar()
 
 
+def load_tokenizer(name: str, language: str) -> Any:
+    """Told its language, if it asks for one: mBART calls German 'de_DE', and M2M 'de'."""
+    tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    if hasattr(tokenizer, "src_lang"):
+        names = getattr(tokenizer, "lang_code_to_id", None) or tokenizer.all_special_tokens
+        if own := next((own for own in names if language_code(own) == language_code(language)), None):
+            tokenizer.src_lang = tokenizer.init_kwargs["src_lang"] = own
+    return tokenizer
+
+
 class TextEncoder:
-    def __init__(self, name: str, device: torch.device) -> None:
+    def __init__(self, name: str, language: str, device: torch.device) -> None:
         try:
-            self.tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+            self.tokenizer = load_tokenizer(name, language)
             model = AutoModel.from_pretrained(name, trust_remote_code=False)
         except (OSError, ValueError) as error:
             raise GlosError(f"Cannot load the text encoder '{name}': check that name, and the network.") from error

@@ -12,16 +12,14 @@ import torch
 from safetensors import SafetensorError
 from torch import Tensor, nn
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig, LogitsProcessorList
-from transformers.utils import logging
 
 from ..files import read_versioned_json, write_json
 from ..language.any_language import normalised
 from ..model.folder import damaged
+from .text_encoder import MOST_PIECES
 
 DESCRIPTION, VERSION = "glosser.json", 1
-SENTENCES_A_BATCH, MOST_PIECES = 32, 256
-
-logging.disable_progress_bar()
+SENTENCES_A_BATCH = 32
 
 
 @dataclass(frozen=True)

@@ -50,4 +50,4 @@ class Conditioner:
             from ..networks.text_encoder import TextEncoder
         except ModuleNotFoundError as error:
             raise GlosError("This needs the model's text encoder: install GLOS's 'torch' extra.") from error
-        return TextEncoder(self.info.text_encoder, choose_device(self.device))
+        return TextEncoder(self.info.text_encoder, self.info.spoken_language, choose_device(self.device))

@@ -5,7 +5,7 @@ from itertools import groupby
 
 import numpy as np
 
-from ..language.glosses import NEGATION, PHRASE_END, WH, YES_NO
+from ..motion.marks import NEGATION, PHRASE_END, WH, YES_NO
 from ..motion.motion import Motion
 from ..motion.skeleton import JOINT
 

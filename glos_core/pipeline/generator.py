@@ -1,27 +1,40 @@
 """Text to Motion."""
 
 from collections.abc import Container, Sequence
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from ..errors import GlosError
 from ..language.any_language import language_code, sentences_of
 from ..language.glosser import Glosser
-from ..language.glosses import ANY_SIGN, Sentence, read_sentences
+from ..language.glosses import ANY_SIGN, Sentence, planned_sentences, read_sentences
+from ..language.subtitles import Cue, clock_time
 from ..language.trained import TrainedGlosser
 from ..limits import MOST_FRAMES
 from ..model.config import LEARNED, SENTENCE_TEXT
 from ..model.folder import BUNDLED_MODEL, GLOSSER, ModelInfo
-from ..motion.motion import SPELLING_PREFIX, Motion, joined
+from ..motion.motion import SPELLING_PREFIX, Motion, Sign, joined
+from ..retargeting.retarget import left_handed
 from .conditions import Conditioner
 from .face import with_face_marks, with_neutral_face
-from .plan import Plan, make_plan
+from .plan import Plan, make_plan, signs_of
 from .request import Request
 from .sampling import Progress, Runtime, sample_tokens
+from .timing import Clock, Schedule, steady_clock
+from .tokens import known_tokens, with_tokens
+
+
+@dataclass(frozen=True)
+class _Order:
+    """A request, planned and timed, before the networks have run."""
+
+    request: Request
+    plans: list[Plan]
+    clock: Clock
 
 
 class Generator:
@@ -46,34 +59,42 @@ class Generator:
             raise GlosError(f"This model is for '{self.info.spoken_language}', and has no glosser: type glosses.")
         return Glosser(self.info.vocabulary.by_gloss)
 
-    def gloss(self, text: str, **options: Any) -> list[Sentence]:
-        """The glosses that `generate` would sign, a list for each sentence."""
-        request = Request(text, **options)
-        sentences = self._sentences(request)
-        make_plan(sentences, self.info_for(sentences))  # refuses what cannot be signed
-        return sentences
+    def load(self) -> None:
+        """All that the first request would."""
+        with suppress(GlosError):  # a model with no glosser that can run here still takes glosses
+            self.gloss("a")
+        _ = self.runtime
 
-    def generate(self, text: str, progress: Progress | None = None, **options: Any) -> Motion:
-        """`options` are the fields of `Request`. The same request gives the same motion."""
+    def gloss(self, text: str = "", **options: Any) -> list[Sentence]:
+        """The glosses that `generate` would sign, a list for each sentence or cue."""
         request = Request(text, **options)
-        plans = self._plans(request)
-        frames = sum(plan.frames for plan in plans) * max(1, request.fps / self.info.fps / request.speed)
+        sentences = self._schedule(request).glosses if request.cues else self._sentences(request, request.text)
+        make_plan(sentences, self.info_for(sentences))  # refuses what cannot be signed
+        return list(sentences)
+
+    def generate(self, text: str = "", progress: Progress | None = None, **options: Any) -> Motion:
+        """`options` are the fields of `Request`. The same request gives the same motion."""
+        return self.answer_all([Request(text, **options)], progress)[0]
+
+    def answer_all(self, requests: Sequence[Request], progress: Progress | None = None) -> list[Motion]:
+        """In shared batches. They have one seed."""
+        orders = [self._order(request) for request in requests]
+        frames = sum(max(own.clock.frames[-1], own.clock.now * own.request.fps) for own in orders)
         if frames > MOST_FRAMES:
             raise GlosError(f"That would take {frames:,.0f} frames: split the text to stay under {MOST_FRAMES:,}.")
-        motion = joined(self.perform(plans, request.seed, progress)).retimed(request.fps, request.speed)
-        motion = replace(motion, notes=self.notes(request))
-        if request.face:
-            return with_face_marks(motion)
-        return replace(with_neutral_face(motion), signs=tuple(replace(sign, marks=()) for sign in motion.signs))
+        performed = iter(self.perform([plan for own in orders for plan in own.plans], requests[0].seed, progress))
+        return [self._finished(joined(list(islice(performed, len(own.plans)))), own) for own in orders]
 
     def perform(self, plans: Sequence[Plan], seed: int = 0, progress: Progress | None = None) -> list[Motion]:
         """What the networks make of each plan, at the model's frame rate."""
-        conditions = self._conditioner.conditions(self.runtime, plans)
-        tokens = sample_tokens(self.runtime, self.info.config, conditions, seed, progress or (lambda _: None))
-        features: list[np.ndarray] = [self.runtime.decode(own) for own in tokens]
+        info, conditions = self.info, self._conditioner.conditions(self.runtime, plans)
+        known = [known_tokens(plan.signs, plan.frames, info.config) for plan in plans]
+        tokens = sample_tokens(self.runtime, info.config, conditions, known, seed, progress or (lambda _: None))
         return [
-            Motion.from_features(self.info.fps, own, self.info.face_channels, plan.signs)
-            for own, plan in zip(features, plans, strict=True)
+            Motion.from_features(
+                info.fps, self.runtime.decode(own), info.face_channels, with_tokens(plan.signs, own, info.config)
+            )
+            for own, plan in zip(tokens, plans, strict=True)
         ]
 
     def info_for(self, sentences: Sequence[Sentence]) -> ModelInfo:
@@ -85,28 +106,56 @@ class Generator:
         return replace(self.info, vocabulary=self.info.vocabulary.with_average_signs(unseen)) if unseen else self.info
 
     def notes(self, request: Request) -> tuple[str, ...]:
-        if not request.glosses and isinstance(self.glosser, TrainedGlosser):
-            if unknown := self.glosser.unknown_words(request.text):
+        if not (request.glosses or request.signs) and isinstance(self.glosser, TrainedGlosser):
+            if unknown := self.glosser.unknown_words(request.title):
                 return (f"The glosser never learnt these words, and may have left them out: {', '.join(unknown)}",)
         return ()
 
-    def _plans(self, request: Request) -> list[Plan]:
+    def _order(self, request: Request) -> _Order:
         if self.info.config.condition == SENTENCE_TEXT:
-            if request.glosses:
-                raise GlosError("This model is conditioned on a sentence's text: give it text, not glosses.")
-            texts = sentences_of(request.text)
-            parts = [self._sentences(replace(request, text=text)) for text in texts] or [[]]
+            if request.glosses or not request.text:
+                raise GlosError("This model is conditioned on a sentence's text, and signs plain text only.")
+            parts = [(self._sentences(request, text), text) for text in sentences_of(request.text) or [request.text]]
+            plans = [make_plan(sentences, self.info_for(sentences), text) for sentences, text in parts]
+        elif request.cues:
+            schedule = self._schedule(request)
+            plans = self._plans(schedule.sentences(self._layout))
+            return _Order(request, plans, schedule.clock(signs_of(plans), sum(plan.frames for plan in plans)))
         else:
-            sentences = self._sentences(request)
-            parts = [[own] for own in sentences] if self.info.config.whole_sentences and sentences else [sentences]
-            texts = []
-        info = self.info_for([sentence for part in parts for sentence in part])
-        return [make_plan(part, info, texts[number] if texts else "") for number, part in enumerate(parts)]
+            plans = self._plans(self._sentences(request, request.text))
+        frames = sum(plan.frames for plan in plans)
+        return _Order(request, plans, steady_clock(signs_of(plans), frames, self.info.fps, request.speed))
 
-    def _sentences(self, request: Request) -> list[Sentence]:
+    def _plans(self, sentences: Sequence[Sentence]) -> list[Plan]:
+        info, apart = self.info_for(sentences), self.info.config.whole_sentences and sentences
+        return [make_plan(own, info) for own in ([[own] for own in sentences] if apart else [sentences])]
+
+    def _layout(self, sentences: Sequence[Sentence]) -> list[Sign]:
+        return signs_of(self._plans(sentences))
+
+    def _schedule(self, request: Request) -> Schedule:
+        signed = []
+        for cue in sorted((Cue(**own) for own in request.cues), key=lambda cue: cue.start):
+            try:
+                glosses = [gloss for sentence in self._sentences(request, cue.text) for gloss in sentence]
+                make_plan([glosses] if glosses else [], self.info_for([glosses]))
+            except GlosError as error:
+                raise GlosError(f"In the cue at {clock_time(cue.start)}: {error}") from error
+            signed.append((cue, glosses))
+        return Schedule([cue for cue, _ in signed], [own for _, own in signed], self.info.fps, request.speed)
+
+    def _sentences(self, request: Request, text: str) -> list[Sentence]:
         signs: Container[str] = ANY_SIGN if request.invent else self.info.vocabulary
+        if request.signs:
+            return planned_sentences(request.signs, signs)
         if request.glosses:
-            return read_sentences(request.text, signs)
+            return read_sentences(text, signs)
         if isinstance(self.glosser, TrainedGlosser):
-            return self.glosser.gloss(request.text, signs, request.glossary)
-        return self.glosser.gloss(request.text, request.glossary)
+            return self.glosser.gloss(text, signs, request.glossary)
+        return self.glosser.gloss(text, request.glossary)
+
+    def _finished(self, motion: Motion, order: _Order) -> Motion:
+        request = order.request
+        motion = replace(order.clock.applied(motion, request.fps), notes=(*self.notes(request), *order.clock.notes))
+        motion = with_face_marks(motion) if request.face else with_neutral_face(motion)
+        return left_handed(motion) if request.left_handed else motion

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from ..errors import GlosError
-from ..language.glosses import PHRASE_END, Gloss, Sentence
+from ..language.glosses import Gloss, Sentence
 from ..model.folder import ModelInfo
 from ..model.vocabulary import DIGIT_SIGNS, REST, Vocabulary, is_letter
+from ..motion.marks import PHRASE_END
 from ..motion.motion import SPELLING_PREFIX, Sign
 from .track import Segment
 
@@ -40,7 +42,7 @@ def make_plan(sentences: Sequence[Sentence], info: ModelInfo, text: str = "") ->
         return step - steps
 
     for sentence in sentences:
-        pause = 0
+        pause, rested = 0, step
         for gloss in sentence:
             variants = variants_of(gloss, vocabulary)
             lengths = [vocabulary.variants[variant].steps for variant in variants]
@@ -49,10 +51,24 @@ def make_plan(sentences: Sequence[Sentence], info: ModelInfo, text: str = "") ->
             start = append(variants[0], lengths[0], pause)
             for variant, length in zip(variants[1:], lengths[1:], strict=True):
                 append(variant, length)
-            signs.append(Sign(gloss.name, start * stride, step * stride, gloss.words, gloss.substituted, gloss.marks))
-            pause = int(PHRASE_END in gloss.marks)
-        append(REST, REST_STEPS)
+            signs.append(_sign(gloss, start * stride, step * stride, (start - rested) * stride if rested else 0))
+            pause, rested = int(PHRASE_END in gloss.marks), 0
+        signs[-1] = replace(signs[-1], ends_sentence=True, fall=append(REST, REST_STEPS) * stride - signs[-1].end)
     return Plan(vocabulary, segments, tuple(signs), step * stride, text)
+
+
+def _sign(gloss: Gloss, start: int, end: int, rise: int) -> Sign:
+    shared = {key: own for key, own in vars(gloss).items() if key not in ("name", "variant")}
+    variant = 1 if gloss.name.startswith(SPELLING_PREFIX) else gloss.variant + 1
+    return Sign(gloss.name, start, end, variant=variant, rise=rise, **shared)
+
+
+def signs_of(plans: Sequence[Plan]) -> list[Sign]:
+    """With the plans laid end to end."""
+    starts = accumulate((plan.frames for plan in plans), initial=0)
+    return [
+        sign.moved(start) if start else sign for plan, start in zip(plans, starts, strict=False) for sign in plan.signs
+    ]
 
 
 def plan_of_variants(variants: Sequence[int], info: ModelInfo) -> Plan:

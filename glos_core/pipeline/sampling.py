@@ -26,13 +26,21 @@ class Runtime(Protocol):
 
 
 def sample_tokens(
-    runtime: Runtime, config: ModelConfig, conditions: Sequence[np.ndarray], seed: int, progress: Progress
+    runtime: Runtime,
+    config: ModelConfig,
+    conditions: Sequence[np.ndarray],
+    known: Sequence[np.ndarray],
+    seed: int,
+    progress: Progress,
 ) -> list[np.ndarray]:
-    """Conditions (steps, width) -> tokens (steps, digits). Motions share batches, but none affects another."""
+    """Conditions (steps, width) -> tokens (steps, digits). Motions share batches, but none affects another.
+
+    Only the digits that are masked in `known` are drawn: the others are held, which is inpainting.
+    """
     lengths = [len(own) for own in conditions]
     positions, valid, kept = _windows(lengths, min(config.window, max(lengths)))
     condition, randoms = np.concatenate(conditions), [np.random.default_rng(seed) for _ in lengths]
-    tokens = np.full((len(condition), sum(config.part_digits)), config.mask, np.int64)
+    tokens = given = np.concatenate(known)
     times = np.linspace(config.diffusion_steps, 0, config.sampling_steps + 1).round().astype(np.int64)
     for step in range(config.sampling_steps):
         shapes = ((length, len(PARTS) + tokens.shape[1]) for length in lengths)
@@ -44,7 +52,7 @@ def sample_tokens(
             at = positions[batch]
             windows = runtime.step(tokens[at], condition[at], valid[batch], times[step : step + 2], noise[at])
             drawn.append(windows[kept[batch]])
-        tokens = np.concatenate(drawn)
+        tokens = np.where(given == config.mask, np.concatenate(drawn), given)
     return np.split(tokens, np.cumsum(lengths)[:-1])
 
 

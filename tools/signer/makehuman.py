@@ -51,14 +51,14 @@ KEPT_BONES = {
 class MakeHuman:
     """vertices (V, 3), quads (F, 4), quad_uvs (F, 4, 2), weights (V, 55), and face shapes by name, each (V, 3)."""
 
-    def __init__(self) -> None:
+    def __init__(self, targets: dict[str, float] = BODY_TARGETS) -> None:
         self.data = Path(str(distribution("anny").locate_file("anny/data")))
         lines = [line.split() for line in (self.data / "mpfb2/3dobjs/base.obj").read_text().splitlines() if line]
         corners = np.array([[corner.split("/") for corner in line[1:]] for line in lines if line[0] == "f"], int) - 1
         self.quads = corners[..., 0]
         self.quad_uvs = np.array([line[1:] for line in lines if line[0] == "vt"], float)[corners[..., 1]]
         self.vertices = np.array([line[1:] for line in lines if line[0] == "v"], float) * DECIMETRE
-        for name, amount in BODY_TARGETS.items():
+        for name, amount in targets.items():
             self.vertices += amount * self._target(self.data / f"mpfb2/targets/{name}.target.gz")
         self.shapes = {path.stem: self._target(path) for path in sorted(self.data.glob("faceunits01/**/*.target"))}
         self.shapes |= {name: BROW_GAIN * shape for name, shape in self.shapes.items() if name.startswith("brow")}

@@ -1,5 +1,6 @@
 """`glos prepare`: any format's entries to a corpus."""
 
+import math
 import multiprocessing
 import os
 from collections import Counter
@@ -20,7 +21,7 @@ from glos_core.motion.skeleton import signer_skeleton
 from ..fitting.anatomy import Anatomy
 from ..fitting.hints import Hint
 from ..fitting.mouth import FACE_CHANNELS
-from ..importers.entry import Entry
+from ..importers.entry import Entry, Unusable
 from ..importers.smplx_model import WHERE_TO_GET_IT, SmplxModel
 from ..importers.smplx_motion import Conventions
 from ..importers.video import check_tracker, is_video
@@ -80,14 +81,21 @@ def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = No
 
 
 def _faults(entries: Sequence[Entry]) -> dict[str, str]:
-    """A clip that stood in two splits would be both trained and judged on."""
-    splits: dict[tuple[Path | None, str], str] = {}
+    """Frames that stood in two splits would be both trained and judged on."""
+    cuts: dict[Path, list[tuple[slice, str]]] = {}
     faults = {}
     for entry in entries:
-        if entry.fault or not entry.file:
-            faults[entry.place] = entry.fault or NO_MOTION
-        elif (split := splits.setdefault((entry.file, entry.name), entry.split)) != entry.split:
-            raise GlosError(f"{entry.place} is in both the {split} and the {entry.split} split: keep it in one.")
+        try:
+            if entry.fault or not entry.file:
+                raise Unusable(entry.fault or NO_MOTION)
+            own, others = entry.frame_range(1000), cuts.setdefault(entry.file.resolve(), [])
+        except Unusable as reason:
+            faults[entry.place] = str(reason)
+            continue
+        for other, split in others:
+            if split != entry.split and own.start < (other.stop or math.inf) and other.start < (own.stop or math.inf):
+                raise GlosError(f"{entry.place} is in both the {split} and the {entry.split} split: keep it in one.")
+        others.append((own, entry.split))
     return faults
 
 

@@ -45,8 +45,7 @@ class FrameWriter:
 
     def add(self, motion: Motion) -> int:
         """Returns the number of its first frame. A face channel that it lacks is 0."""
-        face = {name: motion.face.get(name, np.zeros(len(motion))) for name in self.file.face_channels}
-        self.stream.write(Motion(motion.fps, motion.rotations, face).features().astype("<f4").tobytes())
+        self.stream.write(motion.with_channels(self.file.face_channels).features().astype("<f4").tobytes())
         self.frames += len(motion)
         return self.frames - len(motion)
 
@@ -73,6 +72,7 @@ class Clip:
     sentence: bool = False
     text: str = ""
     split: str = TRAIN
+    aligned: bool = False  # its spans were found, and not given
 
     @property
     def glosses(self) -> tuple[str, ...]:
@@ -127,7 +127,10 @@ class Corpus:
 
     def describe_in(self, path: Path) -> None:
         clips = [
-            {name: getattr(clip, name) for name in ("source", "frames", "mirrored", "sentence", "text", "split")}
+            {
+                name: getattr(clip, name)
+                for name in ("source", "frames", "mirrored", "sentence", "text", "split", "aligned")
+            }
             | {"signs": [{"gloss": sign.gloss, "start": sign.start, "end": sign.end} for sign in clip.signs]}
             for clip in self.clips
         ]

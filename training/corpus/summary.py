@@ -3,6 +3,7 @@
 from .store import DESCRIPTION, SPLITS, TRAIN, Corpus
 
 EXAMPLES = 3
+FEW_USES = 3  # of a gloss, on average
 
 
 def summary(corpus: Corpus) -> str:
@@ -24,6 +25,13 @@ def summary(corpus: Corpus) -> str:
         lines += [f"Skipped {place}: {reason}" for place in own[:EXAMPLES]]
         if len(own) > EXAMPLES:
             lines.append(f"  and {len(own) - EXAMPLES:,} more for that reason, which {DESCRIPTION} lists")
+    if sentences := [clip for clip in corpus.clips if clip.sentence]:
+        aligned = sum(clip.aligned for clip in sentences)
+        lines.append(
+            f"Spans were given for {len(sentences) - aligned:,} sentences, and found by alignment for {aligned:,}."
+        )
+        if aligned and sum(len(clip.signs) for clip in corpus.clips if clip.split == TRAIN) < FEW_USES * len(trained):
+            lines.append("Most glosses are used too seldom to be aligned well: add sentences, or give spans.")
     if corpus.unfilmed:
         lines.append(f"The text and glosses of {len(corpus.unfilmed):,} skipped sentences are kept, for the glosser.")
     vocabulary, mirrored = len(trained), sum(clip.mirrored for clip in corpus.clips)

@@ -19,7 +19,7 @@ def load_or_train(key: str, network: nn.Module, train: Callable[[], None]) -> No
     path = folder / f"{type(network).__name__.lower()}.safetensors"
     try:
         network.load_state_dict(load_file(path))
-    except (OSError, SafetensorError):
+    except (OSError, RuntimeError, SafetensorError):
         train()
         with suppress(OSError, GlosError):  # without a cache, the next run trains again
             folder.mkdir(parents=True, exist_ok=True)

@@ -8,7 +8,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 from tqdm import tqdm
 
-from ..landmarks.take import HAND_PARENTS
+from glos_core.export.pose import HAND_PARENTS
+
 from ..precision import autocast
 
 STORED_FRAMES = 64  # takes are kept at this length, and crops of SEEN_FRAMES are drawn from them

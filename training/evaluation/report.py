@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from glos_core.export.pose import HAND_PARENTS
 from glos_core.files import replacing, write_json
 
-from ..landmarks.take import HAND_PARENTS
 from .distances import POINTS
 from .evaluation import Evaluation
 

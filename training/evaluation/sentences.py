@@ -113,7 +113,7 @@ def _systems(
 ) -> Iterator[tuple[str, list[Motion]]]:
     """Each from the start of its first sign to the end of its last."""
     info, stride = generator.info, generator.info.config.frames_per_step
-    real = [_signing(clip.motion) for clip in clips]
+    real = [_signing(clip.motion.with_channels(info.face_channels)) for clip in clips]
     yield REAL, real
     codec = load_networks(generator.folder, info).codec
 
@@ -143,7 +143,7 @@ def _judge(corpus: Corpus, epochs: int, device: str) -> BackTranslator:
         raise GlosError("The corpus has no training sentences, from which to learn to read the others: add some.")
     torch.manual_seed(0)
     judge = BackTranslator([_signing_clip(clip) for clip in clips], corpus.spoken_language).to(choose_device(device))
-    digest = hashlib.sha256(repr((RECIPE_VERSION, epochs, clips)).encode())
+    digest = hashlib.sha256(repr((RECIPE_VERSION, epochs, clips, judge.texts)).encode())
     for clip in clips:
         digest.update(clip.features().data)
     load_or_train(digest.hexdigest(), judge, lambda: judge.learn(epochs))

@@ -9,7 +9,7 @@ from glos_core.language.glosses import Gloss
 from glos_core.motion.motion import Motion
 from glos_core.pipeline.generator import Generator
 
-from ..corpus.store import Corpus
+from ..corpus.store import TRAIN, Corpus
 from .distances import POINTS
 from .evaluation import MOST_PICTURED, Evaluation, Figures, Settings, distance_figures
 from .fluency import fluent_range, wrist_dynamics
@@ -31,6 +31,9 @@ def evaluate_signs(generator: Generator, corpus: Corpus, settings: Settings) -> 
     landmarks = dict(read_hands(settings.landmarks)[::-1]) if settings.landmarks else None
     own_takes = ((clip.glosses[0], hands_from_front(clip.motion, skeleton)) for clip in corpus.takes())
     judges = Judges(read_hands(settings.signers) if settings.signers else list(own_takes), settings.epochs or EPOCHS)
+
+    if settings.split:  # held-out takes stand as the real motion
+        corpus = replace(corpus, clips=[replace(clip, split=TRAIN) for clip in corpus.takes(settings.split)])
 
     # A gloss that the model lacks is judged all the same, and counts as missed.
     judged = {clip.glosses[0] for clip in corpus.takes()}.intersection(judges.words, landmarks or judges.words)
@@ -62,7 +65,7 @@ def evaluate_signs(generator: Generator, corpus: Corpus, settings: Settings) -> 
     other_takes = sum(info.vocabulary.variants[info.vocabulary.by_gloss[own][0]].source not in sources for own in names)
     judged_by = f"other signers ({settings.signers.resolve().name})" if settings.signers else "the corpus's own takes"
     notes = [
-        f"{len(judged)} glosses, judged by recognisers trained on {judged_by}.",
+        f"{len(judged)} glosses of the {settings.split or TRAIN} split, judged by recognisers trained on {judged_by}.",
         "DTW-JPE and travel are in cm, acceleration in m/s2, jerk in m/s3, and pace in signs a second.",
     ]
     if other_takes:

@@ -47,13 +47,13 @@ def systems(
         for gloss in sentence
     }
     lookup = replace(info, vocabulary=takes.choosing(choices))
-    composer = Composer(corpus.takes(), lookup)
+    composer = Composer([clip.motion.with_channels(info.face_channels) for clip in corpus.takes()], lookup)
     plans = [make_plan([[Gloss(gloss.name) for gloss in sentence]], lookup) for sentence in sentences]
     codec = load_networks(generator.folder, info).codec
     mean_pose = codec.mean.numpy()
 
     def motion(features: np.ndarray, signs: tuple[Sign, ...]) -> Motion:
-        return Motion.from_features(corpus.fps, features, corpus.face_channels, signs)
+        return Motion.from_features(corpus.fps, features, info.face_channels, signs)
 
     real, rebuilt, stitched = [], [], []
     for plan in plans:

@@ -11,10 +11,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
+from glos_core.export.pose import HAND_PARENTS
 from glos_core.motion.skeleton import SIDES, signer_skeleton
 
 from ..kinematics import HAND_POINTS, Kinematics
-from ..landmarks.take import HAND_PARENTS, RIGHT
+from ..landmarks.take import RIGHT
 from .anatomy import FREEDOM, FREEDOMS, Anatomy, per_freedom
 from .hints import Contact, Hint
 from .surface import solid

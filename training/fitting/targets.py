@@ -6,12 +6,13 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import softmax
 
+from glos_core.export.pose import HAND_PARENTS
 from glos_core.motion.skeleton import SIDES, signer_skeleton
 
 from ..kinematics import HAND_POINTS
 from ..landmarks.cleaning import shoulder_width
 from ..landmarks.cutting import CutSign
-from ..landmarks.take import FACE_POINTS, HAND_PARENTS, RIGHT, Take
+from ..landmarks.take import FACE_POINTS, RIGHT, Take
 
 FACE_MARKERS = tuple(FACE_POINTS)[:6]
 HAND_DEPTH_GAIN = 1.3  # MediaPipe flattens hands

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -48,9 +49,10 @@ def _walk(source: Path) -> Iterator[tuple[Path, str]]:
         visited.add(real)
         if any(map(_FRAME.fullmatch, names)):
             yield Path(folder), ""
-        else:
-            paths = (Path(folder, name) for name in names if not name.endswith((".png", ".jpg")))
-            yield from ((path, path.suffix.lower() or ".") for path in paths)
+        paths = (
+            Path(folder, name) for name in names if not (name.endswith((".png", ".jpg")) or _FRAME.fullmatch(name))
+        )
+        yield from ((path, path.suffix.lower() or ".") for path in paths)
 
 
 def read_phoenix(sources: Sequence[Path]) -> list[Entry]:
@@ -125,4 +127,6 @@ def _with_spans(entries: list[Entry], found: Found, prefix: str) -> list[Entry]:
 def _matching(timed: Timed, glosses: tuple[str, ...]) -> Spans:
     signs = sorted((own for own in timed if own[0] != "<blank>"), key=lambda own: own[1])
     same = read_glosses(" ".join(str(own[0]) for own in signs)) == glosses
-    return tuple((int(start), int(end)) for _, start, end in signs) if same else ()
+    spans = tuple((int(start), int(end)) for _, start, end in signs)
+    in_order = all(start < end for start, end in spans) and all(a[1] <= b[0] for a, b in pairwise(spans))
+    return spans if same and in_order else ()

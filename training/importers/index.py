@@ -1,10 +1,10 @@
 """The index.csv that lists a folder's clips."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from glos_core.errors import GlosError
-from glos_core.language.any_language import words_of
 from glos_core.tables import read_records
 
 from ..corpus.store import TRAIN
@@ -20,7 +20,10 @@ def read_index(folder: Path) -> list[Entry]:
     index = folder if folder.suffix.lower() == ".csv" and folder.is_file() else folder / "index.csv"
     if not index.is_file():
         raise GlosError(f"There is no {index}: give a folder of clips with an index.csv.")
-    return [_entry(index, line, row) for line, row in read_records(index, ("path", "glosses"))]
+    entries = [_entry(index, line, row) for line, row in read_records(index, ("path", "glosses"))]
+    # Among sentences, a row of one gloss is a short one, and not a dictionary's take.
+    of_sentences = 2 * sum(entry.sentence for entry in entries) > len(entries)
+    return [replace(entry, sentence=entry.sentence or of_sentences) for entry in entries]
 
 
 def read_named_takes(source: Path) -> list[Entry]:
@@ -60,14 +63,12 @@ def _entry(index: Path, line: int, row: dict[str, str]) -> Entry:
         "its spans must be one for each gloss, in frames, as in 0-12 14-30": typed_spans
         and not (all(spans) and len(spans) == len(glosses)),
     }
-    # A dictionary's row names its sign, in about as many words. Longer text is a sentence of one sign.
-    wordy = len(words_of(text)) > len(words_of(" ".join(glosses).replace("-", " "))) + 2
     return Entry(
         f"{index.resolve().parent.name}/{path}" + (f"@{cuts['start']}" if cuts["start"].strip("0.") else ""),
         f"{index} line {line}, {path}",
         index.parent / path,
         glosses,
-        sentence=len(glosses) > 1 or bool(typed_spans) or wordy,
+        sentence=len(glosses) > 1 or bool(typed_spans),
         text=text,
         split=split or TRAIN,
         spans=tuple((int(own[1]), int(own[2])) for own in spans if own),

@@ -5,22 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from pose_format import Pose
 
+from glos_core.export.pose import HAND_NAMES
+
 from ..importers.entry import Entry, Unusable
 from ..importers.video import is_video, track_video
 
 LEFT, RIGHT = 0, 1
 LONGEST_TAKE_SECONDS = 60
 ARM_POINTS = ("SHOULDER", "ELBOW", "WRIST")
-HAND_POINTS = (
-    "WRIST",
-    *(f"THUMB_{joint}" for joint in ("CMC", "MCP", "IP", "TIP")),
-    *(
-        f"{finger}_{joint}"
-        for finger in ("INDEX_FINGER", "MIDDLE_FINGER", "RING_FINGER", "PINKY")
-        for joint in ("MCP", "PIP", "DIP", "TIP")
-    ),
-)
-HAND_PARENTS = [0 if point % 4 == 1 else point - 1 for point in range(1, 21)]  # of each point but the wrist
 # Each point of the face: its name among the pose landmarks, and the face mesh's points whose mean stands for it.
 FACE_POINTS: dict[str, tuple[str, tuple[int, ...]]] = {
     "left_eye": ("LEFT_EYE", (263, 362)),
@@ -41,7 +33,7 @@ class Take:
     """Points in pixels (x right, y down, z away from the camera), NaN where unseen. Sides are the signer's own.
 
     arms: (frames, 2, 3, 3), each side's shoulder, elbow and wrist.
-    hands: (frames, 2, 21, 3), in the order of HAND_POINTS, with z relative to the wrist.
+    hands: (frames, 2, 21, 3), in the order of HAND_NAMES, with z relative to the wrist.
     face: (frames, len(FACE_POINTS), 3).
     """
 
@@ -105,7 +97,7 @@ def read_take(entry: Entry) -> Take:
         return pick("FACE_LANDMARKS", [str(point) for point in mesh_points]).mean(1)
 
     sides = ("LEFT", "RIGHT")
-    hands = np.stack([pick(f"{side}_HAND_LANDMARKS", list(HAND_POINTS)) for side in sides], axis=1)
+    hands = np.stack([pick(f"{side}_HAND_LANDMARKS", list(HAND_NAMES)) for side in sides], axis=1)
     hands[np.isnan(hands).any((2, 3))] = np.nan
     return Take(
         fps,

@@ -19,7 +19,7 @@ from glos_core.networks.runtime import choose_device
 from ..corpus.store import TRAIN, Clip
 from ..evaluation.recogniser import optimise
 from ..precision import autocast
-from .reader import BLANK, GlossReader, padded, rotations_of
+from .reader import BLANK, IGNORED, GlossReader, padded, rotations_of
 
 BATCH, EPOCHS, FEWEST_UPDATES, MOST_UPDATES = 8, 15, 200, 12_000
 WIDTH, REACHES = 128, (1, 1)
@@ -29,11 +29,10 @@ TRAVELS, TRAVEL_WEIGHT, TRAVEL_CONTEXT = 24, 7.0, 4
 SHORTEST_SIGN = 3  # frames
 EVEN_PACE_WEIGHT = 0.1  # what a frame costs for lying a sign's length from where an even pace would put it
 UNSEEN_GLOSS_COST = 3
-UNTOLD = -100
 
 
 def with_spans(clips: Sequence[Clip], device: str = "auto") -> list[Clip]:
-    """Align the sentences whose signs have no spans yet. The reader learns from the training split alone."""
+    """Align the sentences whose signs have no spans yet. The reader learns from the training split, if there is one."""
     if all(map(_has_spans, clips)):
         return list(clips)
     torch.manual_seed(0)
@@ -64,7 +63,8 @@ class _Aligner:
         own = scores[:, [self.reader.classes.get(gloss, -1) for gloss in clip.glosses]].numpy()
         even = np.arange(clip.frames)[:, None] * len(clip.signs) / clip.frames - np.arange(len(clip.signs)) - 0.5
         spans = best_spans(own - EVEN_PACE_WEIGHT * even**2, scores[:, BLANK].numpy())
-        return replace(clip, signs=tuple(Sign(gloss, *span) for gloss, span in zip(clip.glosses, spans, strict=True)))
+        signs = tuple(Sign(gloss, *span) for gloss, span in zip(clip.glosses, spans, strict=True))
+        return replace(clip, signs=signs, aligned=True)
 
     def _scores(self, read: Tensor) -> Tensor:
         return read - PRIOR_WEIGHT * self.prior.clamp(min=1e-7).log()
@@ -87,7 +87,7 @@ class _Aligner:
 
     def _labels(self, clip: Clip, frames: int) -> Tensor:
         """(frames,). Spans that the corpus gives teach its own idea of where a sign ends."""
-        labels, share = torch.full((frames,), UNTOLD), clip.frames / len(clip.signs)
+        labels, share = torch.full((frames,), IGNORED), clip.frames / len(clip.signs)
         if _has_spans(clip):
             labels[: clip.frames] = BLANK
         for number, sign in enumerate(clip.signs):

@@ -15,12 +15,11 @@ from glos_core.networks.layers import sinusoids
 from ..corpus.store import Clip
 from ..evaluation.recogniser import optimise
 from ..precision import autocast
-from .reader import BLANK, GlossReader, padded, rotations_of
+from .reader import BLANK, IGNORED, GlossReader, padded, rotations_of
 
 WIDTH, REACHES, FRAMES_A_STEP = 192, (1, 2, 4), 2
 BATCH, FEWEST_UPDATES = 16, 300
 END = 0  # also starts a sentence. A word's number is its place in `words`, plus one
-IGNORED = -100
 
 
 class BackTranslator(nn.Module):

@@ -13,6 +13,7 @@ from ..corpus.store import Clip
 from ..evaluation.recogniser import TemporalBlock
 
 BLANK = 0  # a gloss's class is its place in `glosses`, plus one
+IGNORED = -100  # a label that PyTorch's losses skip
 LEAST_SPREAD = 0.1  # radians
 CLIPS_MEASURED = 500
 

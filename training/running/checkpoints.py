@@ -4,6 +4,7 @@ import errno
 import os
 import pickle
 import shutil
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -28,24 +29,27 @@ def cannot_write(folder: Path, error: BaseException) -> GlosError:
 
 
 class Checkpoints:
-    """`run` identifies the corpus and the settings."""
+    """`runs` identifies, for each stage, the corpus and the settings that it depends on."""
 
-    def __init__(self, model_folder: Path, run: str) -> None:
-        self.folder, self.run = model_folder / FOLDER, run
+    def __init__(self, model_folder: Path, runs: Mapping[str, str]) -> None:
+        self.folder, self.runs = model_folder / FOLDER, runs
+
+    def path(self, name: str) -> Path:
+        return self.folder / f"{name}.pt"
 
     def read(self, name: str) -> dict[str, Any] | None:
-        path = self.folder / f"{name}.pt"
+        path = self.path(name)
         if not path.exists():
             return None
         try:
             content: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-            same_run = content["run"] == self.run
+            same_run = content["run"] == self.runs.get(name)
         except (OSError, RuntimeError, EOFError, KeyError, pickle.UnpicklingError) as error:
             raise GlosError(f"{path} is damaged: delete it, to repeat that stage.") from error
         if not same_run:
             raise GlosError(
-                f"{self.folder} is from another corpus, other settings or another number of processes: "
-                "repeat that command, or use another folder."
+                f"{path} is from another corpus, other settings or another number of processes: "
+                "repeat that command, or delete that file to repeat its stage."
             )
         return content
 
@@ -54,8 +58,8 @@ class Checkpoints:
             self.folder.mkdir(exist_ok=True)
             for draft in self.folder.glob(f"{DRAFT_PREFIX}*"):  # left by a run that was killed while saving
                 shutil.rmtree(draft)
-            with replacing(self.folder / f"{name}.pt") as draft, draft.open("wb") as file:
-                torch.save({"run": self.run} | content, file)
+            with replacing(self.path(name)) as draft, draft.open("wb") as file:
+                torch.save({"run": self.runs.get(name)} | content, file)
                 file.flush()
                 os.fsync(file.fileno())
         except (OSError, RuntimeError, GlosError) as error:  # PyTorch reports a full disk as a RuntimeError

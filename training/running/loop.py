@@ -23,7 +23,8 @@ from .team import Team
 
 SECONDS_BETWEEN_CHECKPOINTS = 60.0
 SHARE_SPENT_SAVING = 0.05  # a large model is saved less often
-Figures = dict[str, Tensor]
+VALIDATION_BATCHES = 8
+Losses = dict[str, Tensor]
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Stage:
     name: str
     schedule: Schedule
     state: nn.Module
-    loss: Callable[[np.random.Generator, int], tuple[Tensor, Figures]]
+    loss: Callable[[np.random.Generator, int], tuple[Tensor, Losses]]
     validate: Callable[[], dict[str, float]]
     begin: Callable[[], None] = lambda: None
 
@@ -61,11 +62,11 @@ class _Loss(nn.Module):
         self.forward = stage.loss  # type: ignore[assignment]
 
 
-def mean_figures(loss: Callable[[np.random.Generator], tuple[Tensor, Figures]], batches: int) -> dict[str, float]:
+def mean_figures(loss: Callable[[np.random.Generator], tuple[Tensor, Losses]]) -> dict[str, float]:
     """A validation on the same draws every time, whose score is the loss."""
     random = np.random.default_rng(0)
     torch.manual_seed(0)
-    rows = [{"score": total} | figures for total, figures in (loss(random) for _ in range(batches))]
+    rows = [{"score": total} | figures for total, figures in (loss(random) for _ in range(VALIDATION_BATCHES))]
     return {name: float(np.mean([float(row[name]) for row in rows])) for name in rows[0]}
 
 
@@ -117,7 +118,7 @@ class _Training:
         team.lead(lambda: self.run.checkpoints.write(stage.name, **finished))
         return self.figures
 
-    def _update(self) -> Figures:
+    def _update(self) -> Losses:
         stage, team = self.stage, self.run.team
         random = np.random.default_rng([self.run.seed, zlib.crc32(stage.name.encode()), self.done, team.rank])
         torch.manual_seed(int(random.integers(2**62)))
@@ -130,10 +131,7 @@ class _Training:
         loss.backward()
         # Every process holds the same gradients by now, so all stop together.
         if not nn.utils.clip_grad_norm_(self.parameters, 1.0).isfinite():
-            raise GlosError(
-                f"The {stage.name}'s loss stopped being a number at update {self.done + 1}. Any earlier checkpoint is "
-                f"intact. Train again in a new folder, with a lower {stage.name}.learning_rate or another seed."
-            )
+            raise self._diverged(self.done + 1)
         self.optimiser.step()
         self.done += 1
         return {"loss": loss, "learning_rate": torch.tensor(rate)} | figures
@@ -147,11 +145,20 @@ class _Training:
         return figures
 
     def _keep_if_best(self, figures: dict[str, float]) -> None:
+        if not math.isfinite(figures["score"]):
+            raise self._diverged(self.done)
         if figures["score"] <= self.figures["score"]:
             self.figures = figures | {"update": self.done}
             self.best = _copied(self.stage.state)
 
-    def _record(self, progress: Progress, figures: Figures) -> None:
+    def _diverged(self, update: int) -> GlosError:
+        name = self.stage.name
+        return GlosError(
+            f"The {name}'s loss stopped being a number at update {update}. Any earlier checkpoint is intact. To repeat "
+            f"this stage alone, delete {self.run.checkpoints.path(name)} and --set a lower {name}.learning_rate."
+        )
+
+    def _record(self, progress: Progress, figures: Losses) -> None:
         progress.updated(self.done, {name: own.item() for name, own in figures.items()})
         started, state = time.monotonic(), self.stage.state
         if started < self.next_save or self.done == self.stage.schedule.updates:

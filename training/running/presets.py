@@ -49,7 +49,7 @@ class Preset:
     glosser: GlosserSchedule
     model: ModelConfig = field(default_factory=ModelConfig)
     text_encoder: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-    most_frames: int = 0  # longer sentences are not trained on; 0 is no limit
+    most_frames: int = 0  # a longer sentence is trained on in pieces; 0 is no limit
     mixed_precision: bool = True
     seed: int = 0
 

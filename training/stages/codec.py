@@ -13,7 +13,7 @@ from glos_core.networks.quantisers import Codebook
 
 from ..kinematics import HAND_POINTS, Kinematics
 from ..precision import full_precision
-from ..running.loop import Figures, Stage, mean_figures
+from ..running.loop import Losses, Stage, mean_figures
 from ..running.presets import Schedule
 from ..running.team import Team
 from .batches import Batches
@@ -23,7 +23,6 @@ from .composer import Performed
 FRAMES_A_WINDOW = 96
 LEAST_SPREAD = 0.15  # radians; a joint that hardly moves is not magnified
 COMMITMENT = 0.02  # equation 2's beta
-VALIDATION_BATCHES = 8
 
 
 def codec_stage(codec: PVQVAE, batches: Batches, held_out: Batches, schedule: Schedule, team: Team) -> Stage:
@@ -36,7 +35,7 @@ def codec_stage(codec: PVQVAE, batches: Batches, held_out: Batches, schedule: Sc
         points, _ = kinematics.from_rotvecs(features.flatten(0, 1)[:, :ROTATION_FEATURES].unflatten(1, (-1, 3)))
         return 100 * points.view(2, 21, 3, *features.shape[:2])
 
-    def loss(random: np.random.Generator, size: int, source: Batches = batches) -> tuple[Tensor, Figures]:
+    def loss(random: np.random.Generator, size: int, source: Batches = batches) -> tuple[Tensor, Losses]:
         """Small errors of rotation add up along an arm, so the hands' places and shapes are judged too."""
         features = source.windows(size, steps, random).features
         latents = codec.latents(features)
@@ -63,7 +62,7 @@ def codec_stage(codec: PVQVAE, batches: Batches, held_out: Batches, schedule: Sc
         schedule,
         nn.ModuleList([codec, *learners]),
         loss,
-        lambda: mean_figures(lambda random: loss(random, schedule.batch, held_out), VALIDATION_BATCHES),
+        lambda: mean_figures(lambda random: loss(random, schedule.batch, held_out)),
         lambda: _measure(codec, [*batches.composer.takes.values(), *batches.sentences], batches.composer.rest),
     )
 

@@ -12,20 +12,19 @@ from glos_core.networks.glos import GLOS
 from glos_core.pipeline.track import Segment
 
 from ..precision import full_precision
-from ..running.loop import Figures, Stage, mean_figures
+from ..running.loop import Losses, Stage, mean_figures
 from ..running.presets import DenoiserSchedule
 from .batches import Batches
 from .composer import stretched
 from .vocabulary import uses_of
 
-VALIDATION_BATCHES = 8
 USES_AVERAGED = 12
 
 
 def denoiser_stage(networks: GLOS, batches: Batches, held_out: Batches, schedule: DenoiserSchedule) -> Stage:
     config, device = networks.config, batches.device
 
-    def loss(random: np.random.Generator, size: int, source: Batches = batches) -> tuple[Tensor, Figures]:
+    def loss(random: np.random.Generator, size: int, source: Batches = batches) -> tuple[Tensor, Losses]:
         batch = (
             source.whole_sentences(size, random)
             if config.whole_sentences
@@ -46,7 +45,7 @@ def denoiser_stage(networks: GLOS, batches: Batches, held_out: Batches, schedule
         schedule,
         nn.ModuleList([networks.condition, networks.denoiser]),
         loss,
-        lambda: mean_figures(lambda random: loss(random, schedule.batch, held_out), VALIDATION_BATCHES),
+        lambda: mean_figures(lambda random: loss(random, schedule.batch, held_out)),
         lambda: _begin(networks, batches),
     )
 

@@ -12,24 +12,24 @@ from torch.nn import functional as F
 from transformers import (
     AutoConfig,
     AutoModelForSeq2SeqLM,
-    AutoTokenizer,
     PreTrainedTokenizerFast,
 )
 
 from glos_core.errors import GlosError
-from glos_core.language.any_language import CJK, language_code, normalised, words_of
+from glos_core.language.any_language import CJK, normalised, words_of
 from glos_core.language.glosses import as_words
+from glos_core.networks.text_encoder import load_tokenizer
 from glos_core.networks.translator import Lexicon, Translator
 
 from ..corpus.store import Translation
 from ..evaluation.text_scores import bleu
-from ..running.loop import Figures, Stage
+from ..reading.reader import IGNORED
+from ..running.loop import Losses, Stage
 from ..running.presets import FROM_SCRATCH, GlosserSchedule
 
 MOST_EPOCHS = 100  # a small corpus is learnt by heart long before a preset's updates are spent
 BATCHES_A_SORT = 8
 MOST_VALIDATED = 600
-IGNORED = -100
 
 
 def new_translator(pairs: Sequence[Translation], language: str, schedule: GlosserSchedule) -> Translator:
@@ -63,7 +63,7 @@ def glosser_stage(
     number = {gloss: number for number, gloss in enumerate(translator.lexicon.glosses)}
     device = translator.outputs.device
 
-    def loss(random: np.random.Generator, size: int) -> tuple[Tensor, Figures]:
+    def loss(random: np.random.Generator, size: int) -> tuple[Tensor, Losses]:
         # Sentences of one length share a batch, which spares padding.
         drawn = sorted(random.integers(len(pairs), size=BATCHES_A_SORT * size), key=lambda n: len(pairs[n].text))
         batch = [pairs[own] for own in np.split(np.array(drawn), BATCHES_A_SORT)[random.integers(BATCHES_A_SORT)]]
@@ -102,13 +102,9 @@ def _cannot_load(name: str) -> GlosError:
 def _pretrained(name: str, language: str) -> tuple[Any, Any]:
     try:
         model = AutoModelForSeq2SeqLM.from_pretrained(name, trust_remote_code=False).float()
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        tokenizer = load_tokenizer(name, language)
     except (OSError, ValueError) as error:
         raise _cannot_load(name) from error
-    if hasattr(tokenizer, "src_lang"):  # mBART calls German 'de_DE', and M2M 'de'
-        names = getattr(tokenizer, "lang_code_to_id", None) or tokenizer.all_special_tokens
-        if own := next((own for own in names if language_code(own) == language_code(language)), None):
-            tokenizer.src_lang = tokenizer.init_kwargs["src_lang"] = own
     return model, tokenizer
 
 

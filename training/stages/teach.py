@@ -25,7 +25,7 @@ from glos_core.pipeline.plan import plan_of_variants
 from glos_core.pipeline.track import Segment
 
 from ..corpus.prepare import Options, prepare
-from ..corpus.store import TRAIN, Clip
+from ..corpus.store import TRAIN
 from ..importers.entry import Entry
 from ..running.checkpoints import Checkpoints
 from ..running.loop import Run, run_stage
@@ -74,7 +74,10 @@ def teach(
             old, vocabulary=old.vocabulary.with_variants(take_variants(corpus.clips, old.skeleton, old.config))
         )
         networks = _grown(load_networks(generator.folder, old), info).to(team.device)
-        composer = Composer([*_performed_signs(generator), *(_with_face_of(info, clip) for clip in corpus.clips)], info)
+        composer = Composer(
+            [*_performed_signs(generator), *(clip.motion.with_channels(info.face_channels) for clip in corpus.clips)],
+            info,
+        )
         first_new = len(old.vocabulary.variants)
         new = list(range(first_new, len(info.vocabulary.variants)))
         composer.drawn += new * -(-2 * len(composer.drawn) // len(new))
@@ -83,7 +86,7 @@ def teach(
         batches = Batches(info, composer, team.device)
         stage = denoiser_stage(networks, batches, batches, schedule)
         stage = replace(stage, name="teaching", begin=lambda: _first_guess(networks, composer, first_new))
-        run_stage(stage, Run(team, Checkpoints(Path(scratch), ""), None, seed=0, mixed_precision=True))
+        run_stage(stage, Run(team, Checkpoints(Path(scratch), {}), None, seed=0, mixed_precision=True))
 
         taught = list(dict.fromkeys(clip.glosses[0] for clip in corpus.clips))
         _save(generator.folder, folder, networks, info, taught)
@@ -113,11 +116,6 @@ def _performed_signs(generator: Generator) -> list[Motion | None]:
     (motion,) = generator.perform([plan_of_variants(chosen, generator.info)])
     signs = {variant: motion.cut(sign.start, sign.end) for variant, sign in zip(chosen, motion.signs, strict=True)}
     return [signs.get(variant) for variant in range(1, count)]
-
-
-def _with_face_of(info: ModelInfo, clip: Clip) -> Motion:
-    motion = clip.motion
-    return replace(motion, face={name: motion.face.get(name, np.zeros(len(motion))) for name in info.face_channels})
 
 
 @torch.no_grad()

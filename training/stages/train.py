@@ -2,7 +2,6 @@
 
 import hashlib
 import shutil
-import sys
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -15,6 +14,7 @@ from glos_core.language.any_language import language_code
 from glos_core.language.glosses import as_words
 from glos_core.model.config import LEARNED, SENTENCE_TEXT
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, WEIGHTS, ModelInfo
+from glos_core.motion.motion import Sign
 from glos_core.networks.glos import GLOS
 from glos_core.networks.runtime import load_networks, save_networks
 from glos_core.pipeline.conditions import sentence_to_embed
@@ -32,7 +32,6 @@ from .vocabulary import corpus_vocabulary
 
 LOGS, RECORD = "logs", "training.json"
 MODEL_FILES = (DESCRIPTION, WEIGHTS, CARD, GLOSSER, LOGS, RECORD, checkpoints.FOLDER)
-Figures = dict[str, dict[str, float]]  # by stage
 
 
 def train(
@@ -48,14 +47,15 @@ def train(
     with joined(device) as team, claiming_folder(folder, MODEL_FILES, "model"):
         if (folder / DESCRIPTION).exists():
             raise GlosError(f"{folder} already holds a finished model: choose another folder, or delete that one.")
+        if preset.model.is_sentence_level:  # which learns nothing from a take, and so must not claim its sign
+            corpus = replace(corpus, clips=[clip for clip in corpus.clips if clip.sentence])
         sentences = {split: _usable_sentences(corpus, split, preset) for split in (TRAIN, DEV)}
         info = _described(corpus, preset, sentences[TRAIN], terms)
         sentences[DEV] = [clip for clip in sentences[DEV] if all(own in info.vocabulary for own in clip.glosses)]
         sentences[TRAIN] = [clip for clip in sentences[TRAIN] if all(own in info.vocabulary for own in clip.glosses)]
-        fingerprint = team.lead(lambda: _fingerprint(corpus, (preset, team.size, codec_from and codec_from.resolve())))
-        run = Run(
-            team, checkpoints.Checkpoints(folder, fingerprint), folder / LOGS, preset.seed, preset.mixed_precision
-        )
+        borrowed = _borrowed_codec(info, codec_from) if codec_from else None
+        runs = team.lead(lambda: _fingerprints(corpus, preset, (team.size, codec_from and codec_from.resolve())))
+        run = Run(team, checkpoints.Checkpoints(folder, runs), folder / LOGS, preset.seed, preset.mixed_precision)
         if info.has_glosser and not run.checkpoints.read("embeddings"):
             from .glosser import check_model
 
@@ -74,12 +74,12 @@ def train(
         held_out = batches  # with no dev sentences, validation draws its own from the training data
         if sentences[DEV]:
             held_out = Batches(info, composer, team.device, sentences[DEV], embedded.get(DEV), composing=False)
-        if codec_from:
-            _borrow_codec(networks, info, codec_from)
+        if borrowed:
+            networks.codec.load_state_dict(borrowed)
         else:
             figures["codec"] = run_stage(codec_stage(networks.codec, batches, held_out, preset.codec, team), run)
         figures["denoiser"] = run_stage(denoiser_stage(networks, batches, held_out, preset.denoiser), run)
-        team.lead(lambda: _save_weights(folder, networks))
+        team.lead(lambda: save_networks(folder, networks))
         if info.has_glosser:
             networks.cpu()
             figures["glosser"] = _train_glosser(corpus, folder, preset, run)
@@ -89,24 +89,26 @@ def train(
 
 
 def _usable_sentences(corpus: Corpus, split: str, preset: Preset) -> list[Clip]:
-    sentences = corpus.sentences(split)
-    usable = [clip for clip in sentences if clip.frames <= (preset.most_frames or clip.frames)]
-    if len(usable) < len(sentences):
-        print(
-            f"Leaving out {len(sentences) - len(usable)} {split} sentences of over {preset.most_frames} frames.",
-            file=sys.stderr,
-        )
+    """One over `most_frames` is cut between its signs, as a gloss that only it has must not be lost."""
+    usable = []
+    for clip in corpus.sentences(split):
+        pieces: list[list[Sign]] = []
+        for sign in clip.signs:
+            if not pieces or sign.end - pieces[-1][0].start > (preset.most_frames or clip.frames):
+                pieces.append([])
+            pieces[-1].append(sign)
+        usable += [clip] if len(pieces) == 1 else [replace(clip, signs=tuple(own), text="") for own in pieces]
     return [clip for clip in usable if clip.text or preset.model.condition != SENTENCE_TEXT]
 
 
 def _described(corpus: Corpus, preset: Preset, sentences: list[Clip], terms: str) -> ModelInfo:
-    if not sentences and (preset.model.is_sentence_level or not corpus.takes()):
+    if not sentences and not corpus.takes():
         raise GlosError(
             "The corpus has no training sentence that these settings can use: check its splits, its text, "
             "most_frames and model.condition."
         )
     # A dictionary of English words is served better by the rules than by a glosser that saw a few sentences.
-    by_rules = bool(corpus.takes()) and language_code(corpus.spoken_language) in ("", "en")
+    by_rules = len(corpus.takes()) > len(corpus.translations()) and language_code(corpus.spoken_language) in ("", "en")
     encoder = Path(preset.text_encoder)
     # Only the paper's conditions need the encoder again, so only they keep the path of a local one.
     local_name = encoder.name if preset.model.condition == LEARNED else str(encoder.resolve())
@@ -125,11 +127,29 @@ def _described(corpus: Corpus, preset: Preset, sentences: list[Clip], terms: str
     )
 
 
-def _fingerprint(corpus: Corpus, settings: object) -> str:
+def _fingerprints(corpus: Corpus, preset: Preset, setting: object) -> dict[str, str]:
+    """A stage depends on its own settings and on those before it, so a later stage's can still be changed."""
     with corpus.file.path.open("rb") as frames:
         digest = hashlib.file_digest(frames, "sha256")
-    digest.update(repr((settings, corpus.clips, corpus.unfilmed)).encode())
-    return digest.hexdigest()
+    text = (
+        corpus.clips,
+        corpus.unfilmed,
+        corpus.spoken_language,
+        preset.most_frames,
+        preset.model,
+        preset.text_encoder,
+    )
+    stages = {
+        "embeddings": text,
+        "codec": (setting, preset.seed, preset.mixed_precision, preset.codec),
+        "denoiser": preset.denoiser,
+        "glosser": preset.glosser,
+    }
+    fingerprints = {}
+    for name, settings in stages.items():
+        digest.update(repr(settings).encode())
+        fingerprints[name] = digest.hexdigest()
+    return fingerprints
 
 
 def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], name: str, run: Run) -> None:
@@ -137,7 +157,7 @@ def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], name: str, run: Ru
         return
     from glos_core.networks.text_encoder import TextEncoder  # slow to import, and a resumed run does not need it
 
-    encoder = TextEncoder(name, run.team.device)
+    encoder = TextEncoder(name, info.spoken_language, run.team.device)
     embedded: dict[str, Tensor] = {"glosses": encoder.embed([as_words([own]) for own in info.vocabulary.trained])}
     for split, clips in sentences.items():
         if clips and info.config.is_sentence_level:
@@ -145,7 +165,7 @@ def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], name: str, run: Ru
     run.checkpoints.write("embeddings", **embedded)
 
 
-def _borrow_codec(networks: GLOS, info: ModelInfo, folder: Path) -> None:
+def _borrowed_codec(info: ModelInfo, folder: Path) -> dict[str, Tensor]:
     theirs = ModelInfo.load(folder)
     names = ("frames_per_step", "part_digits", "mask", "codes", "codec_width", "codec_blocks")
     ours, others = (
@@ -153,14 +173,7 @@ def _borrow_codec(networks: GLOS, info: ModelInfo, folder: Path) -> None:
     )
     if ours != others:
         raise GlosError(f"The codec in {folder} has other sizes, or is for another corpus: leave out --codec-from.")
-    networks.codec.load_state_dict(load_networks(folder, theirs).codec.state_dict())
-
-
-def _save_weights(folder: Path, networks: GLOS) -> None:
-    try:
-        save_networks(folder, networks)
-    except GlosError as error:
-        raise checkpoints.cannot_write(folder, error) from error
+    return load_networks(folder, theirs).codec.state_dict()
 
 
 def _train_glosser(corpus: Corpus, folder: Path, preset: Preset, run: Run) -> dict[str, float]:
@@ -183,7 +196,9 @@ def _train_glosser(corpus: Corpus, folder: Path, preset: Preset, run: Run) -> di
     return figures
 
 
-def _finish(folder: Path, info: ModelInfo, corpus: Corpus, preset: Preset, figures: Figures) -> None:
+def _finish(
+    folder: Path, info: ModelInfo, corpus: Corpus, preset: Preset, figures: dict[str, dict[str, float]]
+) -> None:
     settings = asdict(replace(preset, model=info.config, text_encoder=info.text_encoder))
     write_json(folder / RECORD, {"settings": settings, "best_validations": figures})
     if not (folder / CARD).exists():

@@ -48,7 +48,7 @@ def corpus_vocabulary(corpus: Corpus, config: ModelConfig, sentences: Sequence[C
     variants = [Variant("", 1, resting, resting), *take_variants(corpus.takes(), corpus.skeleton, config)]
     pooled = {gloss: _variant(own, corpus.skeleton, config) for gloss, own in uses_of(sentences, config).items()}
     usual = np.multiply(USUAL_TRAVEL, corpus.fps / config.frames_per_step / USUAL_STEP_RATE).tolist()
-    between = usual if len(variants) > 1 else _fitted_travel(sentences, pooled, config)
+    between = usual if len(variants) - 1 > len(sentences) else _fitted_travel(sentences, pooled, config)
     return Vocabulary(
         [*variants, *(replace(own, source=IN_SENTENCES) for own in pooled.values())], {}, (between, usual)
     )

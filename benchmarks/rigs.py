@@ -1,0 +1,89 @@
+"""Legibility and contact on other characters, beside the built-in signer's.
+
+python -m benchmarks.rigs RIG... --signers FOLDER [--words 400]
+"""
+
+import argparse
+import atexit
+import os
+import sys
+from pathlib import Path
+
+import bpy
+import numpy as np
+
+import glos_blender
+from glos_blender.keyframes import key_motion
+from glos_blender.rigs.humanoid import Humanoid
+from glos_blender.rigs.opening import open_character
+from glos_blender.signer import add_signer
+from glos_core import Generator
+from glos_core.export.delivery import Character
+from glos_core.motion.motion import Motion
+from glos_training.evaluation.front_view import seen_from_front
+from glos_training.evaluation.judges import Judges, read_hands
+from glos_training.evaluation.signs import EPOCHS
+from tools.measuring import SITES, Measured
+
+TOUCHING, NEAR = 0.015, 0.03  # metres: on the signer, and on another body
+
+
+def perform(path: Path | None, motion: Motion) -> tuple[list[np.ndarray], Measured]:
+    """Each sign's hands, (frames, 42, 3)."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    humanoid = Humanoid(open_character(Character(path)) if path else add_signer(bpy.context))
+    scene, measured = bpy.context.scene, Measured(humanoid)
+    scene.frame_start = 0
+    key_motion(scene, humanoid, motion, "Words")
+    measured.mesh.hide_viewport = True
+    hands = [
+        np.array([(scene.frame_set(at), measured.hands())[1] for at in range(own.start, own.end)])
+        for own in motion.signs
+    ]
+    measured.mesh.hide_viewport = False
+    return hands, measured
+
+
+def contacts(measured: Measured, motion: Motion) -> list[tuple[int, str]]:
+    """For each sign and each site that it touches, the frame at which it is nearest."""
+    found = []
+    for sign in motion.signs:
+        gaps = {at: (bpy.context.scene.frame_set(at), measured.gaps())[1] for at in range(sign.start + 1, sign.end, 4)}
+        nearest = {site: min((own[site], at) for at, own in gaps.items()) for site in SITES}
+        found += [(at, site) for site, (gap, at) in nearest.items() if gap < TOUCHING]
+    return found
+
+
+def main(rigs: list[Path], signers: Path, words: int) -> None:
+    glos_blender.register_data()
+    generator, judges = Generator(), Judges(read_hands(signers), EPOCHS)
+    chosen = np.random.default_rng(0).permutation([own for own in judges.words if own in generator.info.vocabulary])[
+        :words
+    ]
+    motion, moments = generator.generate(" ".join(chosen), glosses=True), None
+    for path in (None, *rigs):
+        hands, measured = perform(path, motion)
+        ranks = judges.recogniser.ranks(
+            [seen_from_front(own, generator.info.skeleton) for own in hands], chosen.tolist()
+        )
+        moments = moments or contacts(measured, motion)
+        near = {site: list[bool]() for site in SITES}
+        for frame, site in moments:
+            bpy.context.scene.frame_set(frame)
+            near[site].append(measured.gaps()[site] < NEAR)
+        shares = (f"{site} {np.mean(own):.1%} of {len(own)}" for site, own in near.items())
+        print(
+            f"{path.name if path else 'signer'}: top-5 {np.mean(ranks < 5):.1%}; within 3 cm:",
+            ", ".join(shares),
+            flush=True,
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rigs", nargs="+", type=Path)
+    parser.add_argument("--signers", type=Path, required=True)
+    parser.add_argument("--words", type=int, default=400)
+    options = parser.parse_args()
+    atexit.register(lambda: os._exit(hasattr(sys, "last_value")))  # Blender's module can hang as Python ends
+    main(**vars(options))

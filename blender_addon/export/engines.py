@@ -1,0 +1,85 @@
+"""FBX and GLB files."""
+
+from collections.abc import Callable
+from math import pi
+from pathlib import Path
+from typing import Any
+
+import addon_utils
+import bpy
+from mathutils import Matrix
+
+from glos_core.errors import GlosError
+from glos_core.export.delivery import Delivery
+
+from .stand_in import Placement, stand_in
+
+Y_UP = Matrix.Rotation(-pi / 2, 4, "X")
+CENTIMETRE = 0.01
+
+
+def metres_a_unit(scene: bpy.types.Scene) -> float:
+    return 1.0 if scene.unit_settings.system == "NONE" else float(scene.unit_settings.scale_length)
+
+
+def in_metres(scene: bpy.types.Scene, rig: bpy.types.Object) -> Matrix:
+    return Matrix.Scale(metres_a_unit(scene), 4) @ rig.matrix_world
+
+
+def write_fbx(context: bpy.types.Context, rig: bpy.types.Object, path: Path, delivery: Delivery) -> None:
+    """For an engine, scale and axes are baked into the bones, so that it finds a root with no rotation or scale."""
+    world, still = in_metres(context.scene, rig), Matrix.Identity(4)
+    placement = {
+        "blender": Placement(still, rig.matrix_world.copy(), metres_a_unit(context.scene), from_zero=False),
+        "unity": Placement(Y_UP @ world, Y_UP.inverted(), 1),
+        "unreal": Placement(Matrix.Scale(1 / CENTIMETRE, 4) @ world, still, CENTIMETRE),
+    }[delivery.engine]
+    unreal = delivery.engine == "unreal"
+    with stand_in(context, rig, placement, delivery) as copy:
+        if unreal and "Armature" not in bpy.data.objects:
+            copy.name = "Armature"  # Unreal makes a further root bone of an armature with any other name
+        run_exporter(
+            "io_scene_fbx",
+            lambda **options: bpy.ops.export_scene.fbx(**options),
+            path,
+            axis_forward="Y" if unreal else "-Z",
+            axis_up="Z" if unreal else "Y",
+            apply_scale_options="FBX_SCALE_ALL",
+            use_mesh_modifiers=False,  # applying them would drop the shape keys
+            mesh_smooth_type="FACE",
+            path_mode="COPY",
+            embed_textures=True,
+            add_leaf_bones=False,
+            use_armature_deform_only=True,
+            bake_anim=bpy.context.scene.frame_end > bpy.context.scene.frame_start,
+            bake_anim_use_all_actions=False,
+            bake_anim_use_nla_strips=False,
+            bake_anim_simplify_factor=0,  # simplified fingers lose their shapes
+        )
+
+
+def write_glb(context: bpy.types.Context, rig: bpy.types.Object, path: Path, delivery: Delivery) -> None:
+    with stand_in(context, rig, Placement(in_metres(context.scene, rig), Matrix.Identity(4), 1), delivery):
+        run_exporter(
+            "io_scene_gltf2",
+            lambda **options: bpy.ops.export_scene.gltf(**options),
+            path,
+            export_format="GLB",
+            use_active_scene=True,
+            export_animation_mode="ACTIVE_ACTIONS",
+            export_nla_strips_merged_animation_name="Signing",
+            export_def_bones=True,
+            export_morph_normal=False,
+        )
+
+
+def run_exporter(addon: str, export: Callable[..., Any], path: Path, **options: Any) -> None:
+    if not addon_utils.check(addon)[1]:
+        addon_utils.enable(addon)
+    try:
+        # The glTF exporter adds its own suffix to any other, '.GLB' included.
+        export(filepath=str(written := path.with_suffix(path.suffix.lower())), **options)
+    except RuntimeError as error:
+        cause = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")][-1]
+        raise GlosError(f"Blender could not write {path.name} ({cause}): mend that, and export again.") from error
+    written.replace(path)

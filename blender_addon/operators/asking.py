@@ -1,0 +1,124 @@
+"""The base of the operators that ask the backend: modal from the panel, and blocking from a script."""
+
+import bpy
+
+from glos_core.errors import Cancelled, GlosError
+from glos_core.motion.motion import Motion
+from glos_core.pipeline.request import Request
+
+from ..backend import Job
+from ..playback import redraw_sidebars
+from ..preferences import chosen_backend
+from ..rigs.finding import find_rig
+from ..rigs.mapping import checked_mapping
+
+POLL_SECONDS = 0.01
+MOST_REPORTS = 20
+
+
+def refuse(operator: bpy.types.Operator, error: GlosError) -> set[str]:
+    operator.report({"INFO" if isinstance(error, Cancelled) else "ERROR"}, str(error))
+    return {"CANCELLED"}
+
+
+class Asking:
+    """A subclass gives `requests` and `use`. Nothing changes in the scene until the answers have all come."""
+
+    bl_options = {"UNDO"}
+
+    def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
+        raise NotImplementedError
+
+    def use(self, context: bpy.types.Context, rig: bpy.types.Object | None, motions: list[Motion]) -> list[str]:
+        """Returns what the user should be told."""
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls: bpy.types.Operator, context: bpy.types.Context) -> bool:
+        cls.poll_message_set("Signing is being generated")
+        return Job.current is None
+
+    def execute(self: bpy.types.Operator, context: bpy.types.Context) -> set[str]:
+        try:
+            self._start(context)
+            self._finish(context)
+        except GlosError as error:
+            return refuse(self, error)
+        return {"FINISHED"}
+
+    def invoke(self: bpy.types.Operator, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        try:
+            self._start(context)
+        except GlosError as error:
+            return refuse(self, error)
+        Job.current = self.job
+        self._timer = context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)
+        self._shown = -1
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self: bpy.types.Operator, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if event.type == "ESC" and event.value == "PRESS":
+            self.job.cancelled = True
+        if not self.job.done or (event.type != "TIMER" and not self.job.cancelled):
+            if self._shown != self.job.progress:
+                self._shown = self.job.progress
+                redraw_sidebars()
+            return {"PASS_THROUGH"}
+        self._stop_watching(context)
+        try:
+            self._finish(context)
+        except GlosError as error:
+            return refuse(self, error)
+        if context.scene.glos.play and not context.screen.is_animation_playing:
+            bpy.ops.screen.animation_play()
+        return {"FINISHED"}
+
+    def cancel(self: bpy.types.Operator, context: bpy.types.Context) -> None:
+        """Blender calls this when another file is opened."""
+        self.job.cancelled = True
+        self._stop_watching(context)
+
+    def _stop_watching(self: bpy.types.Operator, context: bpy.types.Context) -> None:
+        Job.current = None
+        context.window_manager.event_timer_remove(self._timer)
+        redraw_sidebars()
+
+    def _start(self: bpy.types.Operator, context: bpy.types.Context) -> None:
+        if rig := find_rig(context):
+            if rig.library or (rig.override_library and rig.override_library.is_system_override):
+                raise GlosError(
+                    f"'{rig.name}' is linked from another file: make an editable library override of it first."
+                )
+            checked_mapping(rig)
+        # Undo makes references stale, so remember what survives it.
+        self._scene, self._rig = context.scene.session_uid, rig and rig.session_uid
+        requests, backend = self.requests(context, rig), chosen_backend(context)
+        assert backend
+        self.job = Job(requests, backend)
+
+    def _finish(self: bpy.types.Operator, context: bpy.types.Context) -> None:
+        motions, scene = self.job.result(), context.scene
+        rig = next((own for own in scene.objects if own.session_uid == self._rig), None)
+        if scene.session_uid != self._scene or (self._rig and not rig):
+            raise GlosError("The armature or its scene went away while the signing was made: generate again.")
+        notes = list(
+            dict.fromkeys([*(note for own in motions for note in own.notes), *self.use(context, rig, motions)])
+        )
+        for note in notes[:MOST_REPORTS]:
+            self.report({"WARNING"}, note)
+        if len(notes) > 1:  # the status bar shows only the last
+            text = bpy.data.texts.get("GLOS Report") or bpy.data.texts.new("GLOS Report")
+            text.from_string("\n".join(notes))
+            self.report({"WARNING"}, f"{len(notes)} things need a look: open '{text.name}' in the Text Editor.")
+
+
+class Cancel(bpy.types.Operator):
+    """Stop generating, and leave the scene as it is"""
+
+    bl_idname, bl_label, bl_options = "glos.cancel", "Cancel", {"INTERNAL"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        if Job.current:
+            Job.current.cancelled = True
+        return {"FINISHED"}

@@ -1,0 +1,153 @@
+"""Editing an action's plan, and bringing its keys into line with it."""
+
+import bpy
+from bpy.props import IntProperty, StringProperty
+
+from glos_core.errors import GlosError
+from glos_core.motion.motion import Motion
+from glos_core.pipeline.request import Request
+
+from ..editing.plan import Signing, signing_of, suggest_glosses
+from ..editing.splicing import revise, revision_of
+from ..rigs.finding import find_rig
+from ..rigs.humanoid import Humanoid
+from .asking import Asking, refuse
+
+LEAD_IN_SECONDS = 0.5  # playback starts this long before the first change
+
+
+def _signing(rig: bpy.types.Object | None) -> Signing:
+    if not (signing := signing_of(rig)):
+        raise GlosError("There is no plan to edit: generate a sentence first.")
+    if signing.id_data.library:
+        raise GlosError("This action is linked from another file: make it local, or use Sign Plan Anew.")
+    return signing
+
+
+class Apply(Asking, bpy.types.Operator):
+    """Sign again only the changed signs and their transitions. Every other frame keeps its keys, yours included"""
+
+    bl_idname, bl_label = "glos.apply", "Apply Changes"
+    redo: IntProperty(
+        name="Redo", description="The index of a sign to make again, changed or not", default=-1, options={"SKIP_SAVE"}
+    )
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
+        return "Make this sign and its two transitions again, in place of any edits to their keys" * (
+            properties.redo >= 0
+        )
+
+    def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
+        revision = revision_of(_signing(rig), self.redo)
+        self._seed = revision.state["options"]["seed"] + (self.redo >= 0)
+        return revision.requests(self._seed)
+
+    def use(self, context: bpy.types.Context, rig: bpy.types.Object | None, motions: list[Motion]) -> list[str]:
+        revision = revision_of(signing := _signing(rig), self.redo)
+        if revision.requests(self._seed) != self.job.requests:
+            raise GlosError("The plan changed while its signs were made: apply it again.")
+        revision.state["options"]["seed"] = self._seed
+        revise(context.scene, Humanoid(rig), signing, revision, motions)
+        if revision.gaps:
+            start = revision.old[revision.gaps[0][0][0]].end - round(LEAD_IN_SECONDS * context.scene.render.fps)
+            context.scene.frame_set(max(start, revision.state["frames"][0]))
+        return []
+
+
+class Editing:
+    """Changes the plan alone. `index` is the chosen sign's, unless it is given."""
+
+    bl_options = {"UNDO"}
+    index: IntProperty(default=-1, options={"SKIP_SAVE", "HIDDEN"})
+
+    def edit(self, signing: Signing, index: int) -> int:
+        """Returns the index of the sign to choose."""
+        raise NotImplementedError
+
+    def execute(self: bpy.types.Operator, context: bpy.types.Context) -> set[str]:
+        try:
+            signing = _signing(find_rig(context))
+            index = self.index if self.index >= 0 else signing.chosen
+            if not 0 <= index < len(signing.signs):
+                raise GlosError("Click a sign in the list first.")
+            signing.chosen, signing.pending = self.edit(signing, index), True
+        except GlosError as error:
+            return refuse(self, error)
+        return {"FINISHED"}
+
+
+def _end_sentence(entry: bpy.types.PropertyGroup, ends: bool) -> None:
+    """Moving a sentence's end is no change to the sign that has it."""
+    changed, entry.ends_sentence = entry.changed, ends
+    entry.changed = changed
+
+
+class Insert(Editing, bpy.types.Operator):
+    """Insert a sign after the chosen one"""
+
+    bl_idname, bl_label, bl_property = "glos.insert_sign", "Insert Sign", "gloss"
+    gloss: StringProperty(
+        name="Sign",
+        description="Type to search the model's vocabulary. Any other word is fingerspelled",
+        search=suggest_glosses,
+        search_options={"SUGGESTION"},
+        options={"SKIP_SAVE"},
+    )
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        return set(context.window_manager.invoke_props_dialog(self))
+
+    def edit(self, signing: Signing, index: int) -> int:
+        if not self.gloss.strip():
+            raise GlosError("Type the sign to insert.")
+        ended = signing.signs[index].ends_sentence
+        signing.insert(index + 1, self.gloss).ends_sentence = ended
+        _end_sentence(signing.signs[index], False)
+        return index + 1
+
+
+class Delete(Editing, bpy.types.Operator):
+    """Delete the chosen sign"""
+
+    bl_idname, bl_label = "glos.delete_sign", "Delete Sign"
+
+    def edit(self, signing: Signing, index: int) -> int:
+        if len(signing.signs) == 1:
+            raise GlosError("A plan needs a sign: replace this one instead.")
+        if index and signing.signs[index].ends_sentence:
+            _end_sentence(signing.signs[index - 1], True)
+        signing.signs.remove(index)
+        return min(index, len(signing.signs) - 1)
+
+
+class Move(Editing, bpy.types.Operator):
+    """Sign the chosen sign earlier or later"""
+
+    bl_idname, bl_label = "glos.move_sign", "Move Sign"
+    by: IntProperty(default=1, options={"SKIP_SAVE"})
+
+    def edit(self, signing: Signing, index: int) -> int:
+        endings, place = (
+            [own.ends_sentence for own in signing.signs],
+            min(max(index + self.by, 0), len(signing.signs) - 1),
+        )
+        signing.signs.move(index, place)
+        signing.signs[place].changed |= place != index
+        for own in range(min(index, place), max(index, place) + 1):
+            _end_sentence(signing.signs[own], endings[own])
+        return int(place)
+
+
+class Revert(bpy.types.Operator):
+    """Drop the changes to the plan that have not been applied"""
+
+    bl_idname, bl_label, bl_options = "glos.revert", "Revert", {"UNDO"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        try:
+            state, signs = (signing := _signing(find_rig(context))).stored()
+            signing.store(state, signs, state["frames"])
+        except GlosError as error:
+            return refuse(self, error)
+        return {"FINISHED"}

@@ -1,0 +1,143 @@
+"""Exporting the animation, and correcting, saving and loading a rig's mapping."""
+
+from dataclasses import fields
+from pathlib import Path
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from glos_core.errors import GlosError
+from glos_core.export.delivery import FORMATS, OPTION_FORMATS, Delivery
+
+from ..export.export import export
+from ..rigs.finding import find_rig
+from ..rigs.mapping import mapping_of, read_mapping, save_mapping, set_mapping
+from .asking import refuse
+
+FORMAT_NAMES = ("FBX", "GLB (glTF)", "MP4 Preview", "SMPL-X Parameters", "Landmarks (.pose)", "Glosses (WebVTT)")
+
+
+class OnRig:
+    def act(self, context: bpy.types.Context, rig: bpy.types.Object) -> None:
+        raise NotImplementedError
+
+    def execute(self: bpy.types.Operator, context: bpy.types.Context) -> set[str]:
+        try:
+            self.act(context, self._rig(context))
+        except GlosError as error:
+            return refuse(self, error)
+        return {"FINISHED"}
+
+    def _rig(self, context: bpy.types.Context) -> bpy.types.Object:
+        if rig := find_rig(context):
+            return rig
+        raise GlosError("There is no character yet: select one, or generate a sentence first.")
+
+
+class Export(OnRig, bpy.types.Operator, ExportHelper):
+    """Export the character with its current action and NLA strips. The scene is left as it is"""
+
+    bl_idname, bl_label = "glos.export", "Export"
+    filter_glob: StringProperty(default=";".join(f"*{own}" for own in FORMATS), options={"HIDDEN"})
+    format: EnumProperty(
+        name="Format", items=[(own, name, f"A {own} file") for own, name in zip(FORMATS, FORMAT_NAMES, strict=True)]
+    )
+    engine: EnumProperty(
+        name="For",
+        items=[
+            ("blender", "As Is", "The rig's own scale, axes and frames"),
+            ("unity", "Unity", "Metres and Y up, with no rotation or scale on the root"),
+            ("unreal", "Unreal", "Centimetres and Z up, with no rotation or scale on the root"),
+        ],
+        options={"SKIP_SAVE"},
+    )
+    animation_only: BoolProperty(name="Animation Only", description="Leave out the meshes", options={"SKIP_SAVE"})
+    face_curves: BoolProperty(
+        name="Face Curves", description="Animate the shape keys", default=True, options={"SKIP_SAVE"}
+    )
+    captions: BoolProperty(name="Captions", description="Show each sign's gloss", options={"SKIP_SAVE"})
+    renderer: EnumProperty(
+        name="Renderer",
+        items=[
+            ("workbench", "Workbench", "Quick, with studio lighting"),
+            ("eevee", "EEVEE", "Slower, with three lights"),
+        ],
+        options={"SKIP_SAVE"},
+    )
+
+    @property
+    def filename_ext(self) -> str:
+        return str(self.format)
+
+    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        try:
+            self._rig(context)
+        except GlosError as error:
+            return refuse(self, error)
+        self.filepath = str(Path(self.filepath or bpy.data.filepath or "signing").with_suffix(self.format))
+        return set(ExportHelper.invoke(self, context, event))
+
+    def check(self, context: bpy.types.Context) -> bool:
+        """The name's extension follows the format, unless it is the name that the user has just changed."""
+        path, before = Path(self.filepath), self.filepath
+        if path.suffix.lower() in FORMATS and getattr(self, "_format", self.format) == self.format:
+            self.format = path.suffix.lower()
+        elif path.name:
+            self.filepath = str(path.with_suffix("") if path.suffix.lower() in FORMATS else path) + self.format
+        self._format = self.format
+        return bool(self.filepath != before)
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.use_property_split, self.layout.use_property_decorate = True, False
+        for name in ("format", *(name for name, formats in OPTION_FORMATS.items() if self.format in formats)):
+            self.layout.prop(self, name)
+
+    def act(self, context: bpy.types.Context, rig: bpy.types.Object) -> None:
+        path = Path(bpy.path.abspath(self.filepath))
+        # The file browser keeps the options of formats that were chosen before.
+        names = [
+            own.name
+            for own in fields(Delivery)
+            if not self.options.is_invoke or path.suffix.lower() in OPTION_FORMATS[own.name]
+        ]
+        export(context, rig, path, Delivery(**{name: getattr(self, name) for name in names}))
+        self.report({"INFO"}, f"Exported {path.name}")
+
+
+class CorrectMapping(OnRig, bpy.types.Operator):
+    """Choose the bones yourself. Your choices are saved with the rig"""
+
+    bl_idname, bl_label, bl_options = "glos.correct_mapping", "Correct", {"UNDO"}
+
+    def act(self, context: bpy.types.Context, rig: bpy.types.Object) -> None:
+        set_mapping(rig, mapping_of(rig))
+
+
+class ResetMapping(OnRig, bpy.types.Operator):
+    """Drop your choices, and find the bones automatically"""
+
+    bl_idname, bl_label, bl_options = "glos.reset_mapping", "Reset", {"UNDO"}
+
+    def act(self, context: bpy.types.Context, rig: bpy.types.Object) -> None:
+        rig.glos_bones.clear()
+
+
+class SaveMapping(OnRig, bpy.types.Operator, ExportHelper):
+    """Save which bone is which, for other rigs like this one and for the command line"""
+
+    bl_idname, bl_label, filename_ext = "glos.save_mapping", "Save", ".json"
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+    def act(self, context: bpy.types.Context, rig: bpy.types.Object) -> None:
+        save_mapping(rig, Path(bpy.path.abspath(self.filepath)))
+
+
+class LoadMapping(OnRig, bpy.types.Operator, ImportHelper):
+    """Load which bone is which from a saved file"""
+
+    bl_idname, bl_label, bl_options = "glos.load_mapping", "Load", {"UNDO"}
+    filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
+
+    def act(self, context: bpy.types.Context, rig: bpy.types.Object) -> None:
+        set_mapping(rig, read_mapping(Path(bpy.path.abspath(self.filepath))))

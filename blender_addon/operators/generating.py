@@ -1,0 +1,127 @@
+"""Making new actions: from the sentence, from a script, or from an edited plan."""
+
+from math import pi
+from pathlib import Path
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
+from mathutils import Euler
+
+from glos_core.errors import GlosError
+from glos_core.language.glossary import read_glossary
+from glos_core.motion.motion import Motion
+from glos_core.pipeline.request import Request
+from glos_core.pipeline.scripts import read_script, script_requests
+
+from ..actions import OURS
+from ..editing.plan import signing_of
+from ..keyframes import key_motion, scene_fps
+from ..rigs.face import face_notes
+from ..rigs.humanoid import Humanoid
+from ..signer import add_signer
+from .asking import Asking
+
+ONCE = {"SKIP_SAVE"}  # what a script leaves out comes from the panel
+
+
+def _look_at(context: bpy.types.Context, rig: bpy.types.Object) -> None:
+    """Face the new signer in the view whose button was clicked."""
+    if context.area and context.area.type == "VIEW_3D" and context.space_data.region_3d.view_perspective != "CAMERA":
+        view = context.space_data.region_3d
+        view.view_location = rig.location + rig.scale.z * rig.data.bones["spine3"].head_local
+        view.view_rotation, view.view_distance = Euler((pi / 2, 0, 0)).to_quaternion(), 1.9 * rig.scale.z
+
+
+class AddSigner(bpy.types.Operator):
+    """Add the built-in signer at the 3D cursor"""
+
+    bl_idname, bl_label, bl_options = "glos.add_signer", "Add Signer", {"UNDO"}
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        _look_at(context, add_signer(context))
+        return {"FINISHED"}
+
+
+class Generating(Asking):
+    glosses: BoolProperty(options=ONCE)
+    seed: IntProperty(options=ONCE)
+    speed: FloatProperty(default=1, options=ONCE)
+    face: BoolProperty(default=True, options=ONCE)
+    left_handed: BoolProperty(options=ONCE)
+    correctives: BoolProperty(options=ONCE)
+
+    def setting(self: bpy.types.Operator, context: bpy.types.Context, name: str) -> Any:
+        return getattr(self if self.properties.is_property_set(name) else context.scene.glos, name)
+
+    def request_options(self, context: bpy.types.Context) -> dict[str, Any]:
+        path = context.scene.glos.glossary
+        options = {name: self.setting(context, name) for name in ("glosses", "seed", "speed", "face", "left_handed")}
+        return options | {
+            "fps": scene_fps(context.scene),
+            "glossary": read_glossary(Path(bpy.path.abspath(path))) if path else {},
+        }
+
+    def use(
+        self: bpy.types.Operator, context: bpy.types.Context, rig: bpy.types.Object | None, motions: list[Motion]
+    ) -> list[str]:
+        scene, notes, correctives = context.scene, [], self.setting(context, "correctives")
+        if motions[0].fps != scene_fps(scene):
+            raise GlosError("The scene's frame rate changed while the signing was made: generate again.")
+        if not rig:
+            _look_at(context, rig := add_signer(context))
+        if (earlier := rig.animation_data and rig.animation_data.action) and OURS not in earlier:
+            notes.append(f"'{earlier.name}' no longer plays on {rig.name}. It is kept in the Action Editor.")
+        humanoid = Humanoid(rig)
+        # The first clip is keyed last, so that it is the one that plays.
+        for number, (request, motion) in reversed(
+            list(enumerate(zip(self.job.requests, motions, strict=True), start=1))
+        ):
+            title = f"{number:03} " * (len(motions) > 1) + request.title
+            key_motion(scene, humanoid, motion, title, correctives).glos.record(
+                request, motion, scene.frame_start, correctives
+            )
+            notes += face_notes(rig, motion)
+        return notes
+
+
+class Generate(Generating, bpy.types.Operator):
+    """Sign the sentence as a new action on the selected character. A signer is added if there is none"""
+
+    bl_idname, bl_label = "glos.generate", "Generate"
+    text: StringProperty(options=ONCE)
+
+    def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
+        return [Request(self.setting(context, "text"), **self.request_options(context))]
+
+
+class GenerateScript(Generating, bpy.types.Operator):
+    """Sign the whole script. Each subtitle is signed at its time, counted from the scene's first frame"""
+
+    bl_idname, bl_label = "glos.generate_script", "Generate Script"
+    filepath: StringProperty(options=ONCE)
+    text_block: StringProperty(options=ONCE)
+    clips: BoolProperty(options=ONCE)
+
+    def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
+        settings = context.scene.glos
+        if self.text_block or (not self.filepath and settings.script_source == "TEXT"):
+            if not (block := bpy.data.texts.get(self.text_block) if self.text_block else settings.script_text):
+                raise GlosError("There is no script to sign: choose a text block.")
+            text, name = block.as_string(), block.name
+        elif typed := self.filepath or settings.script_file:
+            text, name = read_script(path := Path(bpy.path.abspath(typed))), path.name
+        else:
+            raise GlosError("There is no script to sign: choose a file.")
+        return script_requests(text, name, self.setting(context, "clips"), **self.request_options(context))
+
+
+class SignPlan(Generating, bpy.types.Operator):
+    """Sign this plan as a new action, with the current options. Edits to keys and subtitles' times stay behind"""
+
+    bl_idname, bl_label = "glos.sign_plan", "Sign Plan Anew"
+
+    def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
+        if not (signing := signing_of(rig)):
+            raise GlosError("There is no plan to sign: generate a sentence first.")
+        return [Request(signs=[entry.planned() for entry in signing.signs], **self.request_options(context))]

@@ -1,0 +1,107 @@
+"""A rig's meshes at rest, sorted by the joints that move them."""
+
+from dataclasses import dataclass
+
+import bpy
+import numpy as np
+from mathutils import Matrix
+
+from glos_core.motion.skeleton import JOINT
+
+from .face import is_expression
+from .finding import meshes_of
+from .recognition import Mapping, is_rigify
+
+NO_JOINT = -1
+
+
+@dataclass(frozen=True)
+class Surface:
+    """vertices: (V, 3), in the armature's space. joints: (V,), the one that moves each most. triangles: (T, 3)."""
+
+    vertices: np.ndarray
+    joints: np.ndarray
+    triangles: np.ndarray
+
+    def moved_by(self, *joints: str) -> np.ndarray:
+        """(V,)."""
+        return np.isin(self.joints, [JOINT[name] for name in joints])
+
+    def corners(self, joints: tuple[str, ...]) -> np.ndarray:
+        """(n, 3, 3), of the triangles that those joints move."""
+        return np.asarray(self.vertices[self.triangles[self.moved_by(*joints)[self.triangles].all(1)]])
+
+
+def rest_matrix(mesh: bpy.types.Object, rig: bpy.types.Object) -> Matrix:
+    """From the mesh's space to the armature's, with the bones at rest."""
+    matrix = rig.matrix_world.inverted_safe() @ mesh.matrix_world
+    if bone := carrying_bone(mesh, rig):
+        return bone.bone.matrix_local @ bone.matrix.inverted_safe() @ matrix
+    return matrix
+
+
+def carrying_bone(mesh: bpy.types.Object, rig: bpy.types.Object) -> bpy.types.PoseBone | None:
+    return rig.pose.bones.get(mesh.parent_bone) if mesh.parent == rig and mesh.parent_type == "BONE" else None
+
+
+def shown_meshes(rig: bpy.types.Object) -> list[bpy.types.Object]:
+    return [mesh for mesh in meshes_of(rig) if not mesh.hide_render]
+
+
+def rest_vertices(mesh: bpy.types.Object, rig: bpy.types.Object) -> np.ndarray:
+    """(V, 3), in the armature's space, with the shape keys that give the body its build."""
+    keys = mesh.data.shape_keys.key_blocks if mesh.data.shape_keys else []
+    vertices = _coordinates(keys[0].data if keys else mesh.data.vertices)
+    for key in keys[1:]:
+        if key.value and not key.mute and not is_expression(key.name):
+            vertices += key.value * (_coordinates(key.data) - _coordinates(key.relative_key.data))
+    matrix = np.array(rest_matrix(mesh, rig))
+    return np.asarray(vertices @ matrix[:3, :3].T + matrix[:3, 3])
+
+
+def surface_of(rig: bpy.types.Object, mapping: Mapping) -> Surface:
+    owners = _owners(rig, mapping)
+    vertices, joints, triangles = [np.zeros((0, 3))], [np.zeros(0, int)], [np.zeros((0, 3), int)]
+    for mesh in shown_meshes(rig):
+        corners = np.zeros((len(mesh.data.loop_triangles), 3), np.int32)
+        mesh.data.loop_triangles.foreach_get("vertices", corners.ravel())
+        triangles.append(corners + sum(map(len, vertices)))
+        vertices.append(rest_vertices(mesh, rig))
+        bone = carrying_bone(mesh, rig)
+        joints.append(np.full(len(vertices[-1]), owners[bone.name]) if bone else _strongest(mesh, owners))
+    return Surface(*map(np.concatenate, (vertices, joints, triangles)))
+
+
+def _coordinates(points: bpy.types.bpy_prop_collection) -> np.ndarray:
+    values = np.zeros((len(points), 3), np.float32)
+    points.foreach_get("co", values.ravel())
+    return values
+
+
+def _owners(rig: bpy.types.Object, mapping: Mapping) -> dict[str, int]:
+    """For each bone, the joint that it is or hangs from."""
+    named = {name: JOINT[joint] for joint, name in mapping.items()}
+    if is_rigify(rig):  # its controls move no skin themselves
+        named |= {
+            f"{kind}-{name.replace('_fk', '')}": joint for name, joint in named.items() for kind in ("DEF", "ORG")
+        }
+        named |= {"DEF-spine": JOINT["pelvis"]} | dict.fromkeys(
+            ("DEF-spine.006", "ORG-spine.006", "ORG-face"), JOINT["head"]
+        )
+    return {
+        bone.name: next((named[own.name] for own in (bone, *bone.parent_recursive) if own.name in named), NO_JOINT)
+        for bone in rig.data.bones
+    }
+
+
+def _strongest(mesh: bpy.types.Object, owners: dict[str, int]) -> np.ndarray:
+    """(V,)."""
+    of_group = {group.index: owners[group.name] for group in mesh.vertex_groups if group.name in owners}
+    joints = np.full(len(mesh.data.vertices), NO_JOINT)
+    for vertex in mesh.data.vertices:
+        weights: dict[int, float] = {}
+        for own in vertex.groups:
+            if (joint := of_group.get(own.group)) is not None:
+                weights[joint] = weights.get(joint, 0) + own.weight
+        joints[vertex.index] = max(weights, key=weights.__getitem__, default=NO_JOINT)
+    return joints

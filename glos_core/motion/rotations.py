@@ -1,0 +1,83 @@
+"""Rotations in NumPy alone, as Blender has nothing else. Matrices are (..., 3, 3), and quaternions w, x, y, z."""
+
+import numpy as np
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12))
+
+
+def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
+    """(..., 1)."""
+    return np.asarray(np.einsum("...i,...i->...", a, b))[..., None]
+
+
+def turned(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    return np.asarray(np.einsum("...ij,...j->...i", matrices, vectors))
+
+
+def inverse(matrices: np.ndarray) -> np.ndarray:
+    return matrices.swapaxes(-1, -2)
+
+
+def rotvec_to_quaternion(rotvecs: np.ndarray) -> np.ndarray:
+    half = np.linalg.norm(rotvecs, axis=-1, keepdims=True) / 2
+    return np.concatenate([np.cos(half), rotvecs * np.sinc(half / np.pi) / 2], -1)
+
+
+def quaternion_to_matrix(quaternions: np.ndarray) -> np.ndarray:
+    w, x, y, z = np.moveaxis(quaternions * 2**0.5, -1, 0)
+    xx, yy, zz, xy, xz, yz, wx, wy, wz = x * x, y * y, z * z, x * y, x * z, y * z, w * x, w * y, w * z
+    entries = [1 - yy - zz, xy - wz, xz + wy, xy + wz, 1 - xx - zz, yz - wx, xz - wy, yz + wx, 1 - xx - yy]
+    return np.stack(entries, -1).reshape(*w.shape, 3, 3)
+
+
+def rotvec_to_matrix(rotvecs: np.ndarray) -> np.ndarray:
+    return quaternion_to_matrix(rotvec_to_quaternion(rotvecs))
+
+
+def matrix_to_quaternion(matrices: np.ndarray) -> np.ndarray:
+    """With w >= 0. Each row below is the quaternion times one of its own parts, and the longest is the most exact."""
+    a, b, c, d, e, f, g, h, i = np.moveaxis(matrices.reshape(*matrices.shape[:-2], 9), -1, 0)
+    rows = np.array(
+        [
+            [1 + a + e + i, h - f, c - g, d - b],
+            [h - f, 1 + a - e - i, b + d, c + g],
+            [c - g, b + d, 1 - a + e - i, f + h],
+            [d - b, c + g, f + h, 1 - a - e + i],
+        ]
+    )
+    best = np.einsum("ii...->i...", rows).argmax(0)
+    quaternions = unit(np.moveaxis(np.take_along_axis(rows, best[None, None], 0)[0], 0, -1))
+    return np.where(quaternions[..., :1] < 0, -quaternions, quaternions)
+
+
+def matrix_to_rotvec(matrices: np.ndarray) -> np.ndarray:
+    quaternions = matrix_to_quaternion(matrices)
+    half = np.arctan2(np.linalg.norm(quaternions[..., 1:], axis=-1, keepdims=True), quaternions[..., :1])
+    return np.asarray(2 * quaternions[..., 1:] / np.sinc(half / np.pi))
+
+
+def continuous(quaternions: np.ndarray) -> np.ndarray:
+    """(frames, 4), each on the same side as the one before it, so that nothing spins the long way between them."""
+    flips = np.where(dot(quaternions[1:], quaternions[:-1]) < 0, -1, 1)
+    return np.concatenate([quaternions[:1], quaternions[1:] * np.cumprod(flips, 0)])
+
+
+def swing(start: np.ndarray, end: np.ndarray) -> np.ndarray:
+    """The least rotation that takes one direction to another."""
+    start, end = unit(start), unit(end)
+    return quaternion_to_matrix(unit(np.concatenate([1 + 1e-9 + dot(start, end), np.cross(start, end)], -1)))
+
+
+def twist_angle(matrices: np.ndarray, axis: np.ndarray) -> np.ndarray:
+    """(frames, 3, 3) -> (frames,): how far each turns about the unit `axis`, apart from its swing."""
+    quaternions = continuous(matrix_to_quaternion(matrices))
+    return np.asarray(2 * np.arctan2(quaternions[:, 1:] @ axis, quaternions[:, 0]))
+
+
+def frame(along: np.ndarray, towards: np.ndarray) -> np.ndarray:
+    """The rotation whose X axis lies `along`, and whose Y axis is as near `towards` as that allows."""
+    x = unit(along)
+    z = unit(np.cross(x, towards))
+    return np.stack([x, np.cross(z, x), z], -1)

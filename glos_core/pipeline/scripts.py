@@ -1,0 +1,44 @@
+"""A script's text to requests: for one long take, or for a clip a line."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from ..errors import GlosError
+from ..files import read_text
+from ..language.subtitles import Cue, looks_like_subtitles, read_subtitles
+from ..limits import LARGEST_SCRIPT_BYTES, MOST_CLIPS
+from .request import Request
+
+RISE_SECONDS = 0.6  # before a cue that is a clip of its own
+
+
+def read_script(path: Path) -> str:
+    if path.is_file() and path.stat().st_size > LARGEST_SCRIPT_BYTES:
+        raise GlosError(f"{path.name} has over {LARGEST_SCRIPT_BYTES:,} bytes: split it.")
+    return read_text(path)
+
+
+def script_requests(text: str, name: str, clips: bool, **options: Any) -> list[Request]:
+    """`text` is plain text, subtitles, or a timeline to sign again. `name` is its file's. `options` are a Request's."""
+    suffix = Path(name).suffix.lower()
+    contents: list[dict[str, Any]]
+    if suffix == ".json":
+        contents = [{"signs": _timeline_signs(text, name)}]
+    elif suffix in (".srt", ".vtt") or looks_like_subtitles(text):
+        cues = read_subtitles(text, name)
+        alone = ([Cue(cue.text, RISE_SECONDS, RISE_SECONDS + cue.end - cue.start)] for cue in cues)
+        contents = [{"cues": [vars(cue) for cue in own]} for own in (alone if clips else [cues])]
+    else:
+        lines = [line for line in text.splitlines() if any(character.isalnum() for character in line)]
+        contents = [{"text": own} for own in (lines if clips and lines else [text])]
+    if len(contents) > MOST_CLIPS:
+        raise GlosError(f"{name} would make {len(contents):,} clips: split it into parts of at most {MOST_CLIPS:,}.")
+    return [Request(**own, **options) for own in contents]
+
+
+def _timeline_signs(text: str, name: str) -> Any:
+    try:
+        return json.loads(text)["signs"]
+    except (ValueError, LookupError, TypeError, RecursionError) as error:
+        raise GlosError(f"{name} is not a timeline, with a list of 'signs' ({error}): mend it.") from error

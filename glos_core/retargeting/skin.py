@@ -1,0 +1,109 @@
+"""Matching places on the head and the trunk of any body: its chin, its cheeks, its chest and so on.
+
+Each is where a level ray from the body's axis last meets its mesh. The levels are set by the body's own landmarks.
+"""
+
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+
+from ..motion.signer import signer_arrays
+from ..motion.skeleton import JOINT
+from .body import Body, signer_body
+
+HEAD_JOINTS = ("head", "jaw", "left_eye_smplhf", "right_eye_smplhf")
+TRUNK_JOINTS = ("pelvis", "spine1", "spine2", "spine3", "neck", "left_collar", "right_collar", "left_hip", "right_hip")
+ANGLES = np.radians(np.linspace(-105, 105, 15))  # from straight ahead
+# Counted in landmarks: the chin, the nose, the eyes and the crown; the hips, the shoulders and the chin.
+HEAD_LEVELS = np.array([0.1, 0.35, 0.6, 0.85, 1.15, 1.7, 2.1, 2.3, 2.5, 2.75])
+TRUNK_LEVELS = np.r_[np.linspace(-0.2, 1, 13), 1.35, 1.7]
+PELVIS_LEVELS = 5  # the lowest, which do not follow the chest
+SAMPLES = 30_000
+FEWEST_TRIANGLES = 20
+
+
+def with_skin(body: Body, head: np.ndarray, trunk: np.ndarray) -> Body:
+    """`head` and `trunk` are the mesh's triangles there, (n, 3, 3). Where they are lacking, the signer's stand in."""
+    signer, scale = signer_body(), body.reach / signer_body().reach
+    usual_head, usual_trunk = _signers_surfaces()
+    anchor = "head" if "left_eye_smplhf" in body.rigid else "left_eye_smplhf"
+    head = _sampled(head) if len(head) >= FEWEST_TRIANGLES else (usual_head - signer[anchor]) * scale + body[anchor]
+    if len(trunk) >= FEWEST_TRIANGLES:
+        trunk = _sampled(trunk)
+    else:
+        (hips, shoulders), (usual_hips, usual_shoulders) = _spine(body), _spine(signer)
+        wide = body.length("left_shoulder", "right_shoulder") / signer.length("left_shoulder", "right_shoulder")
+        tall = (shoulders - hips)[1] / (usual_shoulders - usual_hips)[1]
+        trunk = (usual_trunk - usual_shoulders) * [wide, tall, wide] + shoulders
+    return _measured(body, head, trunk)
+
+
+@cache
+def signer_with_skin() -> Body:
+    return _measured(signer_body(), *_signers_surfaces())
+
+
+@cache
+def _signers_surfaces() -> tuple[np.ndarray, np.ndarray]:
+    vertices, quads, weights = signer_arrays("vertices", "quads", "weights")
+    triangles, owners = quads[:, [[0, 1, 2], [0, 2, 3]]].reshape(-1, 3), weights.argmax(1)
+    head, trunk = (np.isin(owners, [JOINT[name] for name in own]) for own in (HEAD_JOINTS, TRUNK_JOINTS))
+    return _sampled(vertices[triangles[head[triangles].all(1)]]), _sampled(vertices[triangles[trunk[triangles].all(1)]])
+
+
+def _sampled(triangles: np.ndarray) -> np.ndarray:
+    """(SAMPLES, 3), evenly over them, so that a coarse mesh leaves no gaps."""
+    areas = np.linalg.norm(np.cross(*(triangles[:, 1:] - triangles[:, :1]).swapaxes(0, 1)), axis=1).cumsum()
+    chosen = triangles[np.searchsorted(areas, np.linspace(0, areas[-1], SAMPLES)).clip(max=len(areas) - 1)]
+    return np.asarray(np.einsum("nc,ncx->nx", np.random.default_rng(0).dirichlet(np.ones(3), SAMPLES), chosen))
+
+
+def _spine(body: Body) -> list[np.ndarray]:
+    """Between the hips, and between the shoulders."""
+    return [(body[f"left_{name}"] + body[f"right_{name}"]) / 2 for name in ("hip", "shoulder")]
+
+
+def _measured(body: Body, head: np.ndarray, trunk: np.ndarray) -> Body:
+    hips, shoulders = _spine(body)
+    # Hair may hang far below the head, so sizes are taken from its upper part.
+    upper = head[head[:, 1] > min(body["head"][1], np.median(head[:, 1]))]
+    middle, width = np.percentile(upper[:, 0], [2, 98]).mean(), np.ptp(np.percentile(upper[:, 0], [2, 98]))
+    profile = head[np.abs(head[:, 0] - middle) <= max(0.1 * width, np.abs(head[:, 0] - middle).min())]
+    crown = profile[:, 1].max()
+    lower = profile[profile[:, 1] <= (crown + profile[:, 1].min()) / 2]
+    chin = lower[lower[:, 2] >= lower[:, 2].max() - 0.35 * width, 1].min()
+    face = profile[np.argsort(np.abs(profile[:, 1] - chin - 0.33 * (crown - chin)))[: len(profile) // 4 + 1]]
+    nose = face[face[:, 2].argmax()]
+    eyes = body["left_eye_smplhf"][1]
+    if "left_eye_smplhf" in body.rigid or not nose[1] < eyes < crown:
+        eyes = nose[1] + 0.25 * (crown - nose[1])
+    heights = np.interp(HEAD_LEVELS, range(4), [chin, nose[1], eyes, crown])
+    on_head = _outermost(
+        head, np.c_[np.full(len(heights), middle), heights, np.full(len(heights), nose[2] - 0.6 * width)]
+    )
+
+    below, throat = (
+        2 * hips - shoulders,
+        np.array([shoulders[0], max(chin, shoulders[1] + 0.1 * width), body["head"][2]]),
+    )
+    axis = np.stack([np.interp(TRUNK_LEVELS, range(-1, 3), own) for own in np.c_[below, hips, shoulders, throat]], 1)
+    on_trunk = _outermost(trunk, axis)
+    skin = {"head": on_head, "pelvis": on_trunk[:PELVIS_LEVELS], "spine3": on_trunk[PELVIS_LEVELS:]}
+    return replace(body, skin={joint: own.reshape(-1, 3) for joint, own in skin.items()})
+
+
+def _outermost(surface: np.ndarray, origins: np.ndarray) -> np.ndarray:
+    """Points (n, 3) and rising origins (levels, 3) -> (levels, len(ANGLES), 3)."""
+    level = np.searchsorted((origins[1:, 1] + origins[:-1, 1]) / 2, surface[:, 1])
+    across, height, forward = (surface - origins[level]).T
+    sector = (np.arctan2(across, forward) - ANGLES[0]) / (ANGLES[1] - ANGLES[0])
+    near = (np.abs(height) <= 0.3 * np.gradient(origins[:, 1])[level]) & (np.abs(sector - sector.round()) <= 0.3)
+    near &= (sector > -0.5) & (sector < len(ANGLES) - 0.5)
+    radii = np.zeros((len(origins), len(ANGLES)))
+    np.maximum.at(radii, (level[near], sector[near].round().astype(int)), np.hypot(across, forward)[near])
+    for rows in (radii, radii.T):  # a ray that met nothing takes after its neighbours
+        for row in rows:
+            if row.any():
+                row[:] = np.interp(range(len(row)), np.flatnonzero(row), row[row > 0])
+    return np.asarray(origins[:, None] + radii[..., None] * np.c_[np.sin(ANGLES), 0 * ANGLES, np.cos(ANGLES)])

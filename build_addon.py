@@ -1,8 +1,11 @@
-"""Build the Blender extension as dist/glos-VERSION.zip. It is pure Python, so one zip serves every platform."""
+"""Build the Blender extension, with its model and its backend's wheels, as dist/glos-VERSION-PLATFORM.zip."""
 
 import argparse
 import base64
 import hashlib
+import json
+import subprocess
+import sys
 import tempfile
 import tomllib
 import zipfile
@@ -12,6 +15,17 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ADDON, CORE = ROOT / "blender_addon", ROOT / "glos_core"
 MANIFEST = "blender_manifest.toml"
+PYTHONS = ("3.11", "3.13")  # Blender's, up to 5.0 and from 5.1
+# Blender brings NumPy, and inference needs none of ONNX Runtime's other dependencies. 1.20 is the last whose one
+# wheel serves both kinds of Mac.
+WHEELS = ("HanTa==1.2.1", "anyascii==0.3.3", "onnxruntime==1.20.1", "safetensors==0.5.3")
+# For each zip, Blender's names of its platforms, each with the wheel tags that it takes.
+PLATFORMS = {
+    "linux": {"linux-x64": ("manylinux_2_28_x86_64", "manylinux2014_x86_64")},
+    "windows": {"windows-x64": ("win_amd64",)},
+    "macos": {"macos-arm64": ("macosx_13_0_arm64",), "macos-x64": ("macosx_13_0_x86_64",)},
+}
+THIS_PLATFORM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, "linux")
 
 
 def source_files(folder: Path) -> Iterator[Path]:
@@ -19,16 +33,14 @@ def source_files(folder: Path) -> Iterator[Path]:
 
 
 def build_core_wheel(folder: Path, version: str) -> Path:
-    """glos_core without its model, which only the backend loads."""
     path, info = folder / f"glos_core-{version}-py3-none-any.whl", f"glos_core-{version}.dist-info"
-    sources = [source for source in source_files(CORE) if not source.is_relative_to(CORE / "data" / "asl")]
-    files = {source.relative_to(ROOT).as_posix(): source.read_bytes() for source in sources} | {
+    files = {source.relative_to(ROOT).as_posix(): source.read_bytes() for source in source_files(CORE)} | {
         f"{info}/LICENSE": (ROOT / "LICENSE").read_bytes(),
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: glos-core\nVersion: {version}\n".encode(),
         f"{info}/WHEEL": b"Wheel-Version: 1.0\nGenerator: glos\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
     }
     record = ""
-    with zipfile.ZipFile(path, "w") as wheel:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as wheel:
         for name, content in files.items():
             wheel.writestr(name, content)
             digest = base64.urlsafe_b64encode(hashlib.sha256(content).digest()).decode().rstrip("=")
@@ -37,23 +49,50 @@ def build_core_wheel(folder: Path, version: str) -> Path:
     return path
 
 
-def build(output: Path) -> Path:
+def downloaded_wheels(platform: str) -> list[Path]:
+    """Fetched with pip once, and then kept in build/."""
+    key = hashlib.sha256(repr((WHEELS, PYTHONS, PLATFORMS[platform])).encode()).hexdigest()[:8]
+    cache = ROOT / "build" / "wheels" / f"{platform}-{key}"
+    if not cache.exists():
+        cache.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache.parent) as scratch:
+            for tags in PLATFORMS[platform].values():
+                for python in PYTHONS:
+                    options = ["--quiet", "--no-deps", "--only-binary=:all:", f"--python-version={python}"]
+                    options += [f"--dest={Path(scratch, 'wheels')}", *(f"--platform={tag}" for tag in tags)]
+                    if subprocess.call([sys.executable, "-m", "pip", "download", *options, *WHEELS], stdout=sys.stderr):
+                        raise SystemExit(f"pip could not fetch the wheels for {platform}: check the network.")
+            Path(scratch, "wheels").rename(cache)
+    return sorted(cache.glob("*.whl"))
+
+
+def build(output: Path, platform: str = THIS_PLATFORM) -> Path:
     version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
     output.mkdir(parents=True, exist_ok=True)
-    path = output / f"glos-{version}.zip"
-    with tempfile.TemporaryDirectory() as folder, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
-        wheel = build_core_wheel(Path(folder), version)
-        archive.write(wheel, f"wheels/{wheel.name}")
-        manifest = (ADDON / MANIFEST).read_text(encoding="utf-8")
-        archive.writestr(MANIFEST, f'version = "{version}"\nwheels = ["./wheels/{wheel.name}"]\n{manifest}')
-        for source in source_files(ADDON):
-            if source.name not in (MANIFEST, "headless.py"):
-                archive.write(source, source.relative_to(ADDON).as_posix())
+    path = output / f"glos-{version}-{platform}.zip"
+    with tempfile.TemporaryDirectory(dir=output) as folder:
+        wheels, draft = [build_core_wheel(Path(folder), version), *downloaded_wheels(platform)], Path(folder, path.name)
+        built = {
+            "version": version,
+            "platforms": list(PLATFORMS[platform]),
+            "wheels": [f"./wheels/{own.name}" for own in wheels],
+        }
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+            manifest = (ADDON / MANIFEST).read_text(encoding="utf-8")
+            archive.writestr(MANIFEST, "".join(f"{key} = {json.dumps(own)}\n" for key, own in built.items()) + manifest)
+            for wheel in wheels:
+                archive.write(wheel, f"wheels/{wheel.name}", zipfile.ZIP_STORED)
+            for source in source_files(ADDON):
+                if source.name not in (MANIFEST, "headless.py"):
+                    archive.write(source, source.relative_to(ADDON).as_posix())
+        draft.replace(path)
     return path
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "dist", metavar="DIR")
-    parser.add_argument("--all", action="store_true", help="for every platform, which this one zip already is")
-    print(build(parser.parse_args().output))
+    parser.add_argument("--all", action="store_true", help="for Linux, Windows and macOS, and not only for this system")
+    arguments = parser.parse_args()
+    for name in PLATFORMS if arguments.all else [THIS_PLATFORM]:
+        print(build(arguments.output, name))

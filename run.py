@@ -16,9 +16,20 @@ ROOT = Path(__file__).resolve().parent
 BPY_PYTHONS = ("3.11", "3.13")  # Blender's module exists for these only
 TESTED_TORCH = "torch==2.13.0"
 TRAINING_COMMANDS = ("prepare", "train", "teach", "choose", "evaluate")
-# On Debian and Ubuntu: what Blender's module links to, and the tests' second FBX reader.
-BLENDER_LIBRARIES = ["libgl1", "libsm6", "libxfixes3", "libxi6", "libxkbcommon0", "libxrender1"]
-TEST_PROGRAMS = ["assimp-utils"]
+# On Debian and Ubuntu: what Blender's module links to and renders with, and the tests' second FBX reader.
+BLENDER_LIBRARIES = [
+    "libegl1",
+    "libgl1",
+    "libgl1-mesa-dri",
+    "libsm6",
+    "libxfixes3",
+    "libxi6",
+    "libxkbcommon0",
+    "libxrender1",
+]
+TEST_PROGRAMS = ["assimp-utils", "libglib2.0-0"]
+TEST_BODIES = "anny==0.6.2"  # only its data is read
+GLTF_VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
 
 
 def call(*command: object, cwd: Path | None = None, quiet: bool = False) -> None:
@@ -65,7 +76,9 @@ def set_up(*extras: str) -> Path:
     python = suitable_python(BPY_PYTHONS) or sys.executable
     if python == sys.executable and sys.version_info[:2] < (3, 11):
         raise SystemExit("GLOS needs Python 3.11 or later: install 3.11 or 3.13, and run this with it.")
-    install(ROOT / ".venv", python, TESTED_TORCH, "--editable", f".[{','.join(('blender', *extras))}]")
+    install(
+        ROOT / ".venv", python, *[TESTED_TORCH] * bool(extras), "--editable", f".[{','.join(('blender', *extras))}]"
+    )
     return ROOT / ".venv"
 
 
@@ -76,6 +89,20 @@ def test(pytest_arguments: list[str]) -> None:
         raise SystemExit("The tests need Python 3.11 on PATH, for Blender 4.5's module.")
     install_system_packages(BLENDER_LIBRARIES + TEST_PROGRAMS)
     python = program(set_up("training", "video", "dev"), "python")
+    install(ROOT / ".venv", python311, "--no-deps", TEST_BODIES)
+    if (npm := shutil.which("npm")) and not (ROOT / "build" / "node_modules" / "gltf-validator").exists():
+        call(
+            npm,
+            "install",
+            "--silent",
+            "--no-save",
+            "--no-audit",
+            "--no-fund",
+            "--prefix",
+            ROOT / "build",
+            GLTF_VALIDATOR,
+            quiet=True,
+        )
     install(ROOT / ".venv-bpy45", python311, "bpy==4.5.*", "numpy<2")
     os.environ["GLOS_TEST_BLENDERS"] = os.pathsep.join(map(str, (python, program(ROOT / ".venv-bpy45", "python"))))
     for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", *pytest_arguments]):
@@ -88,9 +115,7 @@ def main(arguments: list[str]) -> None:
     if arguments[0] == "test":
         test(arguments[1:])
     elif arguments[0] == "addon":
-        environment = set_up()
-        call(program(environment, "python"), ROOT / "build_addon.py", *arguments[1:])
-        print(f"Install that zip in Blender, and set its 'GLOS Program' to {program(environment, 'glos')}")
+        call(sys.executable, ROOT / "build_addon.py", *arguments[1:])
     else:
         if arguments[0] == "generate":
             install_system_packages(BLENDER_LIBRARIES)

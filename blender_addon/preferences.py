@@ -8,12 +8,15 @@ from pathlib import Path
 import bpy
 from bpy.props import StringProperty
 
+import glos_core
 from glos_core.backend.client import Client
 from glos_core.backend.protocol import TOKEN_VARIABLE
 from glos_core.errors import GlosError
 from glos_core.files import read_text, write_private
 
 from .backend import Backend
+
+RUN_FROM_FOLDER = "import sys; sys.path.insert(0, sys.argv.pop(1)); from glos_core.cli.main import run; run()"
 
 
 def _token_file() -> Path:
@@ -32,7 +35,9 @@ class Preferences(bpy.types.AddonPreferences):
     bl_idname = __package__
 
     program: StringProperty(
-        name="GLOS Program", description="The 'glos' program. If empty, it is looked for on PATH", subtype="FILE_PATH"
+        name="GLOS Program",
+        description="An installed 'glos', for CUDA or a trained glosser. If empty, the add-on's own backend",
+        subtype="FILE_PATH",
     )
     model: StringProperty(
         name="Model", description="A folder made by 'glos train'. If empty, the bundled ASL model", subtype="DIR_PATH"
@@ -62,14 +67,19 @@ class Preferences(bpy.types.AddonPreferences):
         return client
 
     def serve_command(self) -> tuple[str, ...]:
+        """The backend in the add-on's own wheels, on Blender's Python, unless another program is chosen.
+
+        A model of the user's may need PyTorch, so for one of those an installed `glos` is preferred.
+        """
+        model = ("--model", _absolute(self.model)) if self.model.strip() else ()
+        if self.program.strip():
+            return (_absolute(self.program), "serve", *model)
         # A Blender started from the desktop often lacks the folders that a shell adds to PATH.
-        folders = [*os.get_exec_path(), str(Path.home() / ".local" / "bin"), str(Path(sys.executable).parent)]
-        program = (
-            _absolute(self.program) if self.program.strip() else shutil.which("glos", path=os.pathsep.join(folders))
-        )
-        if not program:
-            raise GlosError("Cannot find the 'glos' program: choose it in the add-on's preferences.")
-        return (program, "serve", *(["--model", _absolute(self.model)] if self.model.strip() else []))
+        folders = os.pathsep.join([*os.get_exec_path(), str(Path.home() / ".local" / "bin")])
+        if model and (program := shutil.which("glos", path=folders)):
+            return (program, "serve", *model)
+        wheels = Path(glos_core.__file__).parents[1]
+        return (sys.executable, "-I", "-X", "utf8", "-c", RUN_FROM_FOLDER, str(wheels), "serve", *model)
 
 
 def _absolute(path: str) -> str:

@@ -1,4 +1,3 @@
-from .cli.main import main
+from .cli.main import run
 
-if __name__ == "__main__":
-    raise SystemExit(main())
+run()

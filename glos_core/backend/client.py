@@ -9,9 +9,11 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnec
 from urllib.parse import SplitResult, urlsplit
 
 from ..errors import GlosError
+from ..limits import MOST_REQUEST_BYTES
 from ..motion.motion import Motion
 from ..pipeline.request import Request
-from .protocol import DEFAULT_PORT, GENERATE_PATH, LONGEST_LINE, MODEL_PATH, is_sendable, read_answer
+from . import DEFAULT_PORT
+from .protocol import GENERATE_PATH, LONGEST_LINE, MODEL_PATH, is_sendable, read_answer
 
 CONNECT_SECONDS, SILENCE_SECONDS = 10, 120
 
@@ -49,6 +51,8 @@ class Client:
         url = self._url()
         if not is_sendable(self.token):
             raise GlosError("The backend's token is missing or mistyped: copy it from where 'glos serve' keeps it.")
+        if len(body or "") > MOST_REQUEST_BYTES:
+            raise GlosError(f"A request may have {MOST_REQUEST_BYTES:,} bytes: split the text or the plan.")
         kind, port = (HTTPSConnection, None) if url.scheme == "https" else (HTTPConnection, DEFAULT_PORT)
         with closing(kind(url.hostname or "", url.port or port, timeout=CONNECT_SECONDS)) as connection:
             try:

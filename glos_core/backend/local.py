@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..errors import GlosError
 from .client import Client
@@ -39,22 +40,25 @@ class LocalBackend:
 
     def _start(self, command: Sequence[str]) -> Client:
         token = secrets.token_urlsafe(32)
-        environment = {name: value for name, value in os.environ.items() if name != "PYTHONHOME"}
+        environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", TOKEN_VARIABLE)}
         with tempfile.TemporaryFile() as errors:
             try:
                 process = self._process = subprocess.Popen(
-                    [*command, "--port", "0", "--until-input-closes"],
+                    [*command, "--port", "0", "--until-input-closes", "--token-from-input"],
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     stderr=errors,
-                    env=environment | {TOKEN_VARIABLE: token, "PYTHONIOENCODING": "utf-8"},
+                    env=environment | {"PYTHONIOENCODING": "utf-8"},
                     creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
                 )
             except OSError as error:
                 raise GlosError(
                     f"Cannot run {command[0]} ({error.strerror}): choose the 'glos' program in the preferences."
                 ) from error
-            assert process.stdout
+            assert process.stdin and process.stdout
+            with suppress(OSError):  # if it has already stopped, its last words say why
+                # Through the pipe, as a process list can show arguments and environments.
+                os.write(process.stdin.fileno(), f"{token}\n".encode())
             with process.stdout as output:
                 for line in output:
                     if line.startswith(READY.encode()):

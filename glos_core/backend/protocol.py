@@ -12,7 +12,6 @@ from ..limits import MOST_FRAMES
 from ..motion.motion import ROTATION_FEATURES, Motion, Sign
 
 GENERATE_PATH, MODEL_PATH = "/v1/generate", "/v1/model"
-DEFAULT_PORT = 8457
 TOKEN_VARIABLE = "GLOS_TOKEN"
 READY = "Listening on "  # begins the line that `glos serve` prints once the model is loaded
 LONGEST_LINE = 32_000_000

@@ -57,6 +57,7 @@ class Backend(ThreadingHTTPServer):
 class Handler(BaseHTTPRequestHandler):
     server: Backend
     timeout = 30
+    server_version, sys_version = "glos", ""
     disable_nagle_algorithm = True
 
     def do_GET(self) -> None:
@@ -65,7 +66,11 @@ class Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         self._answer(GENERATE_PATH, self._sign)
 
-    def _answer(self, path: str, respond: Callable[[], None]) -> None:
+    def do_OPTIONS(self) -> None:
+        """A browser asks this before it lets a web page send a token, and is refused."""
+        self._answer(None, lambda: None)
+
+    def _answer(self, path: str | None, respond: Callable[[], None]) -> None:
         with suppress(OSError):  # the client has gone
             try:
                 offered = self.headers.get("Authorization", "").encode(errors="replace")

@@ -4,9 +4,8 @@ import os
 import secrets
 from pathlib import Path
 
-from ..errors import GlosError
 from ..files import read_text, write_private
-from .protocol import TOKEN_VARIABLE, is_sendable
+from .protocol import TOKEN_VARIABLE
 
 
 def server_token() -> tuple[str, str]:
@@ -17,6 +16,4 @@ def server_token() -> tuple[str, str]:
         if not path.exists():
             write_private(path, secrets.token_urlsafe(32))
         token, source = read_text(path).strip(), str(path)
-    if not is_sendable(token):
-        raise GlosError(f"The token in {source} must be one line of ASCII: change it, or remove it to get a new one.")
     return token, source

@@ -55,14 +55,16 @@ def gloss(options: Namespace) -> None:
 
 
 def serve(options: Namespace) -> None:
-    from ..backend.protocol import READY
+    from ..backend.protocol import READY, is_sendable
     from ..backend.server import Backend
     from ..backend.token import server_token
 
+    token, source = (sys.stdin.readline().strip(), "standard input") if options.token_from_input else server_token()
+    if not is_sendable(token):
+        raise GlosError(f"The token in {source} must be one line of ASCII: change it.")
     if options.until_input_closes:
         threading.Thread(target=_exit_when_input_closes, daemon=True).start()
     generator = Generator(options.model, options.device)
-    token, source = server_token()
     with Backend(generator, token, options.host, options.port) as backend:
         generator.load()  # now, so that the first request is as quick as the rest
         print(f"Clients need the token in {source}", file=sys.stderr)

@@ -1,6 +1,7 @@
 """The `glos` command line. Each command's code is imported only when it runs."""
 
 import argparse
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -8,11 +9,12 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
-from ..backend.protocol import DEFAULT_PORT
+from ..backend import DEFAULT_PORT
 from ..errors import GlosError
 from ..export.delivery import ENGINES, FORMATS, RENDERERS, RIG_FORMATS
 from .training_options import add_training_commands
 
+SHORT_COMMANDS = ("generate", "gloss")
 SIGNING, TRAINING = "glos_core.cli.commands", "glos_training.commands"
 
 
@@ -63,6 +65,7 @@ def build_parser() -> argparse.ArgumentParser:
     serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
     serve.add_argument("--port", type=int, default=DEFAULT_PORT, help=f"default: {DEFAULT_PORT}; 0 picks a free one")
     serve.add_argument("--until-input-closes", action="store_true", help="stop when standard input does")
+    serve.add_argument("--token-from-input", action="store_true", help="the token is standard input's first line")
 
     add_training_commands(partial(command, TRAINING), model, device)
     return parser
@@ -99,3 +102,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def run() -> None:
+    """The program. A sentence takes less time than Python's own start and end, so those are cut short."""
+    command = "".join(sys.argv[1:2])
+    if command in (*SHORT_COMMANDS, "serve"):
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin beside the networks'
+    if command not in SHORT_COMMANDS:
+        sys.exit(main())
+    gc.disable()
+    status = main()
+    sys.stderr.flush()
+    os._exit(status)

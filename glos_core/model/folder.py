@@ -1,4 +1,4 @@
-"""A model on disk: model.json, weights.safetensors and MODEL_CARD.md. Loading one runs no code."""
+"""A model on disk: model.json, weights.safetensors, ONNX graphs and MODEL_CARD.md. Loading one runs no code."""
 
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -15,6 +15,7 @@ from .vocabulary import USUAL_TRAVEL, Variant, Vocabulary
 VERSION = 2
 BUNDLED_MODEL = DATA / "asl"
 DESCRIPTION, WEIGHTS, CARD = "model.json", "weights.safetensors", "MODEL_CARD.md"
+GRAPHS = ("condition", "step", "decode")  # each is NAME.onnx
 GLOSSER = "glosser"  # a folder, in a model that has one
 
 

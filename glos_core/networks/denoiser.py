@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ..model.config import BODY_TO_FACE, BODY_TO_HANDS, CROSS_ATTENTION, HANDS_TO_BODY, LINEAR, PARTS, ModelConfig
-from .layers import PartLinear, neighbourhoods, normalise, sinusoids
+from .layers import PartLinear, neighbourhoods, normalise, sinusoids, split_last
 from .token_layers import CodeLayers, DigitLayers
 
 RESIDUAL_GAIN = 0.1
@@ -12,9 +12,9 @@ RESIDUAL_GAIN = 0.1
 
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
     """Each (parts, batch, steps, width); bias (batch, heads, query steps, key steps)."""
-    query, key, value = (x.unflatten(-1, (bias.shape[1], -1)).transpose(2, 3) for x in (query, key, value))
+    query, key, value = (split_last(x, int(bias.shape[1]), -1).transpose(2, 3) for x in (query, key, value))
     # Written out, as windows this short train several times faster so than through PyTorch's fused CPU kernel.
-    scores = (query * query.shape[-1] ** -0.5) @ key.mT + bias.to(query.dtype)
+    scores = (query * int(query.shape[-1]) ** -0.5) @ key.transpose(-1, -2) + bias.to(query.dtype)
     return (scores.softmax(-1) @ value).transpose(2, 3).flatten(3)
 
 
@@ -27,7 +27,7 @@ class TimestepAdaLN(nn.Module):
 
     def forward(self, x: Tensor, time: Tensor) -> Tensor:
         """time: (batch,), from 0 to 1."""
-        modulation = self.modulation(torch.stack([time, time.square()], -1)).unflatten(1, (2, len(PARTS), 1, -1))
+        modulation = split_last(self.modulation(torch.stack([time, time.square()], -1)), 2, len(PARTS), 1, -1)
         scale, shift = modulation.permute(1, 2, 0, 3, 4).unbind()
         return torch.addcmul(shift, normalise(x), 1 + scale)
 

@@ -13,11 +13,11 @@ def neighbourhoods(x: Tensor, kernel: int, valid: Tensor | None) -> Tensor:
     if valid is not None:
         x = x * valid[..., None]
     padded = F.pad(x, (0, 0, kernel // 2, kernel // 2))
-    return torch.cat([padded[..., shift : shift + x.shape[-2], :] for shift in range(kernel)], -1)
+    return torch.cat([padded[..., shift : shift + 1 - kernel or None, :] for shift in range(kernel)], -1)
 
 
 class PartLinear(nn.Module):
-    """A separate linear layer for each part, in one product: (parts, ..., inputs) -> (parts, ..., outputs)."""
+    """A separate linear layer for each part, in one product: (parts, batch, steps, inputs) -> (..., outputs)."""
 
     def __init__(self, parts: int, inputs: int, outputs: int, gain: float = 1) -> None:
         super().__init__()
@@ -25,15 +25,22 @@ class PartLinear(nn.Module):
         self.bias = nn.Parameter(torch.zeros(parts, 1, outputs))
 
     def forward(self, x: Tensor) -> Tensor:
+        if torch.jit.is_tracing():  # the same, without the reshaping that a graph would have to work out at each call
+            return x @ self.weight[:, None] + self.bias[:, None]
         return torch.baddbmm(self.bias, x.flatten(1, -2), self.weight).unflatten(1, x.shape[1:-1])
 
 
+def split_last(x: Tensor, *sizes: int) -> Tensor:
+    """As `unflatten` on the last axis, which the ONNX exporter would fix at the example's lengths."""
+    return x.reshape(*x.shape[:-1], *sizes)
+
+
 def normalise(x: Tensor) -> Tensor:
-    return F.layer_norm(x, x.shape[-1:])
+    return F.layer_norm(x, [int(x.shape[-1])])
 
 
 def sinusoids(like: Tensor) -> Tensor:
     """(steps, width): a code for each step's place, to add to (..., steps, width)."""
-    rates = 200 ** -torch.linspace(0, 1, like.shape[-1] // 2, device=like.device)
+    rates = 200 ** -torch.linspace(0, 1, int(like.shape[-1]) // 2, device=like.device)
     angles = torch.arange(like.shape[-2], device=like.device)[:, None] * rates
     return torch.cat([angles.sin(), angles.cos()], -1).to(like.dtype)

@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from ..model.config import ModelConfig
 from ..motion.motion import ROTATION_FEATURES
 from ..motion.skeleton import JOINT, JOINTS, SIDES, finger_joints
-from .layers import neighbourhoods
+from .layers import neighbourhoods, split_last
 from .quantisers import Codebook, Grid
 
 
@@ -106,9 +106,7 @@ class PVQVAE(nn.Module):
 
     def _features(self, codes: list[Tensor], valid: Tensor | None) -> Tensor:
         stride = self.config.frames_per_step
-        parts = [
-            decoder(own, valid).unflatten(2, (stride, -1)) for decoder, own in zip(self.decoders, codes, strict=True)
-        ]
+        parts = [split_last(decoder(own, valid), stride, -1) for decoder, own in zip(self.decoders, codes, strict=True)]
         scaled = torch.cat(parts, -1).flatten(1, 2).index_select(-1, self.by_column)
         # A 1-2-1 filter removes the ripple that a step's frames would otherwise leave in a still pose.
         present = (

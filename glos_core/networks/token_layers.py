@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..model.config import ModelConfig
+from .layers import split_last
 from .quantisers import centred
 
 NO_SUCH_CODE = -1e4
@@ -28,7 +29,7 @@ class DigitLayers:
         return torch.stack([embed(torch.cat([own, mask[..., :1]], -1)) for embed, own, mask in parts])
 
     def predict(self, x: Tensor) -> Tensor:
-        outputs = [head(x[part]).unflatten(-1, (-1, 2)) for part, head in enumerate(self.heads)]
+        outputs = [split_last(head(x[part]), -1, 2) for part, head in enumerate(self.heads)]
         centre, sharpness = torch.cat(outputs, -2).split(1, -1)
         squared = (centred(torch.arange(self.levels, device=x.device), self.levels) - centre).square()
         # Without the last term, a centre that strays past the levels has no gradient to bring it back.
@@ -48,4 +49,6 @@ class CodeLayers:
 
     def predict(self, x: Tensor) -> Tensor:
         logits = [head(x[part]) for part, head in enumerate(self.heads)]
-        return torch.stack([F.pad(own, (0, self.levels - own.shape[-1]), value=NO_SUCH_CODE) for own in logits], -2)
+        return torch.stack(
+            [F.pad(own, (0, self.levels - int(own.shape[-1])), value=NO_SUCH_CODE) for own in logits], -2
+        )

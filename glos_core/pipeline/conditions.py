@@ -12,13 +12,20 @@ from ..language.glosses import as_words
 from ..model.config import SENTENCE_TEXT
 from ..model.folder import ModelInfo
 from .plan import Plan
-from .sampling import Runtime
-from .track import build_track
+from .sampling import STEPS_A_BLOCK, Runtime
+from .track import Track, build_track
 
 
 def sentence_to_embed(info: ModelInfo, text: str, glosses: Sequence[str]) -> str:
     """What a sentence-level condition gives the text encoder."""
     return normalised(text, info.spoken_language) if info.config.condition == SENTENCE_TEXT else as_words(glosses)
+
+
+def _in_blocks(runtime: Runtime, track: Track, novel: np.ndarray) -> np.ndarray:
+    starts = range(0, len(track.knots), STEPS_A_BLOCK)
+    return np.concatenate(
+        [runtime.condition(Track(*(own[at : at + STEPS_A_BLOCK] for own in track)), novel) for at in starts]
+    )
 
 
 class Conditioner:
@@ -39,7 +46,7 @@ class Conditioner:
         row = {text: row for row, text in enumerate(dict.fromkeys(text for own in texts for text in own))}
         table = self._encoder.embed(list(row)).numpy() if row else np.zeros((0, self.info.config.text_width), "f4")
         return [
-            runtime.condition(track, table[[row[text] for text in own]])
+            _in_blocks(runtime, track, table[[row[text] for text in own]])
             for track, own in zip(tracks, texts, strict=True)
         ]
 

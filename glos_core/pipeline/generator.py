@@ -1,7 +1,8 @@
 """Text to Motion."""
 
-from collections.abc import Container, Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Container, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
@@ -23,7 +24,8 @@ from .conditions import Conditioner
 from .face import with_face_marks, with_neutral_face
 from .plan import Plan, make_plan, signs_of
 from .request import Request
-from .sampling import Progress, Runtime, sample_tokens
+from .runtimes import load_runtime
+from .sampling import Progress, Runtime, decode, sample_tokens
 from .timing import Clock, Schedule, steady_clock
 from .tokens import known_tokens, with_tokens
 
@@ -47,9 +49,7 @@ class Generator:
 
     @cached_property
     def runtime(self) -> Runtime:
-        from ..networks.runtime import TorchRuntime  # PyTorch is slow to import, and glossing does not need it
-
-        return TorchRuntime(self.folder, self.info, self.device)
+        return load_runtime(self.folder, self.info, self.device)
 
     @cached_property
     def glosser(self) -> Glosser | TrainedGlosser:
@@ -61,7 +61,10 @@ class Generator:
 
     def load(self) -> None:
         """All that the first request would."""
-        with suppress(GlosError):  # a model with no glosser that can run here still takes glosses
+        with (
+            self._loading_networks(),
+            suppress(GlosError),
+        ):  # a model with no glosser that can run here still takes glosses
             self.gloss("a")
         _ = self.runtime
 
@@ -78,7 +81,8 @@ class Generator:
 
     def answer_all(self, requests: Sequence[Request], progress: Progress | None = None) -> list[Motion]:
         """In shared batches. They have one seed."""
-        orders = [self._order(request) for request in requests]
+        with self._loading_networks():
+            orders = [self._order(request) for request in requests]
         frames = sum(max(own.clock.frames[-1], own.clock.now * own.request.fps) for own in orders)
         if frames > MOST_FRAMES:
             raise GlosError(f"That would take {frames:,.0f} frames: split the text to stay under {MOST_FRAMES:,}.")
@@ -92,7 +96,10 @@ class Generator:
         tokens = sample_tokens(self.runtime, info.config, conditions, known, seed, progress or (lambda _: None))
         return [
             Motion.from_features(
-                info.fps, self.runtime.decode(own), info.face_channels, with_tokens(plan.signs, own, info.config)
+                info.fps,
+                decode(self.runtime, info.config, own),
+                info.face_channels,
+                with_tokens(plan.signs, own, info.config),
             )
             for own, plan in zip(tokens, plans, strict=True)
         ]
@@ -110,6 +117,25 @@ class Generator:
             if unknown := self.glosser.unknown_words(request.title):
                 return (f"The glosser never learnt these words, and may have left them out: {', '.join(unknown)}",)
         return ()
+
+    @contextmanager
+    def _loading_networks(self) -> Iterator[None]:
+        """Meanwhile, on another core. A fault is left for their first use to raise."""
+
+        def load() -> None:
+            with suppress(GlosError):
+                _ = self.runtime
+
+        loader = threading.Thread(target=load)
+        # Two threads cannot safely import PyTorch at once, and a trained glosser needs it too.
+        started = "runtime" not in vars(self) and not self.info.has_glosser
+        if started:
+            loader.start()
+        try:
+            yield
+        finally:
+            if started:
+                loader.join()
 
     def _order(self, request: Request) -> _Order:
         if self.info.config.condition == SENTENCE_TEXT:

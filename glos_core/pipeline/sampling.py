@@ -9,6 +9,7 @@ from ..model.config import PARTS, ModelConfig
 from .track import Track
 
 Progress = Callable[[float], None]  # told the share that is done; may raise Cancelled
+STEPS_A_BLOCK = 1024  # that the condition and the decoder take at once, so that their memory stays flat
 
 
 class Runtime(Protocol):
@@ -54,6 +55,16 @@ def sample_tokens(
             drawn.append(windows[kept[batch]])
         tokens = np.where(given == config.mask, np.concatenate(drawn), given)
     return np.split(tokens, np.cumsum(lengths)[:-1])
+
+
+def decode(runtime: Runtime, config: ModelConfig, tokens: np.ndarray) -> np.ndarray:
+    """(steps, digits) -> (frames, features). Each block is read with as much around it as the decoder can see."""
+    reach, stride, blocks = config.codec_blocks + 1, config.frames_per_step, []
+    for start in range(0, len(tokens), STEPS_A_BLOCK):
+        before = min(start, reach)
+        features = runtime.decode(tokens[start - before : start + STEPS_A_BLOCK + reach])
+        blocks.append(features[before * stride : (before + STEPS_A_BLOCK) * stride])
+    return np.concatenate(blocks)
 
 
 def _windows(lengths: Sequence[int], window: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

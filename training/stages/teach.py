@@ -19,7 +19,7 @@ from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
 from glos_core.motion.motion import Motion
 from glos_core.networks.condition import LearnedCondition
 from glos_core.networks.glos import GLOS
-from glos_core.networks.runtime import load_networks, save_networks
+from glos_core.networks.runtime import load_networks
 from glos_core.pipeline.generator import Generator
 from glos_core.pipeline.plan import plan_of_variants
 from glos_core.pipeline.track import Segment
@@ -27,6 +27,7 @@ from glos_core.pipeline.track import Segment
 from ..corpus.prepare import Options, prepare
 from ..corpus.store import TRAIN
 from ..importers.entry import Entry
+from ..onnx_export import save_with_graphs
 from ..running.checkpoints import Checkpoints
 from ..running.loop import Run, run_stage
 from ..running.presets import DenoiserSchedule
@@ -137,7 +138,7 @@ def _first_guess(networks: GLOS, composer: Composer, first_new: int) -> None:
 
 
 def _save(source: Path, folder: Path, networks: GLOS, info: ModelInfo, taught: list[str]) -> None:
-    save_networks(folder, networks)
+    save_with_graphs(folder, networks)
     if info.has_glosser:
         shutil.copytree(source / GLOSSER, folder / GLOSSER, dirs_exist_ok=True)
     card = read_text(source / CARD) if (source / CARD).is_file() else "# GLOS model\n"

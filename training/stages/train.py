@@ -13,13 +13,14 @@ from glos_core.files import claiming_folder, replacing, write_json
 from glos_core.language.any_language import language_code
 from glos_core.language.glosses import as_words
 from glos_core.model.config import LEARNED, SENTENCE_TEXT
-from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, WEIGHTS, ModelInfo
+from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, GRAPHS, WEIGHTS, ModelInfo
 from glos_core.motion.motion import Sign
 from glos_core.networks.glos import GLOS
-from glos_core.networks.runtime import load_networks, save_networks
+from glos_core.networks.runtime import load_networks
 from glos_core.pipeline.conditions import sentence_to_embed
 
 from ..corpus.store import DEV, TRAIN, Clip, Corpus
+from ..onnx_export import save_with_graphs
 from ..running import checkpoints
 from ..running.loop import Run, run_stage
 from ..running.presets import Preset
@@ -31,7 +32,16 @@ from .denoiser import denoiser_stage
 from .vocabulary import corpus_vocabulary
 
 LOGS, RECORD = "logs", "training.json"
-MODEL_FILES = (DESCRIPTION, WEIGHTS, CARD, GLOSSER, LOGS, RECORD, checkpoints.FOLDER)
+MODEL_FILES = (
+    DESCRIPTION,
+    WEIGHTS,
+    CARD,
+    GLOSSER,
+    LOGS,
+    RECORD,
+    checkpoints.FOLDER,
+    *(f"{own}.onnx" for own in GRAPHS),
+)
 
 
 def train(
@@ -79,7 +89,7 @@ def train(
         else:
             figures["codec"] = run_stage(codec_stage(networks.codec, batches, held_out, preset.codec, team), run)
         figures["denoiser"] = run_stage(denoiser_stage(networks, batches, held_out, preset.denoiser), run)
-        team.lead(lambda: save_networks(folder, networks))
+        team.lead(lambda: save_with_graphs(folder, networks))
         if info.has_glosser:
             networks.cpu()
             figures["glosser"] = _train_glosser(corpus, folder, preset, run)

@@ -1,0 +1,79 @@
+"""GLOS beside spoken-to-signed, on the same eight words, turn and turn about.
+
+python -m benchmarks.peer GLOS_PYTHON PEER_PYTHON LEXICON
+
+Each Python is an environment's, with `pip install .` in one and `pip install spoken-to-signed==0.4.0` in the other.
+LEXICON is a folder of ASL .pose takes with face contours, and an index.csv. Linux only.
+"""
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+SENTENCES = (
+    "hello father book house family friend eat help",
+    "boy find key car drive home give dog",
+    "doctor ask girl drink cold coffee hospital happy",
+)
+ROUNDS = 7
+# Each prints the median seconds of a warm call, and its process's peak memory in MB.
+WARM = """
+import contextlib, io, resource, statistics, sys, time
+{setup}
+seconds = []
+for text in sys.argv[2:] * 8:
+    started = time.perf_counter()
+    with contextlib.redirect_stdout(io.StringIO()):
+        sign(text)
+    seconds.append(time.perf_counter() - started)
+print(statistics.median(seconds[3:]), resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000)
+"""
+OURS = """
+import threading, glos_core
+from glos_core.backend.server import Backend
+generator = glos_core.Generator()
+backend = Backend(generator, "token", "127.0.0.1", 0)
+def sign(text):
+    assert len(generator.generate(text).signs) == 8
+"""
+THEIRS = """
+from spoken_to_signed.gloss_to_pose import CSVPoseLookup, gloss_to_pose
+from spoken_to_signed.text_to_gloss.simple import text_to_gloss
+lookup = CSVPoseLookup(sys.argv[1])
+def sign(text):
+    gloss_to_pose(text_to_gloss(text, "en")[0], lookup, "en", "ase")
+    assert all(token.coverage.value == "lexicon" for token in lookup.last_coverage)
+"""
+
+
+def main(ours: Path, theirs: Path, lexicon: Path, folder: Path) -> None:
+    def run(*command: object) -> tuple[float, str]:
+        started = time.perf_counter()
+        output = subprocess.run(
+            list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True, cwd=folder
+        ).stdout
+        return time.perf_counter() - started, output
+
+    options = ["--glosser", "simple", "--lexicon", lexicon, "--spoken-language", "en", "--signed-language", "ase"]
+    commands = [
+        [ours.with_name("glos"), "generate", "-o", "ours.pose"],
+        [theirs.with_name("text_to_gloss_to_pose"), *options, "--pose", "theirs.pose", "--text"],
+    ]
+    whole = [[run(*command, text)[0] for command in commands] for text in SENTENCES * ROUNDS]
+    cold = [statistics.median(own[len(SENTENCES) :]) for own in zip(*whole, strict=True)]
+    scripts = ((ours, OURS), (theirs, THEIRS))
+    outputs = [run(python, "-c", WARM.format(setup=setup), lexicon, *SENTENCES)[1] for python, setup in scripts]
+    warm, memory = zip(*(map(float, own.split()) for own in outputs), strict=True)
+    print("| | GLOS | spoken-to-signed | Ratio |\n|---|---|---|---|")
+    for name, own in (("Whole process, text to `.pose`", cold), ("Warm, text to motion", warm)):
+        print(f"| {name} | {own[0]:.3f} s | {own[1]:.3f} s | {own[1] / own[0]:.1f} |")
+    print(f"| Peak memory, warm | {memory[0]:.0f} MB | {memory[1]:.0f} MB | |")
+
+
+if __name__ == "__main__":
+    ours, theirs, lexicon = (Path(own).absolute() for own in sys.argv[1:])
+    with tempfile.TemporaryDirectory() as scratch:
+        main(ours, theirs, lexicon, Path(scratch))

@@ -20,7 +20,7 @@ PYTHONS = ("3.11", "3.13")  # Blender's, up to 5.0 and from 5.1
 # wheel serves both kinds of Mac.
 WHEELS = ("HanTa==1.2.1", "anyascii==0.3.3", "onnxruntime==1.20.1", "safetensors==0.5.3")
 # For each zip, Blender's names of its platforms, each with the wheel tags that it takes.
-PLATFORMS = {
+PLATFORMS: dict[str, dict[str, tuple[str, ...]]] = {
     "linux": {"linux-x64": ("manylinux_2_28_x86_64", "manylinux2014_x86_64")},
     "windows": {"windows-x64": ("win_amd64",)},
     "macos": {"macos-arm64": ("macosx_13_0_arm64",), "macos-x64": ("macosx_13_0_x86_64",)},

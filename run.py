@@ -103,7 +103,7 @@ def test(pytest_arguments: list[str]) -> None:
             GLTF_VALIDATOR,
             quiet=True,
         )
-    install(ROOT / ".venv-bpy45", python311, "bpy==4.5.*", "numpy<2")
+    install(ROOT / ".venv-bpy45", python311, "bpy==4.5.*", "numpy<2", "pillow")
     os.environ["GLOS_TEST_BLENDERS"] = os.pathsep.join(map(str, (python, program(ROOT / ".venv-bpy45", "python"))))
     for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", *pytest_arguments]):
         call(python, "-m", *check, cwd=ROOT)

@@ -48,7 +48,7 @@ def english(random: np.random.Generator) -> str:
 
 def sentences(corpus: Corpus, count: int, seed: int = 0) -> Iterator[tuple[str, Motion]]:
     """No text comes twice. Each motion runs from its first sign to its last."""
-    config, random, seen = ModelConfig(), np.random.default_rng(seed), set()
+    config, random, seen = ModelConfig(), np.random.default_rng(seed), set[str]()
     info = ModelInfo(
         config, corpus_vocabulary(corpus, config), corpus.fps, corpus.face_channels, corpus.skeleton, corpus.rest
     )

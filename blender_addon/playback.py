@@ -36,14 +36,14 @@ def _draw_caption() -> None:
     context = bpy.context
     if not (context.scene.glos.caption and context.space_data.overlay.show_overlays and LAST_KEYED in context.scene):
         return
-    if (signing := shown_signing(context)) and (sign := signing.at_frame(context.scene.frame_current)):
+    if (signing := shown_signing(context)) and (gloss := signing.gloss_at(context.scene.frame_current)):
         scale = context.preferences.system.ui_scale
         blf.size(0, TEXT_SIZE * scale)
         blf.color(0, 1, 1, 1, 1)
         blf.enable(0, blf.SHADOW)
         blf.shadow(0, 5, 0, 0, 0, 1)
-        blf.position(0, (context.region.width - blf.dimensions(0, sign.name)[0]) / 2, HEIGHT * scale, 0)
-        blf.draw(0, sign.name)
+        blf.position(0, (context.region.width - blf.dimensions(0, gloss)[0]) / 2, HEIGHT * scale, 0)
+        blf.draw(0, gloss)
         blf.disable(0, blf.SHADOW)
 
 

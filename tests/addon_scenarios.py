@@ -1,6 +1,7 @@
-"""Run by test_addon.py inside Blender, with the extension's zip as its argument."""
+"""Run by test_addon.py inside Blender, with the extension's zip and the sample rigs' folder as arguments."""
 
 import json
+import os
 import sys
 import threading
 import time
@@ -12,6 +13,7 @@ import numpy as np
 from mathutils import Matrix
 
 ADDON = "bl_ext.user_default.glos"
+RIGS = Path(sys.argv[2])
 
 
 def preferences():
@@ -51,6 +53,8 @@ def snapshot():
         scene.frame_start,
         scene.frame_end,
         scene.timeline_markers.keys(),
+        scene.frame_current,
+        [len(getattr(bpy.data, kind)) for kind in ("scenes", "meshes", "armatures", "cameras", "worlds", "shape_keys")],
     )
 
 
@@ -203,6 +207,245 @@ def check_signing_is_saved_with_the_file():
     assert bpy.context.scene.frame_current == signing.signs[2].start
 
 
+def values(action):
+    """(frames, curves), from the action's first frame to its last."""
+    start, end = map(round, action.frame_range)
+    return np.array([[curve.evaluate(frame) for curve in curves(action)] for frame in range(start, end + 1)])
+
+
+def plan_of(rig):
+    return [(sign.name, sign.start, sign.end) for sign in rig.animation_data.action.glos.signs]
+
+
+def check_changing_a_sign_keeps_every_other_frame():
+    bpy.ops.glos.generate(text="MOTHER LIKE BOOK HOUSE . FATHER WORK", glosses=True)
+    rig = bpy.context.object
+    action, old = rig.animation_data.action, plan_of(rig)
+    wrist, nod = (
+        next(own for own in curves(action) if name in own.data_path and own.array_index == 1)
+        for name in ("right_wrist", '"head"')
+    )
+    for key in wrist.keyframe_points:
+        key.co.y += 0.05
+    nod.keyframe_points.clear()  # as an animator would key it: a few smooth keys, one of them inside the change
+    for frame, value in ((1, 0), (20, 0.1), (50, -0.1), (90, 0.2), (150, 0)):
+        nod.keyframe_points.insert(frame, value)
+    rig.keyframe_insert("location", frame=1)
+    rig.location.x = 1
+    rig.keyframe_insert("location", frame=round(action.frame_range[1]))
+    action.pose_markers.new("mine").frame = old[4][1] + 1
+    before = values(action)
+
+    action.glos.signs[1].name = "thank you"
+    action.glos.signs[1].length, action.glos.signs[1].pause = 1.5, 0.5
+    assert action.glos.pending
+    bpy.ops.glos.apply()
+    after, new = values(action), plan_of(rig)
+    shift = len(after) - len(before)
+    assert [name for name, *_ in new] == ["MOTHER", "THANK-YOU", "BOOK", "HOUSE", "FATHER", "WORK"]
+    assert shift > 12
+    assert new[0] == old[0]
+    assert new[2:] == [(name, start + shift, end + shift) for name, start, end in old[2:]]
+    np.testing.assert_allclose(after[: old[0][2] - 1], before[: old[0][2] - 1], atol=1e-6)
+    np.testing.assert_allclose(after[new[2][1] - 1 :], before[old[2][1] - 1 :], atol=1e-5)
+    assert np.abs(np.diff(after, axis=0)).max() < 1.3 * np.abs(np.diff(before, axis=0)).max()
+    assert np.ptp(after[new[1][2] - 9 : new[1][2] - 5, :220], axis=0).max() < 0.03  # the pause
+    assert action.pose_markers["mine"].frame == old[4][1] + 1 + shift
+    assert [(own.name, own.frame) for own in bpy.context.scene.timeline_markers] == [own[:2] for own in new]
+    assert (len(action.pose_markers), action.glos.pending, rig.animation_data.action) == (7, False, action)
+
+    place = joints(rig, [new[1][2] - 3])[0] - rig.location
+    bpy.ops.glos.sign_plan()
+    assert rig.animation_data.action != action
+    assert np.abs(joints(rig, [plan_of(rig)[1][2] - 3])[0] - rig.location - place).max() < 0.06
+
+
+def check_every_kind_of_edit_ends_like_a_fresh_plan():
+    glos = bpy.ops.glos
+    glos.generate(text="MOTHER LIKE BOOK . FATHER WORK . HELLO", glosses=True, face=False)
+    rig = bpy.context.object
+    action = rig.animation_data.action
+    signing = action.glos
+    for curve in [*curves(action), *(curves(action["glos_face"]) if "glos_face" in action else ())]:
+        for key in curve.keyframe_points:
+            key.co.x += 10  # the animator has moved the whole take
+    edits = {
+        "LIKE BOOK . FATHER WORK . HELLO": lambda: glos.delete_sign(index=0),
+        "LIKE BOOK NOW . FATHER WORK . HELLO": lambda: glos.insert_sign(index=1, gloss="now"),
+        "LIKE BOOK FATHER . NOW WORK . HELLO": lambda: glos.move_sign(index=2, by=1),
+        "LIKE fs-BOOK FATHER . NOW WORK . HELLO": lambda: setattr(signing.signs[1], "spelled", True),
+        "LIKE fs-BOOK FATHER#2 . NOW WORK . HELLO": lambda: setattr(signing.signs[2], "variant", 2),
+        "LIKE fs-BOOK FATHER#2 NOW WORK . HELLO": lambda: setattr(signing.signs[2], "ends_sentence", False),
+        "LIKE fs-BOOK FATHER#2 NOW WORK": lambda: glos.delete_sign(index=5),
+        "YOU . LIKE fs-ZQ . WORK . GOOD": lambda: setattr(signing, "glosses", "you . like zq . work . good"),
+        "YOU . WORK . GOOD": lambda: setattr(signing, "glosses", "YOU . WORK . GOOD"),
+    }
+    for glosses, edit in edits.items():
+        edit()
+        glos.apply()
+        assert signing.glosses == glosses
+        edited = [joints(rig, [(start + end) // 2]) for _, start, end in plan_of(rig)]
+        frames, jolt = len(values(action)), np.abs(np.diff(values(action), axis=0)).max()
+        glos.sign_plan(face=False)
+        fresh = [joints(rig, [(start + end) // 2]) for _, start, end in plan_of(rig)]
+        assert np.linalg.norm(np.subtract(edited, fresh), axis=-1).mean() < 0.01, glosses
+        assert abs(frames - len(values(rig.animation_data.action))) <= 4, glosses
+        assert jolt < 0.35, glosses
+        rig.animation_data.action = action
+        bpy.context.view_layer.update()
+
+
+def check_redo_revert_and_face_marks():
+    bpy.ops.glos.generate(text="You like books.")
+    rig = bpy.context.object
+    action, (_, (_, start, end), _) = rig.animation_data.action, plan_of(rig)
+    curve = next(own for own in curves(action) if "right_elbow" in own.data_path and own.array_index == 1)
+    wanted = curve.evaluate(start + 3)
+    curve.keyframe_points.insert(start + 3, 0.9)
+    bpy.ops.glos.apply(redo=1)
+    assert abs(curve.evaluate(start + 3) - wanted) < 0.05
+    action.glos.signs[0].variant = 99
+    assert "no variant 99" in refusal(bpy.ops.glos.apply)
+    bpy.ops.glos.revert()
+    action.glos.signs[1].question = "wh"
+    bpy.ops.glos.apply()
+    bpy.context.scene.frame_set((start + end) // 2)
+    assert bpy.data.shape_keys[0].key_blocks["browDownLeft"].value > 0.5
+    for own in curves(action):
+        own.keyframe_points[-1].co.x += 30
+    assert "stretched" in refusal(bpy.ops.glos.apply, redo=0)
+
+
+def check_subtitles_keep_their_times_through_an_edit():
+    cues = "1\n00:00:01,000 --> 00:00:03,000\nHello, mother.\n\n2\n00:00:08,000 --> 00:00:08,400\nI like big books."
+    bpy.data.texts.new("Scene 1").from_string(cues)
+    bpy.ops.glos.generate_script(text_block="Scene 1")
+    rig = bpy.context.object
+    assert [plan_of(rig)[own][1] for own in (0, 2)] == [1 + 24, 1 + 8 * 24]
+    bpy.ops.glos.insert_sign(index=0, gloss="MY")
+    bpy.ops.glos.apply()
+    assert plan_of(rig)[3][:2] == ("ME", 1 + 8 * 24)
+    Path("lines.txt").write_text("Hello.\n\nThank you.\n")
+    bpy.ops.glos.generate_script(filepath=str(Path("lines.txt").absolute()), clips=True, left_handed=True)
+    assert rig.animation_data.action.name == "001 Hello."
+    assert [own.name for own in bpy.data.actions["002 Thank you."].glos.signs] == ["THANK-YOU"]
+    bpy.context.scene.frame_set(plan_of(rig)[0][1])
+    assert rig.pose.bones["left_wrist"].head.z > rig.pose.bones["right_wrist"].head.z + 0.3
+
+
+def check_every_format_leaves_the_scene_alone():
+    bpy.ops.glos.generate(text="Are you <deaf>?")
+    bpy.ops.object.mode_set(mode="POSE")
+    bpy.context.scene.frame_set(9)
+    state = snapshot()
+    exports = {f"a{own}": {} for own in (".glb", ".npz", ".pose", ".vtt")}
+    for name, options in (exports | {"a.fbx": {"engine": "unreal"}, "b.fbx": {"animation_only": True}}).items():
+        bpy.ops.glos.export(filepath=str(Path(name).absolute()), **options)
+        assert (snapshot(), bpy.context.mode, Path(name).stat().st_size > 50) == (state, "POSE", True), name
+    assert np.load("a.npz")["mocap_frame_rate"] == 30  # the scene's 24 would be refused by the SMPL-X add-on
+    assert b'"weights"' in Path("a.glb").read_bytes()
+    assert "option of .fbx" in refusal(bpy.ops.glos.export, filepath="a.glb", engine="unity")
+
+
+def check_smplx_expressions_and_correctives():
+    bpy.ops.glos.add_signer()
+    rig = bpy.context.object
+    body = rig.children[0]
+    body.shape_key_clear()
+    shapes = [body.shape_key_add(name=name) for name in ("Basis", "Exp000", *(f"Pose{n:03}" for n in range(486)))]
+    bpy.ops.glos.generate(text="hello", correctives=True)
+    bpy.context.scene.frame_set(20)
+    elbow = rig.pose.bones["right_elbow"]
+    axes = Matrix.Rotation(-np.pi / 2, 3, "X") @ elbow.bone.matrix_local.to_3x3()
+    wanted = np.array(axes @ elbow.rotation_quaternion.to_matrix() @ axes.inverted()) - np.eye(3)
+    np.testing.assert_allclose([own.value for own in shapes[2 + 9 * 18 : 2 + 9 * 19]], wanted.ravel(), atol=1e-4)
+    keyframes, motion = (sys.modules[name] for name in (f"{ADDON}.keyframes", "glos_core.motion.motion"))
+    smiling = motion.Motion(24, np.zeros((2, 55, 3), "f4"), {"Exp000": np.array([-2.5, 0], "f4")})
+    keyframes.key_motion(bpy.context.scene, keyframes.Humanoid(rig), smiling, "Expression")
+    assert shapes[1].value == -2.5
+
+
+def check_rigify_keeps_its_rest_pose_and_its_other_actions():
+    bpy.ops.wm.open_mainfile(filepath=str(RIGS / "rigify.blend"))
+    rig = bpy.data.objects["rig"]
+    rig.select_set(False)
+    rig.pose.bones["hand_ik.R"].location.z = 0.2
+    rig.pose.bones["hand_ik.R"].keyframe_insert("location", frame=1)
+    theirs, rest = rig.animation_data.action, [bone.matrix_local.copy() for bone in rig.data.bones]
+
+    def hand(frame):
+        bpy.context.view_layer.update()
+        bpy.context.scene.frame_set(frame)
+        return rig.pose.bones["DEF-hand.R"].head.copy()
+
+    reaching = hand(1)
+    for _ in range(2):
+        bpy.ops.glos.generate(text="father")
+    assert hand(20).z > rig.pose.bones["DEF-upper_arm.R"].head.z
+    assert not any(
+        own.data_path.split('"')[1].startswith(("DEF", "ORG", "MCH")) for own in curves(rig.animation_data.action)
+    )
+    rig.animation_data.action = theirs
+    assert (hand(1) - reaching).length < 0.02
+    assert rest == [bone.matrix_local for bone in rig.data.bones]
+
+
+def check_a_linked_rig_with_an_override_and_a_corrected_mapping():
+    with bpy.data.libraries.load(str(RIGS / "unreal.blend"), link=True) as (_, linked):
+        linked.objects = ["Armature"]
+    bpy.context.collection.objects.link(linked.objects[0])
+    assert "override" in refusal(bpy.ops.glos.generate, text="father")
+    bpy.context.collection.objects.unlink(linked.objects[0])
+    rig = linked.objects[0].override_create()
+    rig.override_library.is_system_override = False
+    bpy.context.collection.objects.link(rig)
+    rig.select_set(True)
+    bpy.ops.glos.correct_mapping()
+    rig.glos_bones["head"].bone = "hand_l"
+    assert "both its" in refusal(bpy.ops.glos.generate, text="father")
+    rig.glos_bones["head"].bone, rig.glos_bones["neck"].bone = "head", ""
+    bpy.ops.glos.save_mapping(filepath=str(Path("bones.json").absolute()))
+    bpy.ops.glos.reset_mapping()
+    bpy.ops.glos.load_mapping(filepath=str(Path("bones.json").absolute()))
+    bpy.ops.glos.generate(text="father")
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path("linked.blend").absolute()))
+    bpy.ops.wm.open_mainfile(filepath=bpy.data.filepath)
+    rig = bpy.context.scene.objects[0]
+    assert (rig.glos_bones["neck"].bone, rig.glos_bones["head"].bone) == ("", "head")
+    assert not any(
+        "neck" in own.data_path
+        for own in curves(rig.animation_data.action)
+        if np.ptp([k.co.y for k in own.keyframe_points])
+    )
+    bpy.context.scene.frame_set(20)
+    assert rig.pose.bones["hand_r"].head.z > rig.pose.bones["upperarm_r"].head.z
+    bpy.ops.glos.export(filepath=str(Path("linked.fbx").absolute()))
+
+
+def check_the_zip_alone_signs_and_shows_its_token_nowhere():
+    bpy.ops.glos.generate(text="hello")
+    process, token = Path(f"/proc/{backend()._process.pid}"), backend()._running[1].token
+    loaded = [line.split()[-1] for line in (process / "maps").read_text().splitlines()]
+    assert all(str(Path("profile").absolute()) in own for own in loaded if "onnxruntime" in own)
+    assert any("onnxruntime" in own for own in loaded)
+    assert not any("libtorch" in own for own in loaded)
+    assert token.encode() not in (process / "cmdline").read_bytes() + (process / "environ").read_bytes()
+
+
+def check_losing_the_rig_or_the_plan_meanwhile_harms_nothing():
+    bpy.ops.glos.generate(text="hello mother")
+    job = sys.modules[f"{ADDON}.backend"].Job
+    result, rig = job.result, bpy.context.object
+    rig.animation_data.action.glos.signs[0].name = "BOOK"
+    try:
+        job.result = lambda own: (result(own), setattr(rig.animation_data.action.glos.signs[1], "name", "CAT"))[0]
+        assert "plan changed" in refusal(bpy.ops.glos.apply)
+        job.result = lambda own: (result(own), bpy.context.collection.objects.unlink(rig))[0]
+        assert "went away" in refusal(bpy.ops.glos.generate, text="hello")
+    finally:
+        job.result = result
+
+
 def check_faults_leave_the_scene_and_files_alone():
     generate = bpy.ops.glos.generate
     Path("kept.fbx").write_text("earlier work")
@@ -215,13 +458,13 @@ def check_faults_leave_the_scene_and_files_alone():
     preferences().program = "/no/such/program"
     assert "preferences" in refusal(generate, text="hello")
     bpy.ops.object.armature_add()
-    assert "not an SMPL-X armature" in refusal(generate, text="hello")
+    assert "no finger bones" in refusal(generate, text="hello")
 
 
 def check_a_backend_that_dies():
     bpy.ops.glos.generate(text="hello")
     threading.Timer(0.3, backend()._process.kill).start()
-    assert "backend stopped" in refusal(bpy.ops.glos.generate, text="I love books. " * 900)
+    assert "backend stopped" in refusal(bpy.ops.glos.generate, text="I love books. " * 1500)
     time.sleep(0.5)
     assert bpy.ops.glos.generate(text="hello") == {"FINISHED"}
 
@@ -256,3 +499,4 @@ if __name__ == "__main__":
             except Exception:
                 outcomes[name] = traceback.format_exc()
     Path("outcomes.json").write_text(json.dumps(outcomes))
+    os._exit(0)  # Blender's module can hang as Python ends

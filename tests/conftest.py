@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tempfile
 from dataclasses import replace
+from importlib.metadata import distribution
 from pathlib import Path
 
 import numpy as np
@@ -168,4 +169,21 @@ def german_model(tmp_path_factory, sentence_corpus, text_encoder):
     longer = ["--set", "glosser.updates=500", "--set", "glosser.batch=16"]
     result = glos("train", corpus, "-o", folder, "--preset", "tiny", "--text-encoder", text_encoder, *longer)
     assert result.returncode == 0, result.stderr
+    return folder
+
+
+@pytest.fixture(scope="session")
+def rigs(tmp_path_factory):
+    """Built by the oldest Blender under test, so that each can open them."""
+    folder, python = (
+        tmp_path_factory.mktemp("rigs"),
+        os.environ.get("GLOS_TEST_BLENDERS", sys.executable).split(os.pathsep)[-1],
+    )
+    (links := folder / "path").mkdir()
+    anny = distribution("anny")
+    linked = {"glos_core": ROOT / "glos_core", "glos_blender": ROOT / "blender_addon", "tools": ROOT / "tools"}
+    linked |= {own: anny.locate_file(own) for own in ("anny", f"anny-{anny.version}.dist-info")}
+    for name, target in linked.items():
+        (links / name).symlink_to(target)
+    subprocess.run([python, "-m", "tools.sample_rigs", folder], cwd=links, check=True, timeout=120)
     return folder

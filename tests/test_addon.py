@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -15,13 +17,12 @@ SCENARIOS = [line[4:].partition("(")[0] for line in SCRIPT.read_text().splitline
 
 
 @pytest.fixture(scope="module", params=PYTHONS, ids=lambda path: Path(path).parent.parent.name)
-def outcomes(request, tmp_path_factory):
+def outcomes(request, tmp_path_factory, rigs):
     folder = tmp_path_factory.mktemp("blender")
     subprocess.run([sys.executable, ROOT / "build_addon.py", "-o", folder], check=True)
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    environment = os.environ | {"BLENDER_USER_RESOURCES": str(folder / "profile"), "PATH": path}
+    environment = os.environ | {"BLENDER_USER_RESOURCES": str(folder / "profile"), "PATH": os.defpath}
     result = subprocess.run(
-        [request.param, SCRIPT, *folder.glob("*.zip")],
+        [request.param, SCRIPT, *folder.glob("*.zip"), rigs],
         cwd=folder,
         env=environment,
         capture_output=True,
@@ -35,3 +36,32 @@ def outcomes(request, tmp_path_factory):
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_in_blender(outcomes, scenario):
     assert outcomes[scenario] == "passed", outcomes[scenario]
+
+
+def test_each_platforms_zip_holds_what_its_backend_needs(tmp_path):
+    subprocess.run([sys.executable, ROOT / "build_addon.py", "--all", "-o", tmp_path], check=True)
+    for platform, tag, library in (
+        ("linux", "manylinux", ".so"),
+        ("windows", "win_amd64", ".pyd"),
+        ("macos", "macosx", ".so"),
+    ):
+        (path,) = tmp_path.glob(f"*{platform}.zip")
+        archive = zipfile.ZipFile(path)
+        manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
+        wheels = {
+            Path(own).name: zipfile.ZipFile(archive.open(own.removeprefix("./"))).namelist()
+            for own in manifest["wheels"]
+        }
+        assert path.stat().st_size < 120e6
+        assert all(own.startswith(platform) for own in manifest["platforms"])
+        assert all(tag in name or name.endswith("none-any.whl") for name in wheels)
+        for python in ("cp311", "cp313"):
+            (files,) = (own for name, own in wheels.items() if name.startswith("onnxruntime") and python in name)
+            assert any(own.endswith(library) for own in files)
+        files = [own for names in wheels.values() for own in names]
+        assert {
+            "glos_core/data/asl/weights.safetensors",
+            "glos_core/data/asl/step.onnx",
+            "glos_core/data/signer.npz",
+        } <= set(files)
+        assert max(map(len, files)) < 140  # Windows allows 260, with the user's folder

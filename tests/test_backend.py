@@ -5,11 +5,15 @@ import stat
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import fields
 from http.client import HTTPConnection
 from pathlib import Path
 
 import numpy as np
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -20,7 +24,7 @@ from glos_core.backend.local import LocalBackend
 from glos_core.backend.protocol import encode_motion, read_answer
 from glos_core.backend.server import Backend
 from glos_core.errors import Cancelled
-from glos_core.pipeline.request import Request
+from glos_core.pipeline.request import PLANNED, Request
 
 SERVE = [sys.executable, "-m", "glos_core", "serve"]
 
@@ -56,6 +60,7 @@ def test_clients_at_once_each_get_what_the_api_gives(backend, generator):
 def test_nobody_is_answered_without_the_token(backend, headers):
     assert ask(backend, "GET", "/v1/model", **headers)[0] == 401
     assert ask(backend, "POST", "/v1/generate", '{"text": "hi"}', **headers)[0] == 401
+    assert ask(backend, "OPTIONS", "/v1/generate", Origin="http://localhost", **headers)[0] == 401
 
 
 @pytest.mark.parametrize(
@@ -65,6 +70,59 @@ def test_bad_requests_are_refused(backend, body):
     status, answer = ask(backend, "POST", "/v1/generate", body, Authorization="Bearer secret")
     assert status == 400
     assert answer["error"]
+
+
+json_values = st.recursive(
+    st.none() | st.booleans() | st.integers() | st.floats() | st.text(max_size=8) | st.sampled_from(["BOOK", "wh"]),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from([*PLANNED, "text", "start", "end"]), inner)
+    ),
+    max_leaves=6,
+)
+
+
+@given(
+    st.dictionaries(st.sampled_from([own.name for own in fields(Request)]), json_values, max_size=2),
+    json_values,
+    st.sampled_from(PLANNED),
+)
+def test_any_request_gives_motion_or_a_clear_error(generator, options, value, key):
+    for own in ({"text": "book"} | options, {"signs": [{"gloss": "BOOK", key: value}]}, options):
+        with suppress(GlosError):
+            assert np.isfinite(generator.generate(**own).features()).all()
+
+
+def test_a_killed_parent_leaves_no_backend():
+    script = f"from glos_core.backend.local import *; b = LocalBackend(); b.client({SERVE})\n"
+    script += "print(b._process.pid, flush=True); input()"
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
+        child = psutil.Process(int(parent.stdout.readline()))
+        parent.kill()
+    for _ in range(500):
+        with suppress(psutil.NoSuchProcess):
+            if child.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.01)
+                continue
+        return
+    pytest.fail("the backend outlived its parent")
+
+
+def test_waiting_requests_are_limited(backend):
+    with backend.worker, ThreadPoolExecutor(18) as pool:
+        refused = threading.Event()
+
+        def ask_until_refused(_):
+            def wait(share):
+                if refused.is_set():
+                    raise Cancelled
+
+            with pytest.raises(GlosError) as error:
+                Client(backend.address, "secret").generate(Request("hello"), wait)
+            refused.set()
+            return str(error.value)
+
+        assert any("busy" in own for own in list(pool.map(ask_until_refused, range(18))))
+    time.sleep(1.1)  # until the hung-up requests have noticed
 
 
 def test_a_huge_request_is_refused_unread(backend):

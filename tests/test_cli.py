@@ -79,7 +79,10 @@ def test_fbx_holds_the_motion_and_assimp_reads_it(tmp_path, generator):
         (["hi", "--timeline", "/proc/a.json"], "Cannot write"),
         (["hi", "--model", "m" * 300], "too long"),
         (["hi", "--timeline", "kept.fbx"], "name of its own"),
-        (["hi", "-o", "kept.mp3"], ".fbx or .npz"),
+        (["hi", "--rig", "kept.fbx"], "rig's own file"),
+        (["hi", "--rig", "none.glb"], "no none.glb"),
+        (["hi", "--captions"], "option of .mp4"),
+        (["hi", "-o", "kept.mp3"], "one of .fbx, .glb"),
     ],
 )
 def test_a_fault_is_one_line_and_harms_no_file(tmp_path, arguments, message):
@@ -114,5 +117,6 @@ def test_the_wheel_built_from_git_works_outside_the_checkout(tmp_path):
         )
         == 2
     )
+    (tmp_path / "site" / "torch.py").write_text("raise SystemExit('the light runtime must not import PyTorch')")
     subprocess.run([tmp_path / "site/bin/glos", "generate", "Hello", "-o", "hello.fbx"], **options)
     assert (tmp_path / "hello.fbx").stat().st_size > 500_000

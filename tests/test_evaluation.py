@@ -11,9 +11,11 @@ from safetensors.numpy import load_file, save_file
 
 from glos_core import Generator
 from glos_core.cli.main import main
+from glos_core.networks.runtime import load_networks
 from glos_training.evaluation.distances import least_path
 from glos_training.evaluation.fluency import wrist_dynamics
 from glos_training.evaluation.text_scores import bleu, rouge, word_errors
+from glos_training.onnx_export import export_graphs
 
 
 @given(st.integers(1, 6), st.integers(1, 6), st.integers(0, 99))
@@ -89,6 +91,7 @@ def test_choose_prefers_the_take_that_other_signers_agree_with(tmp_path, tiny_mo
     weights = model / "weights.safetensors"
     tensors = load_file(weights)
     save_file(tensors | {"condition.text": tensors["condition.text"][[0, 4, 2, 3, 5, 6, 7, 8]]}, weights)
+    export_graphs(model, load_networks(model, Generator(model).info))
     (tmp_path / "prefer.csv").write_text(f"gloss,take\nDAD,{pose_folder.name}/FATHER.pose\nNAME,spell\n")
     result = glos("choose", model, "--signers", pose_folder, "--epochs", 120, "--prefer", tmp_path / "prefer.csv")
     assert result.returncode == 0, result.stderr

@@ -1,3 +1,4 @@
+import base64
 import json
 import shutil
 from string import ascii_uppercase
@@ -11,6 +12,9 @@ from hypothesis import strategies as st
 from glos_core import Generator, GlosError, Motion, Sign
 from glos_core.model.folder import BUNDLED_MODEL
 from glos_core.motion.skeleton import JOINT
+from glos_core.networks.runtime import TorchRuntime
+from glos_core.pipeline import sampling
+from glos_core.pipeline.onnx_runtime import OnnxRuntime
 from glos_training.evaluation.distances import POINTS, dtw_jpe
 from glos_training.evaluation.front_view import places
 from glos_training.fitting.surface import solid
@@ -133,3 +137,48 @@ def test_model_faults_are_named(tmp_path):
     (folder / "model.json").write_text(json.dumps({"format": "glos-model", "version": 99}))
     with pytest.raises(GlosError, match="newer GLOS"):
         Generator(folder)
+
+
+@pytest.mark.parametrize("repeats", [1, 12])
+def test_onnx_runtime_and_pytorch_agree(generator, repeats, monkeypatch):
+    on_torch = Generator()
+    on_torch.runtime = TorchRuntime(on_torch.folder, on_torch.info, "cpu")
+    wanted = on_torch.generate(f"{SENTENCE} fs-AB . " * repeats, glosses=True).features()
+    monkeypatch.setattr(sampling, "STEPS_A_BLOCK", 50)  # and blocks change nothing
+    assert isinstance(generator.runtime, OnnxRuntime)
+    assert np.abs(generator.generate(f"{SENTENCE} fs-AB . " * repeats, glosses=True).features() - wanted).max() < 1e-3
+
+
+def test_a_damaged_graph_is_named(tmp_path):
+    folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "copy")
+    (folder / "step.onnx").write_bytes((folder / "step.onnx").read_bytes()[:999])
+    with pytest.raises(GlosError, match="damaged"):
+        Generator(folder).generate("hello")
+
+
+def test_signs_that_bring_tokens_are_held_and_steer_the_rest(generator):
+    book, house = generator.generate("BOOK HOUSE", glosses=True).signs
+
+    def signed(tokens):
+        return generator.generate(signs=[{"gloss": "BOOK", "tokens": tokens}, {"gloss": "HOUSE"}])
+
+    backwards = base64.b64encode(
+        np.frombuffer(base64.b64decode(book.tokens), "u1").reshape(-1, 72)[::-1].tobytes()
+    ).decode()
+    usual, steered = signed(book.tokens), signed(backwards)
+    assert (usual.signs[0].tokens, steered.signs[0].tokens) == (book.tokens, backwards)
+    assert not np.array_equal(*(own.rotations[book.end + 6 : house.start + 2] for own in (usual, steered)))
+    assert signed("not tokens").signs[0].gloss == "BOOK"
+
+
+def test_a_timeline_signs_the_same_again(generator):
+    motion = generator.generate("Do you need a vehicle? I am not Ana.")
+    again = generator.generate(signs=json.loads(json.dumps(motion.timeline()))["signs"])
+    assert again.signs == motion.signs
+    assert np.array_equal(again.features(), motion.features())
+
+
+def test_left_handed_signing_is_the_mirror_image(generator):
+    right, left = (generator.generate(SENTENCE, glosses=True, left_handed=own) for own in (False, True))
+    mirrored = places(left, generator.info.skeleton, [*HAND_POINTS[21:], *HAND_POINTS[:21]]) * [-1, 1, 1]
+    assert np.abs(mirrored - places(right, generator.info.skeleton, HAND_POINTS)).max() < 0.01

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from glos_core import GlosError
 from glos_core.language.glossary import read_glossary
-from glos_core.language.glosses import NEGATIVE_SIGNS, written
+from glos_core.language.glosses import written
+from glos_core.motion.marks import is_negative
 from glos_core.language.lexicon import FORMS, OTHER_SENSES, PHRASES, SYNONYMS
 
 CASES = """
@@ -143,7 +144,7 @@ def test_any_text_gives_signs_or_a_clear_error(generator, text, glosses):
     st.sampled_from(["", " it", " a lot", " yet", " today?", " the vehicle."]),
 )
 def test_no_negation_is_lost(generator, subject, negation, verb, rest):
-    assert NEGATIVE_SIGNS.intersection(glossed(generator, f"{subject} {negation} {verb}{rest}").split())
+    assert any(map(is_negative, glossed(generator, f"{subject} {negation} {verb}{rest}").split()))
 
 
 GRAMMAR_WORDS = "the a of by was is did have not to and what who it I my yesterday on at yet , 's going 5 pm up".split()

@@ -4,12 +4,14 @@ import numpy as np
 import pytest
 import torch
 from conftest import GERMAN, WORDS, film, write_pose
+from safetensors.torch import load_file
 
 from glos_core import Generator, GlosError
 from glos_core.cli.main import main
 from glos_core.language.glosses import Gloss
 from glos_core.motion.skeleton import JOINTS, finger_joints
 from glos_core.networks.denoiser import Denoiser
+from glos_core.networks.runtime import TorchRuntime
 from glos_core.pipeline.plan import make_plan
 from glos_core.pipeline.track import build_track
 from glos_training.evaluation.distances import POINTS, dtw_jpe
@@ -113,9 +115,12 @@ def test_each_ablation_trains_and_signs(tmp_path, paper_model, sentence_corpus, 
     mother, father = generator.perform(plans)
     assert not np.array_equal(mother.rotations[:12], father.rotations[:12])
     assert generator.generate("Hallo, Mutter.").signs
-    assert generator.runtime.networks.codec.codebooks[1].vectors.equal(
-        Generator(paper_model).runtime.networks.codec.codebooks[1].vectors
+    ours, theirs = (
+        load_file(own / "weights.safetensors")["codec.codebooks.1.vectors"] for own in (tmp_path, paper_model)
     )
+    assert ours.equal(theirs)
+    generator.runtime = TorchRuntime(tmp_path, generator.info, "cpu")
+    np.testing.assert_allclose(generator.perform(plans)[0].features(), mother.features(), atol=1e-4)
 
 
 def test_the_paper_preset_has_the_papers_size():

@@ -54,7 +54,10 @@ def export_graphs(folder: Path, networks: GLOS) -> None:
     step: Inputs = {"tokens": (tokens, batch), "condition": (torch.zeros(3, 7, config.width), batch)}
     step |= {"valid": (tokens[..., 0] == 0, batch), "times": (torch.tensor([1, 0]), ())}
     step["noise"] = (torch.zeros(3, 7, len(PARTS) + tokens.shape[2]), batch)
-    calls = {"condition": (networks.condition.forward, condition), "step": (networks.step, step)}
+    calls: dict[str, tuple[Callable[..., Tensor], Inputs]] = {
+        "condition": (networks.condition.forward, condition),
+        "step": (networks.step, step),
+    }
     calls["decode"] = (networks.codec.decode, {"tokens": (tokens[:1], batch)})
     for name, (call, inputs) in calls.items():
         with replacing(folder / f"{name}.onnx") as draft:

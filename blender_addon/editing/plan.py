@@ -10,7 +10,7 @@ from bpy.props import BoolProperty, CollectionProperty, EnumProperty, FloatPrope
 
 from glos_core.errors import GlosError
 from glos_core.limits import LENGTHS, PAUSES
-from glos_core.motion.marks import NEGATION, PHRASE_END, WH, YES_NO
+from glos_core.motion.marks import NEGATION, PHRASE_END, QUESTION_SIGNS, WH, YES_NO, is_negative
 from glos_core.motion.motion import SPELLING_PREFIX, Motion, Sign
 from glos_core.pipeline.request import Request
 
@@ -32,7 +32,7 @@ def _replaced(entry: "SignEntry", context: bpy.types.Context) -> None:
     if not _recording:
         if entry.name != (tidy := tidied(entry.name)):
             entry.name = tidy
-        entry.variant, entry.substituted = 1, False
+        entry.variant, entry.substituted, entry.words = 1, False, ""
 
 
 def tidied(typed: str) -> str:
@@ -52,7 +52,10 @@ def _set_spelled(entry: "SignEntry", spelled: bool) -> None:
 
 
 class SignEntry(bpy.types.PropertyGroup):
-    """Frames are the scene's, and `end` is exclusive. `number` is its place in `Signing.signed`, from 1, or 0."""
+    """Frames are the scene's, and `end` is exclusive. `number` is its place in `Signing.signed`, from 1, or 0.
+
+    `keyed` is the gloss that those frames show, whatever it has been changed to since.
+    """
 
     name: StringProperty(
         name="Sign",
@@ -110,6 +113,7 @@ class SignEntry(bpy.types.PropertyGroup):
     end: IntProperty()
     words: StringProperty()
     substituted: BoolProperty()
+    keyed: StringProperty()
     number: IntProperty()
     changed: BoolProperty()
 
@@ -125,6 +129,7 @@ class SignEntry(bpy.types.PropertyGroup):
 
     def show(self, sign: Sign) -> None:
         self.name, self.negation, self.phrase_end = sign.gloss, NEGATION in sign.marks, PHRASE_END in sign.marks
+        self.keyed = sign.gloss
         self.question = next((mark for mark in sign.marks if mark in (YES_NO, WH)), "NONE")
         for key in ("start", "end", "words", "substituted", "variant", "length", "pause", "ends_sentence"):
             setattr(self, key, getattr(sign, key))
@@ -162,13 +167,16 @@ def _set_glosses(signing: "Signing", text: str) -> None:
             for word in typed[first:last][::-1]:
                 gloss, _, variant = word.partition("#")
                 signing.insert(start, gloss).variant = int(variant[:3]) if variant.isdecimal() else 1
-    asking = False
-    for entry, ending in zip(list(signing.signs)[::-1], endings[::-1], strict=True):
-        asking = ending == "?" if ending else asking
-        if asking and entry.question == "NONE":
-            entry.question = YES_NO
-        if entry.ends_sentence != bool(ending) and entry != signing.signs[-1]:
+    sentence = []
+    for entry, ending in zip(signing.signs, [*endings[:-1], endings[-1] or "."], strict=True):
+        sentence.append(entry)
+        if entry.ends_sentence != bool(ending):
             entry.ends_sentence = bool(ending)
+        if ending == "?":
+            brows = WH if any(own.name in QUESTION_SIGNS for own in sentence) else YES_NO
+            for own in [own for own in sentence if own.question == "NONE"]:
+                own.question = brows
+        sentence = [] if ending else sentence
     signing.pending = True
 
 
@@ -230,11 +238,12 @@ class Signing(bpy.types.PropertyGroup):
         frame, question = (before.end, before.question) if before else (0, "NONE")
         entry = self.signs.add()
         entry.name, entry.start, entry.end, entry.question = gloss, frame, frame, question
+        entry.negation = is_negative(entry.name)
         self.signs.move(len(self.signs) - 1, index)
         return self.signs[index]
 
-    def at_frame(self, frame: float) -> SignEntry | None:
-        return next((own for own in self.signs if own.start <= frame < own.end), None)
+    def gloss_at(self, frame: float) -> str:
+        return next((own.keyed or own.name for own in self.signs if own.start <= frame < own.end), "")
 
 
 def signing_of(rig: bpy.types.Object | None) -> Signing | None:

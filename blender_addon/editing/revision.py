@@ -79,7 +79,7 @@ class Revision:
 
     def outcome(self, motions: Sequence[Motion]) -> tuple[list[Splice], list[Sign]]:
         """What to do to the curves, and the signs as they will then lie."""
-        answers, splices, signs, shift = iter(motions), [], [], 0
+        answers, splices, signs, shift = iter(motions), [], list[Sign](), 0
         for (old_start, start), (old_end, end) in pairwise(self.pairs):
             before, after = self.old[old_start], self.old[old_end]
             if self.state["timed"] and before.rests and shift:  # later cues keep their times, if this rest can give way

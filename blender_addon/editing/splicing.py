@@ -71,7 +71,7 @@ def _fill(
     frames = np.arange(splice.first - 1, splice.first + splice.frames + 1).clip(0, len(splice.motion) - 1)
     ramp = (1 - np.arange(1, splice.frames + 1) / min(BLEND_SECONDS * splice.motion.fps + 1, splice.frames + 1)).clip(0)
     ramp = (ramp * ramp * (3 - 2 * ramp))[:, None]
-    fill = {}
+    fill: dict[CurveName, np.ndarray] = {}
     for path, values in (body | face).items():
         values = values[frames].astype(float)
         own = [curves.get((path, index)) for index in range(values.shape[1])]

@@ -66,8 +66,8 @@ def write_glb(context: bpy.types.Context, rig: bpy.types.Object, path: Path, del
             path,
             export_format="GLB",
             use_active_scene=True,
-            export_animation_mode="ACTIVE_ACTIONS",
-            export_nla_strips_merged_animation_name="Signing",
+            export_animation_mode="SCENE",
+            export_anim_scene_split_object=False,
             export_def_bones=True,
             export_morph_normal=False,
         )

@@ -89,7 +89,7 @@ def played_signs(scene: bpy.types.Scene, rig: bpy.types.Object) -> list[Sign]:
                 frames = (
                     round(at + (own - start) * scale) - first for own in (max(sign.start, start), min(sign.end, end))
                 )
-                signs.append(Sign(sign.gloss, *frames, sign.words))
+                signs.append(Sign(sign.gloss, next(frames), next(frames)))
     return sorted(signs, key=lambda sign: sign.start)
 
 

@@ -86,7 +86,7 @@ def _end_sentence(entry: bpy.types.PropertyGroup, ends: bool) -> None:
 class Insert(Editing, bpy.types.Operator):
     """Insert a sign after the chosen one"""
 
-    bl_idname, bl_label, bl_property = "glos.insert_sign", "Insert Sign", "gloss"
+    bl_idname, bl_label = "glos.insert_sign", "Insert Sign"
     gloss: StringProperty(
         name="Sign",
         description="Type to search the model's vocabulary. Any other word is fingerspelled",
@@ -97,6 +97,10 @@ class Insert(Editing, bpy.types.Operator):
 
     def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         return set(context.window_manager.invoke_props_dialog(self))
+
+    def draw(self, context: bpy.types.Context) -> None:
+        self.layout.activate_init = True
+        self.layout.prop(self, "gloss", text="", icon="VIEWZOOM")
 
     def edit(self, signing: Signing, index: int) -> int:
         if not self.gloss.strip():

@@ -70,7 +70,7 @@ class Export(OnRig, bpy.types.Operator, ExportHelper):
     def filename_ext(self) -> str:
         return str(self.format)
 
-    def invoke(self, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+    def invoke(self: bpy.types.Operator, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         try:
             self._rig(context)
         except GlosError as error:

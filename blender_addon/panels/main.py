@@ -38,10 +38,10 @@ class MainPanel(Sidebar, bpy.types.Panel):
         else:
             row.operator("glos.generate", icon="VIEW_PAN")
         if signing := shown_signing(context):
-            playing, sign = context.screen.is_animation_playing, signing.at_frame(context.scene.frame_current)
+            playing = context.screen.is_animation_playing
             row = layout.row()
             row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
-            row.label(text=sign.name if sign else "", translate=False)
+            row.label(text=signing.gloss_at(context.scene.frame_current), translate=False)
             row.operator("glos.export", text="Export...", icon="EXPORT")
         terms = "" if preferences(context).model.strip() else " The bundled model is for non-commercial use only."
         notes = layout.column()

@@ -6,10 +6,10 @@ from functools import cache
 from math import dist
 
 import bpy
+from bpy.types import Bone
 
 from glos_core.motion.skeleton import FINGERS, JOINTS, SIDES
 
-Bone = bpy.types.Bone
 Mapping = dict[str, str]  # joints to bones' names
 
 _FINGER_WORDS = {"thumb": "thumb", "index": "index", "middle": r"middle|\bmid\b", "ring": r"\bring|handring"}

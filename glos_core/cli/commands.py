@@ -23,9 +23,7 @@ from ..pipeline.scripts import read_script, script_requests
 
 
 def generate(options: Namespace) -> None:
-    character, delivery = (
-        kind(**{own.name: getattr(options, own.name) for own in fields(kind)}) for kind in (Character, Delivery)
-    )
+    character, delivery = Character(**_fields_of(Character, options)), Delivery(**_fields_of(Delivery, options))
     check_output(options.output, character, delivery)
     generator = Generator(options.model, options.device)
     settings = {name: getattr(options, name) for name in ("seed", "fps", "speed", "face", "left_handed")}
@@ -84,6 +82,10 @@ def _requests(options: Namespace, clips: bool, **settings: Any) -> list[Request]
     return script_requests(
         text, name, clips, glosses=options.glosses, invent=options.invent, glossary=glossary, **settings
     )
+
+
+def _fields_of(kind: type, options: Namespace) -> dict[str, Any]:
+    return {own.name: getattr(options, own.name) for own in fields(kind)}
 
 
 def _numbered(path: Path | None, clips: int) -> list[Path]:

@@ -6,15 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..errors import GlosError
-from ..motion.marks import NEGATION, PHRASE_END, WH, YES_NO
+from ..motion.marks import NEGATION, PHRASE_END, QUESTION_SIGNS, WH, YES_NO, is_negative
 from ..motion.motion import SPELLING_PREFIX
 from .text import clean_text, spellable
-
-QUESTION_SIGNS = frozenset({"WHO", "WHAT", "WHEN", "WHERE", "WHY", "WHICH", "HOW"})
-# The same, as German and Chinese corpora gloss them.
-OTHER_QUESTION_SIGNS = frozenset("WER WAS WANN WO WARUM WIE WIEVIEL 谁 什么 哪 哪里 为什么 怎么 怎么样 多少".split())
-NEGATIVE_SIGNS = frozenset({"NOT", "NO", "NONE", "NEVER", "NOTHING", "CANNOT", "DON'T-WANT", "NOT-YET"})
-OTHER_NEGATIVE_SIGNS = frozenset("NICHT KEIN NICHTS NICHT-MEHR NOCH-NICHT 不 没 没有 不是".split())
 
 
 @dataclass(frozen=True)
@@ -88,7 +82,7 @@ def planned_sentences(plan: Iterable[Mapping[str, Any]], signs: Container[str]) 
 
 def question_mark(phrase: list[Gloss]) -> str:
     """What the face would say, if these glosses were a question."""
-    return WH if any(gloss.name in QUESTION_SIGNS | OTHER_QUESTION_SIGNS for gloss in phrase) else YES_NO
+    return WH if any(gloss.name in QUESTION_SIGNS for gloss in phrase) else YES_NO
 
 
 def marked(phrases: list[list[Gloss]], questions: list[str]) -> Sentence:
@@ -96,16 +90,12 @@ def marked(phrases: list[list[Gloss]], questions: list[str]) -> Sentence:
     sentence = []
     for phrase, question in zip(phrases, questions, strict=True):
         for position, gloss in enumerate(phrase):
-            negated = any(_is_negative(own.name) for own in phrase[max(position - 1, 0) : position + 1])
+            negated = any(is_negative(own.name) for own in phrase[max(position - 1, 0) : position + 1])
             ends = position == len(phrase) - 1 or PHRASE_END in gloss.marks
             sentence.append(
                 replace(gloss, marks=tuple(filter(None, (question, NEGATION * negated, PHRASE_END * ends))))
             )
     return sentence
-
-
-def _is_negative(name: str) -> bool:
-    return name in NEGATIVE_SIGNS or name in OTHER_NEGATIVE_SIGNS or name.startswith(("NEG-", "NEGALP-"))
 
 
 def written(sentence: Sentence) -> str:

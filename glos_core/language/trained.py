@@ -17,7 +17,7 @@ class TrainedGlosser:
             from ..networks.translator import Translator
         except ModuleNotFoundError as error:
             raise GlosError(
-                "This model's glosser needs PyTorch and transformers: use a GLOS that has the 'torch' extra, or type glosses."
+                "This model's glosser needs PyTorch: use a GLOS that has the 'torch' extra, or type glosses."
             ) from error
         self.translator = Translator.load(folder).to(choose_device(device))
         self._words = frozenset(self.translator.lexicon.words)

@@ -40,7 +40,7 @@ class Sign:
 
     @classmethod
     def from_json(cls, content: dict[str, Any]) -> "Sign":
-        return cls(**content | {"marks": tuple(content.get("marks", ()))})
+        return replace(cls(**content), marks=tuple(content.get("marks", ())))
 
     def moved(self, frames: int) -> "Sign":
         return replace(self, start=self.start + frames, end=self.end + frames)

@@ -27,7 +27,7 @@ def keep_places(source: Body, source_turns: np.ndarray, target: Body, turns: np.
     ties = [_to_skin(source, source_turns, seen, target, turns, places, hand) for hand in HANDS]
 
     arms = [_arm_points(seen, side) for side in range(2)]
-    between = _strengths(*arms, source.reach)
+    between = _strengths(arms[0], arms[1], source.reach)
     between[:, 21:, 21:] = 0  # two forearms do not hold each other
     together = between.sum((1, 2))[:, None]
     shares = between.sum(2) / together, between.sum(1) / together

@@ -1,0 +1,177 @@
+"""Retargeting, on characters of other builds and conventions, as Blender poses and deforms them."""
+
+import json
+import struct
+
+import bpy
+import numpy as np
+import pytest
+from conftest import glos
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.transform import Rotation
+
+import glos_blender
+from glos_blender.keyframes import key_motion
+from glos_blender.rigs.humanoid import Humanoid
+from glos_blender.rigs.mapping import mapping_of
+from glos_blender.rigs.opening import open_character
+from glos_core import GlosError, save
+from glos_core.export.delivery import Character
+from glos_core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, twist_angle, unit
+from glos_training.evaluation.front_view import places
+from glos_training.kinematics import HAND_POINTS
+from tools.measuring import Measured
+
+RIGS = ("mixamo.fbx", "unreal.blend", "vroid.vrm", "makehuman.glb", "rigify.blend")
+TOUCHES = {"MOTHER": "head", "FATHER": "head", "PLEASE": "trunk", "NAME": "hand", "HOUSE": "hand"}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def registered():
+    glos_blender.register_data()
+
+
+@pytest.fixture(scope="module")
+def motion(generator):
+    return generator.generate(" ".join(TOUCHES) + " fs-FLY ?", glosses=True, fps=24)
+
+
+def opened(path, **options):
+    bpy.ops.wm.read_homefile(use_empty=True)
+    return open_character(Character(path, **options))
+
+
+def keyed(rig, motion):
+    bpy.context.scene.frame_start = 0
+    key_motion(bpy.context.scene, humanoid := Humanoid(rig), motion, "Test")
+    return humanoid
+
+
+@given(st.integers(0, 999), st.floats(0, np.pi - 1e-4))
+def test_rotations_equal_scipys(seed, angle):
+    rotvec = angle * unit(np.random.default_rng(seed).normal(size=3))
+    np.testing.assert_allclose(rotvec_to_matrix(rotvec), Rotation.from_rotvec(rotvec).as_matrix(), atol=1e-9)
+    np.testing.assert_allclose(matrix_to_rotvec(rotvec_to_matrix(rotvec)), rotvec, atol=1e-7)
+
+
+@pytest.mark.parametrize("name", RIGS)
+def test_handshapes_and_contacts_survive_an_export(tmp_path, generator, motion, rigs, name):
+    save(motion, tmp_path / "a.fbx", rig=rigs / name)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "a.fbx"), anim_offset=0)
+    exported = bpy.context.selected_objects[0].find_armature() or bpy.context.selected_objects[0]
+    bpy.context.scene.frame_set(40)
+    skin = np.array(
+        [
+            exported.children[0].matrix_world @ own.co
+            for own in exported.children[0].evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+        ]
+    )
+
+    measured = Measured(keyed(opened(rigs / name), motion))
+    bpy.context.scene.frame_set(40)
+    posed = measured.mesh.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+    assert np.abs(skin - [measured.mesh.matrix_world @ own.co for own in posed]).max() < (
+        0.03 if "rigify" in name else 0.002
+    )
+    wanted = places(motion, generator.info.skeleton, HAND_POINTS)[:, 21:]
+    for sign in motion.signs:
+        gaps = []
+        for frame in range(sign.start, sign.end, 2):
+            bpy.context.scene.frame_set(frame)
+            gaps.append(measured.gaps().get(TOUCHES.get(sign.gloss), 0))
+            ours, theirs = (
+                unit(np.diff(own[5:].reshape(4, 4, 3), axis=1)) for own in (measured.hands()[21:], wanted[frame])
+            )
+            assert (ours * theirs).sum(-1).min() > 0.98, sign.gloss
+        assert min(gaps) < 0.03, sign.gloss
+
+
+def test_contact_would_be_lost_by_copying_rotations(motion, rigs, monkeypatch):
+    monkeypatch.setattr("glos_core.retargeting.retarget.keep_places", lambda *_: None)
+    measured, missed = Measured(keyed(opened(rigs / "unreal.blend"), motion)), 0
+    for sign in motion.signs[:-1]:
+        gaps = [(bpy.context.scene.frame_set(at), measured.gaps())[1] for at in range(sign.start, sign.end, 2)]
+        missed += min(own[TOUCHES[sign.gloss]] for own in gaps) > 0.03
+    assert missed
+
+
+def test_twist_bones_take_the_forearms_twist_and_arkit_shapes_move(motion, rigs):
+    humanoid = keyed(rig := opened(rigs / "unreal.blend"), motion)
+    bpy.context.scene.frame_set(motion.signs[2].start + 4)
+    upper, lower, helper, hand = (
+        np.array((rig.pose.bones[own].matrix @ rig.data.bones[own].matrix_local.inverted()).to_3x3())
+        for own in ("upperarm_r", "lowerarm_r", "lowerarm_twist_01_r", "hand_r")
+    )
+    axis = np.array((rig.data.bones["hand_r"].head_local - rig.data.bones["lowerarm_r"].head_local).normalized())
+    at_elbow, midway, at_wrist = twist_angle(np.array([upper.T @ lower, lower.T @ helper, lower.T @ hand]), axis)
+    assert abs(at_elbow) < 0.01 < 0.2 < abs(at_wrist)
+    assert midway == pytest.approx(0.6 * at_wrist, abs=0.05)
+    assert rig.children[0].data.shape_keys.key_blocks["browInnerUp"].value > 0.5
+    assert humanoid.mapping["left_index1"] == "index_01_l"
+
+
+def test_bones_with_no_telling_names_are_found_by_shape(rigs):
+    rig = opened(rigs / "mixamo.fbx")
+    named = {joint: rig.data.bones[name] for joint, name in mapping_of(rig).items()}
+    for number, bone in enumerate(rig.data.bones):
+        bone.name = f"骨{number}"
+    assert mapping_of(rig) == {joint: bone.name for joint, bone in named.items() if "_hip" not in joint}
+
+
+def test_a_vrm_files_own_bone_list_is_used(tmp_path, rigs):
+    data = (rigs / "vroid.vrm").read_bytes()
+    length = int.from_bytes(data[12:16], "little")
+    content = json.loads(data[20 : 20 + length])
+    node = {own["name"]: number for number, own in enumerate(content["nodes"])}
+    listed = {joint: node[name] for joint, name in mapping_of(opened(rigs / "vroid.vrm")).items()}
+    from glos_blender.rigs.opening import _VRM, _VRM_SIDED
+
+    names = _VRM | {side + own: f"{side}_{joint}" for side in ("left", "right") for own, joint in _VRM_SIDED.items()}
+    bones = [{"bone": own, "node": listed[joint]} for own, joint in names.items() if joint in listed and own != "neck"]
+    content["extensions"] = {"VRM": {"humanoid": {"humanBones": bones}}}
+    text = json.dumps(content).encode().ljust(4 * length)
+    (tmp_path / "a.vrm").write_bytes(
+        data[:8] + struct.pack("<2I", len(data) + 3 * length, len(text)) + b"JSON" + text + data[20 + length :]
+    )
+    mapping = mapping_of(opened(tmp_path / "a.vrm"))
+    assert "neck" not in mapping
+    assert mapping["left_pinky2"] == "J_Bip_L_Little2"
+
+
+def test_a_rig_without_fingers_or_brows_says_so(tmp_path, motion, rigs):
+    assert "questions will not show" in save(motion, tmp_path / "a.pose", rig=rigs / "vroid.vrm")[0]
+    rig = opened(rigs / "unreal.blend")
+    bpy.ops.object.mode_set(mode="EDIT")
+    for bone in [own for side in "lr" for own in rig.data.edit_bones[f"hand_{side}"].children_recursive]:
+        rig.data.edit_bones.remove(bone)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "mittens.blend"))
+    with pytest.raises(GlosError, match="no finger bones"):
+        save(motion, tmp_path / "a.fbx", rig=tmp_path / "mittens.blend")
+    (tmp_path / "junk.glb").write_text("junk")
+    with pytest.raises(GlosError, match=r"cannot open junk\.glb"):
+        save(motion, tmp_path / "a.fbx", rig=tmp_path / "junk.glb")
+    assert not (tmp_path / "a.fbx").exists()
+
+
+def test_opening_a_blend_runs_none_of_its_scripts(tmp_path, rigs):
+    rig, touch = opened(rigs / "unreal.blend"), f"open({str(tmp_path / 'ran')!r}, 'w')"
+    text = bpy.data.texts.new("start.py")
+    text.from_string(touch)
+    text.use_module = True
+    rig.driver_add("location", 0).driver.expression = f"{touch}.write('')"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    before = (tmp_path / "a.blend").read_bytes()
+    (tmp_path / "ran").unlink(missing_ok=True)
+    assert glos("generate", "hello", "--rig", tmp_path / "a.blend", "-o", tmp_path / "a.glb").returncode == 0
+    assert not (tmp_path / "ran").exists()
+    assert (tmp_path / "a.blend").read_bytes() == before
+
+
+def test_an_npz_from_another_rig_comes_back_to_the_signer(tmp_path, generator, motion, rigs):
+    save(motion, tmp_path / "a.npz", rig=rigs / "mixamo.fbx")
+    back = type(motion)(24, np.load(tmp_path / "a.npz")["poses"].reshape(-1, 55, 3))
+    apart = np.subtract(*(places(own, generator.info.skeleton, HAND_POINTS[21:]) for own in (back, motion)))
+    assert np.median(np.linalg.norm(apart, axis=-1)) < 0.015

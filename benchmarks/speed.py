@@ -1,12 +1,12 @@
-"""Time generation through each interface, on a word, a sentence, a paragraph and a script.
+"""Time each feature through each interface, on a word, a sentence, a paragraph and a script.
 
-python -m benchmarks.speed
+python -m benchmarks.speed [RIG.fbx] [--glos PROGRAM]
 """
 
+import argparse
 import os
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -18,10 +18,11 @@ import numpy as np
 from build_addon import build
 from glos_core import Generator
 from glos_core.backend.local import LocalBackend
+from glos_core.language.subtitles import clock_time
 from glos_core.pipeline.request import Request
 
-GLOS = [sys.executable, "-m", "glos_core"]
 SIZES = {"1 sign": 1, "8 signs": 8, "100 signs": 100, "2,000 signs": 2000}
+CUE_SECONDS = 6
 
 
 def random_text(generator: Generator, signs: int) -> str:
@@ -36,41 +37,75 @@ def random_text(generator: Generator, signs: int) -> str:
     return " ".join(sentences)
 
 
-def report(interface: str, run: Callable[[str], object], texts: list[str]) -> None:
-    """The median of up to 7 runs, after one to warm up."""
+def as_subtitles(text: str) -> str:
+    cues = enumerate(text.split(". "))
+    return "".join(
+        f"{clock_time(n * CUE_SECONDS)} --> {clock_time((n + 1) * CUE_SECONDS)}\n{own}\n\n" for n, own in cues
+    )
+
+
+def report(name: str, run: Callable[[str], object], texts: list[str], before: Callable[[str], object] = len) -> None:
+    """The median of up to 5 runs, after one to warm up."""
+    before(texts[0])
     run(texts[0])
     cells = []
     for text in texts:
         seconds: list[float] = []
-        while len(seconds) < 7 and sum(seconds) < 10:
+        before(text)
+        while len(seconds) < 5 and sum(seconds) < 2:
             start = time.perf_counter()
             run(text)
             seconds.append(time.perf_counter() - start)
-        cells.append(f"{statistics.median(seconds):.2f} s")
-    print("|", " | ".join([interface, *cells]), "|", flush=True)
+        median = statistics.median(seconds)
+        cells.append(f"{median:.{2 if median < 1 else 1}f} s")
+    print("|", " | ".join([name, *cells]), "|", flush=True)
 
 
-def main(folder: Path) -> None:
+def in_blender(folder: Path, texts: list[str], rig: Path | None) -> None:
+    os.environ["BLENDER_USER_RESOURCES"] = str(folder / "profile")
+    import bpy
+
+    def generate(text: str) -> None:
+        bpy.data.batch_remove(bpy.data.actions)
+        bpy.ops.glos.generate(text=text)
+
+    def replace_a_sign(_: str) -> None:
+        signs = bpy.context.object.animation_data.action.glos.signs
+        signs[len(signs) // 2].name = "CAR" if signs[len(signs) // 2].name == "HOUSE" else "HOUSE"
+        bpy.ops.glos.apply()
+
+    bpy.ops.extensions.package_install_files(filepath=str(build(folder)), repo="user_default", enable_on_install=True)
+    report("Add-on, warm, to a keyed action", generate, texts)
+    report("Add-on, replacing one sign", replace_a_sign, texts, generate)
+    if rig:
+        bpy.ops.import_scene.fbx(filepath=str(rig))
+        report("Add-on, on another character", generate, texts)
+
+
+def main(folder: Path, glos: str, rig: Path | None) -> None:
     generator, backend = Generator(), LocalBackend()
     texts = [random_text(generator, signs) for signs in SIZES.values()]
     print("| |", " | ".join(SIZES), "|\n" + "|---" * (len(SIZES) + 1) + "|")
     report("Python API, warm", generator.generate, texts)
-    report("HTTP, warm", lambda text: backend.client([*GLOS, "serve"]).generate(Request(text)), texts)
+    report("Python API, left-handed", partial(generator.generate, left_handed=True), texts)
+    report("HTTP, warm", lambda text: backend.client([glos, "serve"]).generate(Request(text)), texts)
     backend.stop()
 
     def command(arguments: list[str], text: str) -> None:
-        subprocess.run([*GLOS, *arguments, text], check=True, capture_output=True, cwd=folder)
+        subprocess.run([glos, *arguments, text], check=True, capture_output=True, cwd=folder)
 
-    for arguments in (["gloss"], ["generate", "-o", "x.npz"], ["generate", "-o", "x.fbx"]):
-        report(f"`glos {' '.join(arguments)}`", partial(command, arguments), texts)
-
-    os.environ["BLENDER_USER_RESOURCES"] = str(folder / "profile")
-    import bpy
-
-    bpy.ops.extensions.package_install_files(filepath=str(build(folder)), repo="user_default", enable_on_install=True)
-    report("Add-on, warm, to a keyed action", lambda text: bpy.ops.glos.generate(text=text), texts)
+    report("`glos gloss`", partial(command, ["gloss"]), texts)
+    report("Subtitles to `.npz`", partial(command, ["generate", "-o", "x.npz"]), list(map(as_subtitles, texts)))
+    for suffix in ("pose", "fbx", "glb", "mp4"):
+        arguments = ["generate", "-o", f"x.{suffix}"]
+        report(f"`glos {' '.join(arguments)}`", partial(command, arguments), texts[: 2 if suffix == "mp4" else None])
+    in_blender(folder, texts, rig)
 
 
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rig", nargs="?", type=Path)
+    parser.add_argument("--glos", default="glos")
     with tempfile.TemporaryDirectory() as scratch:
-        main(Path(scratch))
+        main(Path(scratch), **vars(parser.parse_args()))
+    os._exit(0)  # Blender's module can hang as Python ends

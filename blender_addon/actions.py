@@ -14,6 +14,7 @@ from .rigs.face import face_keys
 
 OURS, FACE_ACTION, SWITCHES = "glos_generated", "glos_face", "glos_switches"  # action properties
 MIRRORED = "glos_strips"  # a shape-key property: the strips that its tracks were last copied from
+THEIRS = "glos_theirs"  # a shape-key property: the user's own action, which plays again when the rig's does
 TRACK_PREFIX = "GLOS: "
 STRIP_SETTINGS = (
     "action_frame_start",
@@ -50,6 +51,8 @@ def play(action: bpy.types.Action, rig: bpy.types.Object) -> None:
     assign(action, rig)
     if face := _face_of(action):
         for keys in face_keys(rig):
+            if (theirs := keys.animation_data and keys.animation_data.action) and OURS not in theirs:
+                keys[THEIRS] = theirs
             assign(face, keys)
     _restore_switches(rig, [action])
 
@@ -73,7 +76,8 @@ def follow_rig(rig: bpy.types.Object) -> None:
     for keys in face_keys(rig):
         playing = keys.animation_data and keys.animation_data.action
         if playing != _face_of(action) and (not playing or OURS in playing):
-            assign(_face_of(action), keys)
+            back_to_theirs = action and OURS not in action
+            assign(keys.pop(THEIRS, None) if back_to_theirs else _face_of(action), keys)
         _mirror_strips(strips, keys)
 
 

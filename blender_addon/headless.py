@@ -45,7 +45,7 @@ def deliver(folder: Path) -> list[str]:
             scene.render.fps_base = scene.render.fps / motion.fps
             action = key_motion(scene, humanoid, motion, "Source", character.correctives)
             action.glos.record(Request("Source"), motion, 0, character.correctives)
-            export(bpy.context, humanoid.rig, Path(output), delivery, keep_rate=True)
+            notes += export(bpy.context, humanoid.rig, Path(output), delivery, keep_rate=True)
             notes += face_notes(humanoid.rig, motion)
     return notes
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 import subprocess
+from functools import partial
 
 import av
 import numpy as np
@@ -12,6 +13,8 @@ from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 from pose_format import Pose
+from scipy.spatial import KDTree
+from scipy.spatial.transform import Rotation
 
 from glos_core import Motion, Sign, save
 from glos_training.evaluation.front_view import places
@@ -34,8 +37,6 @@ def through_assimp(path):
 
 def joint_at(scene, name, frame):
     """In the file's own axes and units, as an engine that ignored the root's transform would place it."""
-    from scipy.spatial.transform import Rotation
-
     channels = {own["name"]: own for own in scene["animations"][0]["channels"]}
 
     def find(node, matrix):
@@ -110,6 +111,28 @@ def test_glb_passes_the_khronos_validator_with_its_morph_animation(tmp_path, mot
     assert {"weights", "rotation"} <= {own["target"]["path"] for own in animation["channels"]}
     seconds = max(content["accessors"][own["input"]]["max"][0] for own in animation["samplers"])
     assert seconds == pytest.approx((len(motion) - 1) / 30)
+
+
+@pytest.mark.parametrize("rig", [None, "unreal.blend", "vroid.vrm"])
+def test_glb_and_fbx_move_the_skin_alike(tmp_path, motion, rigs, rig):
+    import bpy
+
+    corners = []
+    for name, load in (
+        ("a.glb", bpy.ops.import_scene.gltf),
+        ("a.fbx", partial(bpy.ops.import_scene.fbx, anim_offset=0)),
+    ):
+        save(motion, tmp_path / name, rig=rig and rigs / rig)
+        bpy.ops.wm.read_factory_settings(use_empty=True)
+        bpy.context.scene.render.fps = 30
+        load(filepath=str(tmp_path / name))
+        bpy.context.scene.frame_set(25)
+        (mesh,) = (
+            own.evaluated_get(bpy.context.evaluated_depsgraph_get()) for own in bpy.data.objects if own.find_armature()
+        )
+        corners.append(np.array([mesh.matrix_world @ own.co for own in mesh.data.vertices]))
+    # A GLB keeps four weights a vertex, which moves a few.
+    assert np.percentile(KDTree(corners[0]).query(corners[1])[0], 95) < 0.001
 
 
 def test_the_preview_shows_a_moving_signer_and_its_captions(tmp_path, generator):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from glos_core import GlosError
 from glos_core.language.glossary import read_glossary
 from glos_core.language.glosses import written
-from glos_core.motion.marks import is_negative
 from glos_core.language.lexicon import FORMS, OTHER_SENSES, PHRASES, SYNONYMS
+from glos_core.motion.marks import is_negative
 
 CASES = """
 Hello, my name is Ana. => HELLO MY NAME fs-ANA

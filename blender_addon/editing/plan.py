@@ -1,8 +1,11 @@
 """An action's plan, as the user edits it and as it is saved in the .blend file."""
 
 import json
+import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
+from itertools import pairwise
+from statistics import median
 from typing import Any
 
 import bpy
@@ -14,6 +17,7 @@ from glos_core.motion.marks import NEGATION, PHRASE_END, QUESTION_SIGNS, WH, YES
 from glos_core.motion.motion import SPELLING_PREFIX, Motion, Sign
 from glos_core.pipeline.request import Request
 
+from ..actions import all_curves
 from ..backend import VOCABULARY
 from ..preferences import chosen_backend
 from ..properties import STATIC
@@ -137,7 +141,7 @@ class SignEntry(bpy.types.PropertyGroup):
 
 def _jump_to_sign(signing: "Signing", context: bpy.types.Context) -> None:
     if 0 <= signing.chosen < len(signing.signs) and not _recording:
-        context.scene.frame_current = signing.signs[signing.chosen].start
+        context.scene.frame_current = signing.signs[signing.chosen].start + signing.offset()
 
 
 def _typed(signing: "Signing") -> list[str]:
@@ -152,8 +156,8 @@ def _get_glosses(signing: "Signing") -> str:
 def _set_glosses(signing: "Signing", text: str) -> None:
     """Signs that stay keep their settings, and their keys."""
     typed, endings = [], []
-    for word in text.replace(".", " . ").replace("?", " ? ").replace(",", " ").split():
-        if word not in ".?":
+    for word in re.findall(r"[.?!]|[\w#][\w#'+-]*", text):
+        if word not in ".?!":
             typed.append(tidied(word))
             endings.append("")
         elif typed:
@@ -195,17 +199,23 @@ class Signing(bpy.types.PropertyGroup):
     )
     pending: BoolProperty()
     signed: StringProperty()
+    first_frame: IntProperty()
 
     def record(self, request: Request, motion: Motion, first_frame: int, correctives: bool) -> None:
         self.text = request.title
         options = {name: getattr(request, name) for name in ("seed", "fps", "face", "left_handed")}
-        state = {"options": options, "correctives": correctives, "timed": bool(request.cues)}
+        state: dict[str, Any] = {"options": options, "correctives": correctives, "due": []}
+        if request.cues:  # when each rest must end, for the cue after it to be on time
+            firsts = [
+                own for before, own in pairwise([None, *motion.signs]) if own and (not before or before.ends_sentence)
+            ]
+            state["due"] = [own.start - own.rise for own in firsts]
         frames = first_frame, first_frame + len(motion)
         self.store(state, [sign.moved(first_frame) for sign in motion.signs], frames)
 
     def store(self, state: dict[str, Any], signs: Sequence[Sign], frames: tuple[int, int]) -> None:
         """`frames` are the action's first, and the one after its last."""
-        self.version, self.pending = VERSION, False
+        self.version, self.pending, self.first_frame = VERSION, False, frames[0]
         self.signed = json.dumps(state | {"signs": list(map(vars, signs)), "frames": frames})
         _recording.append(True)
         try:
@@ -226,6 +236,11 @@ class Signing(bpy.types.PropertyGroup):
         state = json.loads(self.signed)
         return state, [Sign.from_json(own) for own in state.pop("signs")]
 
+    def offset(self) -> int:
+        """By how many frames the user has moved its keys as a whole."""
+        starts = [curve.range()[0] for curve in all_curves(self.id_data)[::16] if curve.keyframe_points]
+        return round(median(starts)) - self.first_frame if starts and self.signed else 0
+
     def as_keyed(self) -> list[Sign]:
         """Without the changes that have not been applied."""
         return (
@@ -243,6 +258,7 @@ class Signing(bpy.types.PropertyGroup):
         return self.signs[index]
 
     def gloss_at(self, frame: float) -> str:
+        frame -= self.offset()
         return next((own.keyed or own.name for own in self.signs if own.start <= frame < own.end), "")
 
 

@@ -56,6 +56,8 @@ class Revision:
         ]
         self.pairs = _pairs(self.old, self.new, kept)
         self.gaps = [(a, b) for a, b in pairwise(self.pairs) if b != (a[0] + 1, a[1] + 1)]
+        rests = (at for at, item in enumerate(self.old) if item.rests)
+        self.due = {at: frame for at, frame in zip(rests, state["due"], strict=False) if frame is not None}
 
     def requests(self, seed: int) -> list[Request]:
         """For each gap that has signs: those within it, between the two that bound it, which bring their tokens."""
@@ -77,13 +79,15 @@ class Revision:
                 )
         return requests
 
-    def outcome(self, motions: Sequence[Motion]) -> tuple[list[Splice], list[Sign]]:
-        """What to do to the curves, and the signs as they will then lie."""
-        answers, splices, signs, shift = iter(motions), [], list[Sign](), 0
+    def outcome(self, motions: Sequence[Motion]) -> tuple[list[Splice], list[Sign], int]:
+        """What to do to the curves, the signs as they will then lie, and the most frames by which a cue is late."""
+        answers, splices, signs, shift, late = iter(motions), [], list[Sign](), 0, 0
         for (old_start, start), (old_end, end) in pairwise(self.pairs):
             before, after = self.old[old_start], self.old[old_end]
-            if self.state["timed"] and before.rests and shift:  # later cues keep their times, if this rest can give way
-                frames = max(before.end - before.start - shift, SHORTEST_REST)
+            if old_start in self.due and shift:  # later cues keep their times, if this rest can give way
+                room = self.state["frames"][0] + self.due[old_start] - before.start - shift
+                frames = max(room, SHORTEST_REST)
+                late = max(late, frames - room)
                 splices.append(Splice(before.start, before.end, frames))
                 shift += frames - (before.end - before.start)
             rise = after.signed.rise if after.signed else 0
@@ -102,7 +106,12 @@ class Revision:
                 shift += splice.frames - (splice.end - splice.start)
             if after.signed:
                 signs.append(replace(after.signed.moved(shift), rise=rise))
-        return splices, signs
+        return splices, signs, late
+
+    def new_due(self) -> list[int | None]:
+        """For each rest before a sentence of the new plan, the frame at which it must end, if any."""
+        old_places = {new: old for old, new in self.pairs}
+        return [self.due.get(old_places.get(at, -1)) for at, item in enumerate(self.new[:-1]) if item.rests]
 
 
 def _signed_items(signs: Sequence[Sign], first_frame: int, end_frame: int) -> list[_Item]:

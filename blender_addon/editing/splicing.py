@@ -6,6 +6,7 @@ import bpy
 import numpy as np
 
 from glos_core.errors import GlosError
+from glos_core.motion.motion import Motion
 
 from ..actions import all_curves
 from ..keyframes import LINEAR, mark_signs, motion_values, needed_keys
@@ -37,9 +38,12 @@ def revision_of(signing: Signing, redo: int = -1) -> Revision:
     return Revision(state, [own.moved(shift) for own in signed], [own.planned() for own in signing.signs], numbers)
 
 
-def revise(scene: bpy.types.Scene, humanoid: Humanoid, signing: Signing, revision: Revision, motions: list) -> None:
+def revise(
+    scene: bpy.types.Scene, humanoid: Humanoid, signing: Signing, revision: Revision, motions: list[Motion]
+) -> list[str]:
+    """Returns what the user should be told."""
     action, state = signing.id_data, revision.state
-    splices, signs = revision.outcome(motions)
+    splices, signs, late = revision.outcome(motions)
     curves = [((curve.data_path, curve.array_index), curve) for curve in all_curves(action) if curve.keyframe_points]
     fills = [_fill(humanoid, own, dict(curves), state) for own in splices]
     for name, curve in curves:
@@ -47,16 +51,21 @@ def revise(scene: bpy.types.Scene, humanoid: Humanoid, signing: Signing, revisio
         if changes := [(own, new) for own, new in changes if new is not None or own.frames != own.end - own.start]:
             _splice(curve, changes)
     ours = {(item.signed.gloss[:63], item.start - state["frames"][0]) for item in revision.old if item.signed}
-    origin = signing.stored()[0]["frames"][0]
+    origin = signing.first_frame
     for marker in list(action.pose_markers):
         if (marker.name, marker.frame - origin) in ours or (marker.name, marker.frame - state["frames"][0]) in ours:
             action.pose_markers.remove(marker)
         else:
             marker.frame += int(_shifts(splices, np.array(marker.frame)))
     first, end = state["frames"]
-    signing.store(state, signs, (first, end + sum(own.frames - (own.end - own.start) for own in splices)))
+    signing.store(
+        state | {"due": revision.new_due()},
+        signs,
+        (first, end + sum(own.frames - (own.end - own.start) for own in splices)),
+    )
     mark_signs(scene, action, [(sign.gloss, sign.start) for sign in signs])
     scene.frame_set(scene.frame_current)
+    return [f"A later cue now starts {late / state['options']['fps']:.1f} s late."] if late else []
 
 
 def _fill(

@@ -1,6 +1,7 @@
 """FBX and GLB files."""
 
 from collections.abc import Callable
+from contextlib import ExitStack
 from math import pi
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,10 @@ from mathutils import Matrix
 
 from glos_core.errors import GlosError
 from glos_core.export.delivery import Delivery
+from glos_core.export.glb_animation import add_animation
 
+from ..keyframes import scene_fps
+from .sampling import meanwhile
 from .stand_in import Placement, stand_in
 
 Y_UP = Matrix.Rotation(-pi / 2, 4, "X")
@@ -35,9 +39,13 @@ def write_fbx(context: bpy.types.Context, rig: bpy.types.Object, path: Path, del
         "unreal": Placement(Matrix.Scale(1 / CENTIMETRE, 4) @ world, still, CENTIMETRE),
     }[delivery.engine]
     unreal = delivery.engine == "unreal"
-    with stand_in(context, rig, placement, delivery) as copy:
-        if unreal and "Armature" not in bpy.data.objects:
-            copy.name = "Armature"  # Unreal makes a further root bone of an armature with any other name
+    with ExitStack() as names, stand_in(context, rig, placement, delivery) as standing:
+        if unreal:
+            if (other := bpy.data.objects.get("Armature")) and other.name not in bpy.context.scene.objects:
+                names.enter_context(meanwhile(other, "name", "Armature (exporting another)"))
+            standing.rig.name = "Armature"  # Unreal makes a further root bone of an armature with any other name
+        for mesh in standing.rig.children:  # the exporter reads no posed mesh, so none need be worked out at each frame
+            mesh.show_only_shape_key, mesh.modifiers[0].show_viewport = True, False
         run_exporter(
             "io_scene_fbx",
             lambda **options: bpy.ops.export_scene.fbx(**options),
@@ -59,18 +67,18 @@ def write_fbx(context: bpy.types.Context, rig: bpy.types.Object, path: Path, del
 
 
 def write_glb(context: bpy.types.Context, rig: bpy.types.Object, path: Path, delivery: Delivery) -> None:
-    with stand_in(context, rig, Placement(in_metres(context.scene, rig), Matrix.Identity(4), 1), delivery):
+    placement = Placement(in_metres(context.scene, rig), Matrix.Identity(4), 1)
+    with stand_in(context, rig, placement, delivery, keyed=False) as standing:
         run_exporter(
             "io_scene_gltf2",
             lambda **options: bpy.ops.export_scene.gltf(**options),
             path,
             export_format="GLB",
             use_active_scene=True,
-            export_animation_mode="SCENE",
-            export_anim_scene_split_object=False,
-            export_def_bones=True,
+            export_animations=False,
             export_morph_normal=False,
         )
+    add_animation(path, "Signing", scene_fps(context.scene), standing.bones, standing.shapes)
 
 
 def run_exporter(addon: str, export: Callable[..., Any], path: Path, **options: Any) -> None:

@@ -17,21 +17,22 @@ from ..keyframes import scene_fps
 from ..rigs.face import shapes_by_channel
 from ..rigs.humanoid import Humanoid
 from .engines import write_fbx, write_glb
-from .sampling import Samples, played_signs, sample
+from .sampling import Samples, keeping_the_pose, played_signs, sample
+from .stand_in import lost_modifiers
 from .video import write_mp4
 
 
 def export(
     context: bpy.types.Context, rig: bpy.types.Object, path: Path, delivery: Delivery, keep_rate: bool = False
-) -> None:
-    """The scene is left as it was, and so is any file at `path` if the export fails.
+) -> list[str]:
+    """The scene is left as it was, and so is any file at `path` if the export fails. Returns notes.
 
     Unless `keep_rate`, an .npz is brought to a rate that the SMPL-X add-on plays.
     """
     delivery.check(path)
     scene, suffix = context.scene, path.suffix.lower()
     fps = scene_fps(scene)
-    with replacing(path) as draft:
+    with replacing(path) as draft, keeping_the_pose(context, rig):
         if suffix in (".fbx", ".glb"):
             (write_fbx if suffix == ".fbx" else write_glb)(context, rig, draft, delivery)
         elif suffix == ".mp4":
@@ -50,6 +51,7 @@ def export(
                 motion = Motion(fps, humanoid.rotations_for(turns, fps), face)
                 rate = fps if keep_rate else SMPLX_ADDON_FPS * max(1, round(fps / SMPLX_ADDON_FPS))
                 write_npz(draft, motion.retimed(rate))
+    return lost_modifiers(context, rig) if suffix in (".fbx", ".glb", ".mp4") and not delivery.animation_only else []
 
 
 def _face(samples: Samples) -> dict[str, np.ndarray]:

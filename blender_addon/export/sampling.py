@@ -13,6 +13,7 @@ from glos_core.limits import MOST_FRAMES
 from glos_core.motion.motion import Sign
 
 from ..actions import follow_rig, playing_strips
+from ..rigs.face import face_keys
 from ..rigs.finding import meshes_of
 
 
@@ -21,6 +22,7 @@ class Samples:
     """world: (frames, 4, 4), the rig's. poses: (frames, bones, 4, 4), in its space. shapes: (frames, shape keys)."""
 
     frames: range
+    bones: Sequence[str]
     world: np.ndarray
     poses: np.ndarray
     shapes: dict[bpy.types.Key, np.ndarray]
@@ -40,12 +42,31 @@ def meanwhile(owner: Any, name: str, value: Any) -> Iterator[None]:
             setattr(owner, name, before)
 
 
+@contextmanager
+def keeping_the_pose(context: bpy.types.Context, rig: bpy.types.Object) -> Iterator[None]:
+    """Changing frames wipes what the user has posed but not yet keyed."""
+    channels = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
+    held = [(bone, name, getattr(bone, name)[:]) for bone in rig.pose.bones for name in channels]
+    shapes = [(shape, shape.value) for keys in face_keys(rig) for shape in keys.key_blocks]
+    try:
+        yield
+    finally:
+        context.view_layer.update()
+        for bone, name, values in held:
+            if getattr(bone, name)[:] != values:
+                setattr(bone, name, values)
+        for shape, value in shapes:
+            if shape.value != value:
+                shape.value = value
+
+
 def sample(scene: bpy.types.Scene, rig: bpy.types.Object, bones: Sequence[str]) -> Samples:
     follow_rig(rig)
     frames, chosen = _animated_frames(scene, rig), [rig.pose.bones.find(name) for name in bones]
     keys = {mesh.data.shape_keys for mesh in meshes_of(rig)} - {None}
     samples = Samples(
         frames,
+        bones,
         np.zeros((len(frames), 4, 4), np.float32),
         np.zeros((len(frames), len(chosen), 4, 4), np.float32),
         {own: np.zeros((len(frames), len(own.key_blocks)), np.float32) for own in keys},
@@ -55,8 +76,9 @@ def sample(scene: bpy.types.Scene, rig: bpy.types.Object, bones: Sequence[str]) 
         stack.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         stack.enter_context(meanwhile(rig.data, "pose_position", "POSE"))
         stack.enter_context(meanwhile(rig, "hide_viewport", False))
-        for mesh in meshes_of(rig):  # skinning is most of a frame's time
+        for mesh in meshes_of(rig):  # shaping and skinning are most of a frame's time
             stack.enter_context(meanwhile(mesh, "hide_viewport", False))
+            stack.enter_context(meanwhile(mesh, "show_only_shape_key", True))
             for modifier in mesh.modifiers:
                 stack.enter_context(meanwhile(modifier, "show_viewport", False))
         for row, frame in enumerate(frames):

@@ -48,11 +48,11 @@ class Apply(Asking, bpy.types.Operator):
         if revision.requests(self._seed) != self.job.requests:
             raise GlosError("The plan changed while its signs were made: apply it again.")
         revision.state["options"]["seed"] = self._seed
-        revise(context.scene, Humanoid(rig), signing, revision, motions)
+        notes = revise(context.scene, Humanoid(rig), signing, revision, motions)
         if revision.gaps:
             start = revision.old[revision.gaps[0][0][0]].end - round(LEAD_IN_SECONDS * context.scene.render.fps)
             context.scene.frame_set(max(start, revision.state["frames"][0]))
-        return []
+        return notes
 
 
 class Editing:

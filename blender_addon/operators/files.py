@@ -101,8 +101,10 @@ class Export(OnRig, bpy.types.Operator, ExportHelper):
             for own in fields(Delivery)
             if not self.options.is_invoke or path.suffix.lower() in OPTION_FORMATS[own.name]
         ]
-        export(context, rig, path, Delivery(**{name: getattr(self, name) for name in names}))
+        notes = export(context, rig, path, Delivery(**{name: getattr(self, name) for name in names}))
         self.report({"INFO"}, f"Exported {path.name}")
+        for note in notes:
+            self.report({"WARNING"}, note)
 
 
 class CorrectMapping(OnRig, bpy.types.Operator):

@@ -4,12 +4,20 @@ import bpy
 import numpy as np
 from mathutils import Euler, Quaternion
 
-from glos_core.motion.rotations import continuous, inverse, matrix_to_quaternion, rotvec_to_matrix, twist_angle, unit
+from glos_core.motion.rotations import (
+    continuous,
+    inverse,
+    matrix_to_quaternion,
+    rotvec_to_matrix,
+    turned,
+    twist_angle,
+    unit,
+)
 from glos_core.motion.skeleton import FINGERS, JOINT, SIDES
 
 from .humanoid import Humanoid
 from .mapping import parent_joint
-from .recognition import is_named, is_rigify
+from .recognition import is_named, is_rigify, is_rigify_skeleton
 
 STANDING = ("pelvis", "left_hip", "right_hip")  # measured, but left as the user posed them, so a character can sit
 OVERRIDING_CONSTRAINTS = ("IK", "COPY_ROTATION", "COPY_TRANSFORMS", "DAMPED_TRACK", "TRACK_TO")
@@ -29,18 +37,57 @@ def bone_values(humanoid: Humanoid, turns: np.ndarray) -> Values:
     else:
         for side in SIDES:
             keyed |= _with_twist_bones(humanoid, turns, side)
+        followed = _loose_bones(humanoid) if is_rigify_skeleton(rig) else {}
+        keyed |= {name: turns[JOINT[joint]] for name, joint in followed.items()}
         lines = {name: [own.name for own in rig.data.bones[name].parent_recursive] for name in keyed}
         parents = {name: next((own for own in line if own in keyed), None) for name, line in lines.items()}
         still = [own for name, line in lines.items() if parents[name] for own in line[: line.index(parents[name])]]
 
     values = dict(rotation_values(rig.pose.bones[name], np.tile([1.0, 0, 0, 0], (frames, 1))) for name in still)
     values |= {rig.pose.bones[own].path_from_id("scale"): np.ones((frames, 3)) for own in still if "_master" in own}
+    if is_rigify_skeleton(rig):
+        values |= _locations(humanoid, turns, keyed, parents, followed)
     for name, turn in keyed.items():
         bone, rest = rig.pose.bones[name], humanoid.rest_frame(name).astype(np.float32)
         if parents[name] in keyed and bone.bone.use_inherit_rotation:
             turn = inverse(keyed[parents[name] or ""]) @ turn
         path, own = rotation_values(bone, continuous(matrix_to_quaternion(rest.T @ turn @ rest)))
         values[path] = own.round(6)  # so that a still bone is seen to be still
+    return values
+
+
+def _loose_bones(humanoid: Humanoid) -> dict[str, str]:
+    """The face's and the chest's bones that hang from no mapped one, each with the joint that it must follow."""
+    mapped = {name for joint, name in humanoid.mapping.items() if joint not in STANDING}
+    loose = {}
+    for bone in humanoid.rig.data.bones:
+        line = [own.name for own in (bone, *bone.parent_recursive)]
+        if bone.name.startswith("DEF-") and mapped.isdisjoint(line) and not any(own in loose for own in line):
+            height = np.array(bone.head_local) @ humanoid.axes[:, 1]
+            if height > humanoid.body["spine2"][1]:
+                loose[bone.name] = "head" if height > humanoid.body["neck"][1] else "spine3"
+    return loose
+
+
+def _locations(
+    humanoid: Humanoid, turns: np.ndarray, keyed: Values, parents: dict[str, str | None], followed: dict[str, str]
+) -> Values:
+    """For each bone that its parent does not carry to its place."""
+    body, joints = humanoid.body, {name: joint for joint, name in humanoid.mapping.items()} | followed
+    places, values = body.posed(turns), {}
+    for name, joint in joints.items():
+        if name in keyed and (parent := parents[name] or "") not in (
+            humanoid.mapping.get(parent_joint(joint, humanoid.mapping) or ""),
+            *keyed.keys() - joints,
+        ):
+            bone = humanoid.rig.pose.bones[name]
+            head = np.array(bone.bone.head_local) @ humanoid.axes
+            wanted, carried = (
+                places[JOINT[own]] + turned(turns[JOINT[own]], head - body[own]) if own else head
+                for own in (joint, joints.get(parent))
+            )
+            move = turned(inverse(keyed[parent]), wanted - carried) if parent else wanted - carried
+            values[bone.path_from_id("location")] = move @ humanoid.rest_frame(name)
     return values
 
 

@@ -12,23 +12,34 @@ from glos_core.motion.skeleton import JOINT
 from glos_core.retargeting.body import local_turns
 
 from .finding import meshes_of
+from .recognition import Mapping, is_rigify
 
 OPEN_JAW, WIDEST_GLANCE = 0.4, 0.5  # radians at a weight of 1
 SMPLX_SLIDER = 5
 _FACIAL = re.compile(r"(brow|eye|jaw|mouth)[a-z]+|exp\d{3}")
 _CORRECTIVE = re.compile(r"Pose(\d{3})")
-# For a VRoid face without ARKit's shapes.
-_VROID = {"Fcl_BRW_Surprised": "browinnerup", "Fcl_BRW_Angry": "browdownleft", "Fcl_MTH_A": "jawopen"}
-_VROID |= {"Fcl_MTH_U": "mouthpucker", "Fcl_EYE_Close_L": "eyeblinkleft", "Fcl_EYE_Close_R": "eyeblinkright"}
+_ARKIT_ENDING = re.compile(
+    r"(brow(innerup|outerup|down)|eye(blink|wide|squint|look[a-z]+)|jawopen|mouth[a-z]+)(left|right)?$"
+)
+# VRoid's and Character Creator's own shapes, for a face without ARKit's.
+_ALIASES = {
+    "fclbrwsurprised": "browinnerup",
+    "fclbrwangry": "browdownleft",
+    "fclmtha": "jawopen",
+    "fclmthu": "mouthpucker",
+}
+for _side in ("left", "right"):
+    _ALIASES |= {f"fcleyeclose{_side}": f"eyeblink{_side}", f"browdrop{_side}": f"browdown{_side}"}
+    _ALIASES |= {f"browraiseouter{_side}": f"browouterup{_side}"}
 
 
 @cache
 def channel_of(shape: str) -> str:
     """In lower case. 'blendShape1.EyeBlink_L' is 'eyeblinkleft'."""
-    if vroid := next((channel for name, channel in _VROID.items() if shape.endswith(name)), None):
-        return vroid
     sided = re.sub(r"[_. ]([LR])$", lambda match: "Left" if match[1] == "L" else "Right", shape)
-    return sided.rpartition(".")[2].replace("_", "").lower()
+    plain = re.sub(r"[_ .]", "", sided).lower()
+    alias = next((channel for name, channel in _ALIASES.items() if plain.endswith(name)), None)
+    return alias or (match[0] if (match := _ARKIT_ENDING.search(plain)) else plain)
 
 
 def is_expression(shape: str) -> bool:
@@ -50,9 +61,10 @@ def shapes_by_channel(keys: bpy.types.Key) -> dict[str, bpy.types.ShapeKey]:
 
 
 def face_values(
-    rig: bpy.types.Object, joints: Container[str], motion: Motion, turns: np.ndarray | None
+    rig: bpy.types.Object, mapping: Mapping, motion: Motion, turns: np.ndarray | None
 ) -> dict[str, np.ndarray]:
-    """By data path, (frames, 1). `joints` have bones. With `turns`, SMPL-X's pose correctives follow them."""
+    """By data path, (frames, 1). With `turns`, SMPL-X's pose correctives follow them."""
+    joints = [own for own in ("jaw", "left_eye_smplhf", "right_eye_smplhf") if _moves_skin(rig, mapping.get(own))]
     channels = {name.lower(): own for name, own in (motion.face | _in_place_of_bones(motion, joints)).items()}
     if turns is not None:
         entries = (local_turns(turns)[1:] - np.eye(3)).transpose(0, 2, 3, 1).reshape(-1, len(motion))
@@ -71,9 +83,27 @@ def face_values(
 def face_notes(rig: bpy.types.Object, motion: Motion) -> list[str]:
     """Brows carry grammar, so their loss is reported."""
     asks = any(name.startswith("brow") and weights.any() for name, weights in motion.face.items())
-    if asks and not any(own.startswith("brow") for keys in face_keys(rig) for own in shapes_by_channel(keys)):
+    if asks and not any(_can_raise_brows(keys) for keys in face_keys(rig)):
         return [f"'{rig.name}' has no brow shapes to key, such as ARKit's browInnerUp, so questions will not show."]
     return []
+
+
+def _can_raise_brows(keys: bpy.types.Key) -> bool:
+    driven = {own.data_path for own in keys.animation_data.drivers} if keys.animation_data else set()
+    brows = (
+        shape for name, shape in shapes_by_channel(keys).items() if name.startswith(("browinnerup", "browouterup"))
+    )
+    return any(shape.path_from_id("value") not in driven for shape in brows)
+
+
+def _moves_skin(rig: bpy.types.Object, name: str | None) -> bool:
+    """A Rigify control does, through other bones. A bone that only marks a joint does not."""
+    if not (bone := rig.data.bones.get(name or "")):
+        return False
+    names, meshes = {own.name for own in (bone, *bone.children_recursive)}, meshes_of(rig)
+    return is_rigify(rig) or any(
+        own.parent_bone in names or not names.isdisjoint(own.vertex_groups.keys()) for own in meshes
+    )
 
 
 def _in_place_of_bones(motion: Motion, joints: Container[str]) -> dict[str, np.ndarray]:

@@ -33,4 +33,10 @@ def humanoids(armatures: list[bpy.types.Object]) -> list[bpy.types.Object]:
 
 def meshes_of(rig: bpy.types.Object) -> list[bpy.types.Object]:
     meshes = (own for own in bpy.data.objects if own.type == "MESH" and own.users_collection)
-    return [own for own in meshes if rig in (own.parent, own.find_armature()) and not own.name.startswith("WGT-")]
+    return [own for own in meshes if _belongs(own, rig) and not own.name.startswith("WGT-")]
+
+
+def _belongs(own: bpy.types.Object, rig: bpy.types.Object) -> bool:
+    if armature := own.find_armature():
+        return bool(armature == rig)
+    return own.parent == rig or bool(own.parent and own.parent.type != "ARMATURE" and _belongs(own.parent, rig))

@@ -8,7 +8,7 @@ from glos_core.errors import GlosError
 from glos_core.files import read_versioned_json, write_json
 from glos_core.motion.skeleton import FINGERS, JOINT, JOINTS, PARENTS, SIDES, finger_joints
 
-from .recognition import Mapping, is_rigify, recognise
+from .recognition import Mapping, is_rigify, is_rigify_skeleton, recognise
 
 VERSION = 1
 TRUNK = ["pelvis", "spine1", "spine2", "spine3", "neck", "head", "jaw", "left_eye_smplhf", "right_eye_smplhf"]
@@ -54,11 +54,12 @@ def fault_of(rig: bpy.types.Object, mapping: Mapping) -> str | None:
         return f"no bone was found for its {label(missing)}" + ", and signs need all five fingers" * (
             missing in fingers
         )
+    is_one_tree = not (is_rigify(rig) or is_rigify_skeleton(rig))
     for joint, name in mapping.items():
         if other := next((own for own, bone in mapping.items() if bone == name and own != joint), None):
             return f"'{name}' is both its {label(joint)} and its {label(other)}"
         parent = parent_joint(joint, mapping)
-        if parent and not is_rigify(rig) and bones[mapping[parent]] not in bones[name].parent_recursive:
+        if parent and is_one_tree and bones[mapping[parent]] not in bones[name].parent_recursive:
             return f"its {label(joint)}, '{name}', does not descend from its {label(parent)}, '{mapping[parent]}'"
     return None
 
@@ -66,7 +67,9 @@ def fault_of(rig: bpy.types.Object, mapping: Mapping) -> str | None:
 def checked_mapping(rig: bpy.types.Object) -> Mapping:
     mapping = mapping_of(rig)
     if fault := fault_of(rig, mapping):
-        raise GlosError(f"'{rig.name}' cannot sign, as {fault}. Correct its bones under Character, or use another rig.")
+        raise GlosError(
+            f"'{rig.name}' cannot sign, as {fault}. If it has those bones, name them under Character or with --mapping."
+        )
     return mapping
 
 

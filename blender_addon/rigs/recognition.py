@@ -18,6 +18,13 @@ _HELPERS = r"twist|roll|\bik\b|\baim\b|share|half|bulge|\bside\b|corrective|\b[p
 _ENDS = r"\b(end|tip|nub|top)\b"
 _RIGIFY = {"pelvis": "ORG-spine", "spine2": "spine_fk.002", "spine3": "spine_fk.003", "neck": "neck", "head": "head"}
 _RIGIFY["jaw"] = "jaw_master"
+_RIGIFY_SPINE = {
+    "pelvis": "spine",
+    "spine2": "spine.002",
+    "spine3": "spine.003",
+    "neck": "spine.004",
+    "head": "spine.006",
+}
 _RIGIFY_SIDED = {"hip": "ORG-thigh", "collar": "shoulder", "shoulder": "upper_arm_fk", "elbow": "forearm_fk"}
 _RIGIFY_SIDED |= {"wrist": "hand_fk"} | {
     f"{finger}{knuckle}": f"{'f_' * (finger != 'thumb')}{finger}.0{knuckle}"
@@ -41,6 +48,11 @@ def is_rigify(rig: bpy.types.Object) -> bool:
     return bool(switch and "IK_FK" in switch)
 
 
+def is_rigify_skeleton(rig: bpy.types.Object) -> bool:
+    """What is left of a Rigify rig in an FBX or a GLB: bones that no longer follow one another."""
+    return "DEF-upper_arm.L" in rig.data.bones and "DEF-spine.006" in rig.data.bones and not is_rigify(rig)
+
+
 def smplx_bones(bones: bpy.types.bpy_prop_collection) -> Mapping | None:
     """Meshcapade's rig names its eyes without the suffix."""
     mapping = {joint: joint if joint in bones else joint.removesuffix("_smplhf") for joint in JOINTS}
@@ -52,11 +64,19 @@ def recognise(rig: bpy.types.Object) -> Mapping:
     bones = rig.data.bones
     if mapping := smplx_bones(bones):
         return mapping
-    if is_rigify(rig):
+    if "spine.006" in bones or is_rigify(rig) or is_rigify_skeleton(rig):
         sided = {
             f"{side}_{joint}": f"{own}.{side[0].upper()}" for side in SIDES for joint, own in _RIGIFY_SIDED.items()
         }
-        return {joint: name for joint, name in (_RIGIFY | sided).items() if name in bones}
+        names = _RIGIFY | sided
+        if not is_rigify(rig):  # its metarig, or its deforming bones
+            prefix = "DEF-" * is_rigify_skeleton(rig)
+            names = {
+                joint: prefix + own.replace("_fk", "").removeprefix("ORG-")
+                for joint, own in (_RIGIFY_SPINE | sided).items()
+            }
+        if names["left_wrist"] in bones:
+            return {joint: name for joint, name in names.items() if name in bones}
     found: dict[str, Bone] = {}
     for side in SIDES:
         fingers = _named_fingers(bones, side) or _fingers_by_shape(rig, side)

@@ -10,7 +10,7 @@ from glos_core.motion.skeleton import JOINT
 
 from .face import is_expression
 from .finding import meshes_of
-from .recognition import Mapping, is_rigify
+from .recognition import Mapping, is_named, is_rigify, is_rigify_skeleton
 
 NO_JOINT = -1
 
@@ -41,7 +41,12 @@ def rest_matrix(mesh: bpy.types.Object, rig: bpy.types.Object) -> Matrix:
 
 
 def carrying_bone(mesh: bpy.types.Object, rig: bpy.types.Object) -> bpy.types.PoseBone | None:
-    return rig.pose.bones.get(mesh.parent_bone) if mesh.parent == rig and mesh.parent_type == "BONE" else None
+    """Of a mesh that hangs from a bone, itself or through other objects."""
+    if mesh.find_armature() == rig and mesh.vertex_groups:
+        return None
+    while mesh.parent and mesh.parent != rig:
+        mesh = mesh.parent
+    return rig.pose.bones.get(mesh.parent_bone) if mesh.parent and mesh.parent_type == "BONE" else None
 
 
 def shown_meshes(rig: bpy.types.Object) -> list[bpy.types.Object]:
@@ -81,9 +86,12 @@ def _coordinates(points: bpy.types.bpy_prop_collection) -> np.ndarray:
 def _owners(rig: bpy.types.Object, mapping: Mapping) -> dict[str, int]:
     """For each bone, the joint that it is or hangs from."""
     named = {name: JOINT[joint] for joint, name in mapping.items()}
-    if is_rigify(rig):  # its controls move no skin themselves
+    named |= {bone.name: NO_JOINT for bone in rig.data.bones if is_named(bone, r"hair|pony|\bj sec\b")}
+    if is_rigify(rig) or is_rigify_skeleton(rig):  # its controls move no skin themselves
         named |= {
-            f"{kind}-{name.replace('_fk', '')}": joint for name, joint in named.items() for kind in ("DEF", "ORG")
+            f"{kind}-{name.replace('_fk', '').removeprefix('DEF-')}": joint
+            for name, joint in named.items()
+            for kind in ("DEF", "ORG")
         }
         named |= {"DEF-spine": JOINT["pelvis"]} | dict.fromkeys(
             ("DEF-spine.006", "ORG-spine.006", "ORG-face"), JOINT["head"]
@@ -98,7 +106,7 @@ def _strongest(mesh: bpy.types.Object, owners: dict[str, int]) -> np.ndarray:
     """(V,)."""
     of_group = {group.index: owners[group.name] for group in mesh.vertex_groups if group.name in owners}
     joints = np.full(len(mesh.data.vertices), NO_JOINT)
-    for vertex in mesh.data.vertices:
+    for vertex in mesh.data.vertices if of_group else ():
         weights: dict[int, float] = {}
         for own in vertex.groups:
             if (joint := of_group.get(own.group)) is not None:

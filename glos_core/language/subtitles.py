@@ -10,8 +10,12 @@ _TIME = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?"
 _TIMING = re.compile(rf"{_TIME}\s*[-–—]+\s*>\s*{_TIME}(?![\d:.,])")
 _ARROW = re.compile(r"\d\s*[-–—]+\s*>|-->")
 _MARKUP = re.compile(r"<rt>[^<]{0,200}</rt>|</?[a-zA-Z][^<>]{0,200}>|<[\d:.]+>|\{\\[^{}]{0,200}\}|\{/?[ibu]\}")
-_SOUNDS = re.compile(r"\[[^][]{0,200}\]|\([^()a-z]{1,200}\)|(?m:^[- ]*\([^()]{1,200}\))|[♩♪♫♬]|(?m:^#\s|\s#$)")
-_SPEAKER = re.compile(r"^(?:(?:[-–—](?!\d)|>>+)\s*)?(?:[A-Z][A-Z .'#]{0,24}\d?:\s+(?=.*[a-z]))?")
+_NOISES = "laugh|sigh|chuckl|cough|gasp|groan|sob|scream|applau|cheer|music|inaudible"
+_SOUNDS = re.compile(
+    r"\[[^][]{0,200}\]|\([^()a-z]{4,200}\)|(?m:^[- ]*\([^()]{1,200}\))|[♩♪♫♬]|(?m:^#\s|\s#$)"
+    rf"|(?i:[(*] ?(?:{_NOISES})\w{{0,9}}(?: \w{{1,20}})? ?[)*])"
+)
+_SPEAKER = re.compile(r"^(?:(?:[-–—](?!\d)|>>+)\s*)?(?:[A-Z][A-Z .'#]{0,24}\d?(?:\([^()]{0,40}\))?:(?:\s+|$))?")
 _NO_CUE = ("WEBVTT", "NOTE", "STYLE", "REGION")
 
 
@@ -36,6 +40,7 @@ def looks_like_subtitles(text: str) -> bool:
 
 def read_subtitles(text: str, name: str) -> list[Cue]:
     """In order of time, without markup, speakers' names or sounds. `name` is the file's, for messages."""
+    text = text.replace("\r\r\n", "\n")
     lines = [line.strip("\ufeff\u200e\u200f \t\xa0") for line in text.splitlines()]
     starts = [number for number, line in enumerate(lines) if _ARROW.search(line) and re.match(r"-?\d+[:.]\d", line)]
     if not starts:

@@ -9,8 +9,9 @@ import numpy as np
 from ..motion.rotations import dot, swing, turned, unit
 from ..motion.skeleton import JOINT, SIDES
 from .body import HANDS, POINT, Body
+from .hands import keep_handshapes
+from .ties import tie_strengths, weighted
 
-SOFTNESS = 0.015  # of the arm's reach; nearer than this, all ties are equally strong
 SMOOTHING_SECONDS = 0.035
 PASSES = 3
 LONGEST_REACH = 0.995
@@ -19,21 +20,20 @@ _FOREARM = np.linspace(0.25, 1, 4)[:, None]  # from the wrist to the elbow
 
 
 def keep_places(source: Body, source_turns: np.ndarray, target: Body, turns: np.ndarray, fps: float) -> None:
-    """Bend the target's thumbs and arms in `turns`, (55, frames, 3, 3). Hands keep their directions."""
+    """Bend the target's hands and arms in `turns`, (55, frames, 3, 3). Hands keep their directions."""
     seen, scale = source.posed(source_turns), target.reach / source.reach
-    for hand in HANDS:
-        _keep_thumb(seen[hand].swapaxes(0, 1), source, target, turns, hand)
+    keep_handshapes(source, seen, target, turns)
     places = target.posed(turns)
     ties = [_to_skin(source, source_turns, seen, target, turns, places, hand) for hand in HANDS]
 
     arms = [_arm_points(seen, side) for side in range(2)]
-    between = _strengths(arms[0], arms[1], source.reach)
+    between = tie_strengths(arms[0], arms[1], source.reach)
     between[:, 21:, 21:] = 0  # two forearms do not hold each other
     together = between.sum((1, 2))[:, None]
     shares = between.sum(2) / together, between.sum(1) / together
 
     def apart(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        return np.asarray(_mean(left, shares[0]) - _mean(right, shares[1]))
+        return np.asarray(weighted(left, shares[0]) - weighted(right, shares[1]))
 
     wanted_apart = apart(*arms) * scale
     hanging = [_hanging(source, seen, side) for side in SIDES]
@@ -51,19 +51,6 @@ def keep_places(source: Body, source_turns: np.ndarray, target: Body, turns: np.
         for side, move in zip(SIDES, moves, strict=True):
             _reach(turns, places, side, _smoothed(move, SMOOTHING_SECONDS * fps))
         places = target.posed(turns)
-
-
-def _strengths(ours: np.ndarray, theirs: np.ndarray, reach: float) -> np.ndarray:
-    """(frames, n, 3) and (frames, m, 3) -> (frames, n, m)."""
-    origin = ours[:, :1]
-    ours, theirs = (((own - origin) / (SOFTNESS * reach)).astype(np.float32) for own in (ours, theirs))
-    closeness = 1 / (1 + dot(ours, ours) + dot(theirs, theirs).swapaxes(1, 2) - 2 * ours @ theirs.swapaxes(1, 2))
-    return np.asarray(closeness * closeness * closeness)
-
-
-def _mean(points: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """(frames, n, 3) by (frames, n) -> (frames, 3)."""
-    return np.asarray((weights[:, None] @ points)[:, 0])
 
 
 def _arm_points(places: np.ndarray, side: int) -> np.ndarray:
@@ -95,10 +82,12 @@ def _to_skin(
     for start in range(0, turns.shape[1], FRAMES_A_BLOCK):
         block = slice(start, start + FRAMES_A_BLOCK)
         seen_hand, seen_skin = seen[hand, block].swapaxes(0, 1), skin(source, source_turns, seen, block)
-        strengths = _strengths(seen_hand, seen_skin, source.reach)
+        strengths = tie_strengths(seen_hand, seen_skin, source.reach)
         of_hand, of_skin = strengths.sum(2), strengths.sum(1)
-        offset = (_mean(seen_hand, of_hand) - _mean(seen_skin, of_skin)) * (target.reach / source.reach)
-        has = _mean(places[hand, block].swapaxes(0, 1), of_hand) - _mean(skin(target, turns, places, block), of_skin)
+        offset = (weighted(seen_hand, of_hand) - weighted(seen_skin, of_skin)) * (target.reach / source.reach)
+        has = weighted(places[hand, block].swapaxes(0, 1), of_hand) - weighted(
+            skin(target, turns, places, block), of_skin
+        )
         totals.append(of_hand.sum(1, keepdims=True).astype(float))
         moves.append((offset - has) / totals[-1])
     return np.concatenate(totals), np.concatenate(moves)
@@ -108,22 +97,6 @@ def _hanging(body: Body, places: np.ndarray, side: str) -> np.ndarray:
     """(frames, 1): 1 for an arm at rest, which should hang at its own length."""
     drop = (places[JOINT[f"{side}_shoulder"]] - places[JOINT[f"{side}_wrist"]])[:, 1:2] / body.reach
     return np.asarray(((drop - 0.55) / 0.2).clip(0, 1))
-
-
-def _keep_thumb(seen: np.ndarray, source: Body, target: Body, turns: np.ndarray, hand: list[int]) -> None:
-    """Where the thumb's tip is by a finger, as in F or O, bring it there. seen: (frames, 21, 3), the source's hand."""
-    places = target.posed(turns)[hand].swapaxes(0, 1)
-    strengths = _strengths(seen[:, 4:5], seen[:, 5:], source.reach)[:, 0]
-    strengths /= strengths.sum(1, keepdims=True)
-    offset = seen[:, 4] - _mean(seen[:, 5:], strengths)
-    nearness = (2 - np.linalg.norm(offset, axis=1, keepdims=True) / (0.13 * source.hand_size)).clip(0, 1)
-    goal = _mean(places[:, 5:], strengths) + offset * (target.hand_size / source.hand_size)
-    goal = places[:, 4] + (goal - places[:, 4]) * nearness
-    for knuckle in (1, 2, 1):
-        pivot = places[:, knuckle].copy()
-        turn = swing(places[:, 4] - pivot, goal - pivot)
-        turns[hand[knuckle:4]] = turn @ turns[hand[knuckle:4]]
-        places[:, knuckle:5] = pivot[:, None] + turned(turn[:, None], places[:, knuckle:5] - pivot[:, None])
 
 
 def _reach(turns: np.ndarray, places: np.ndarray, side: str, move: np.ndarray) -> None:

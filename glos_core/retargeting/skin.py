@@ -64,24 +64,34 @@ def _spine(body: Body) -> list[np.ndarray]:
     return [(body[f"left_{name}"] + body[f"right_{name}"]) / 2 for name in ("hip", "shoulder")]
 
 
+def _head_landmarks(body: Body, head: np.ndarray) -> tuple[list[float], float, float]:
+    """The heights of the chin, the nose, the eyes and the crown; how far forward the nose is; and the face's width.
+
+    Only the face is looked at, and its width bounds the rest, as hair and hats reach far beyond it.
+    """
+    joint, usual_width = body["head"], 0.25 * body.reach
+    across, up, forward = (head - [_spine(body)[1][0], *joint[1:]]).T
+    face = (forward > 0) & (up > _spine(body)[1][1] - joint[1])
+    cheeks = np.abs(across[face & (up > -0.1 * usual_width) & (up < 0.3 * usual_width)])
+    width = 2 * np.percentile(cheeks, 95) if len(cheeks) else usual_width
+    profile = face & (np.abs(across) < 0.1 * width) & (up > -0.75 * width)
+    lower = profile & (up < 0.3 * width)
+    if not lower.any():  # no face is there, so the usual one stands in
+        return [joint[1] + own * width for own in (-0.45, 0, 0.25, 1.05)], joint[2] + 0.85 * width, width
+    chin = up[lower & (forward >= 0.55 * np.percentile(forward[lower], 90))].min()
+    nose = np.where(profile & (np.abs(up - chin - 0.44 * width) < 0.26 * width), forward, -np.inf).argmax()
+    crown = float(np.clip(up.max(), up[nose] + 0.3 * width, max(chin + 1.6 * width, up[nose] + 0.3 * width)))
+    eyes = body["left_eye_smplhf"][1] - joint[1]
+    if "left_eye_smplhf" in body.rigid or not up[nose] < eyes < crown:
+        eyes = up[nose] + 0.25 * (crown - up[nose])
+    return [joint[1] + own for own in (chin, max(up[nose], chin + 0.1 * width), eyes, crown)], head[nose, 2], width
+
+
 def _measured(body: Body, head: np.ndarray, trunk: np.ndarray) -> Body:
-    hips, shoulders = _spine(body)
-    # Hair may hang far below the head, so sizes are taken from its upper part.
-    upper = head[head[:, 1] > min(body["head"][1], np.median(head[:, 1]))]
-    middle, width = np.percentile(upper[:, 0], [2, 98]).mean(), np.ptp(np.percentile(upper[:, 0], [2, 98]))
-    profile = head[np.abs(head[:, 0] - middle) <= max(0.1 * width, np.abs(head[:, 0] - middle).min())]
-    crown = profile[:, 1].max()
-    lower = profile[profile[:, 1] <= (crown + profile[:, 1].min()) / 2]
-    chin = lower[lower[:, 2] >= lower[:, 2].max() - 0.35 * width, 1].min()
-    face = profile[np.argsort(np.abs(profile[:, 1] - chin - 0.33 * (crown - chin)))[: len(profile) // 4 + 1]]
-    nose = face[face[:, 2].argmax()]
-    eyes = body["left_eye_smplhf"][1]
-    if "left_eye_smplhf" in body.rigid or not nose[1] < eyes < crown:
-        eyes = nose[1] + 0.25 * (crown - nose[1])
-    heights = np.interp(HEAD_LEVELS, range(4), [chin, nose[1], eyes, crown])
-    on_head = _outermost(
-        head, np.c_[np.full(len(heights), middle), heights, np.full(len(heights), nose[2] - 0.6 * width)]
-    )
+    (hips, shoulders), (landmarks, nose, width) = _spine(body), _head_landmarks(body, head)
+    heights, chin = np.interp(HEAD_LEVELS, range(4), np.sort(landmarks)), landmarks[0]
+    origins = np.array([(shoulders[0], height, nose - 0.6 * width) for height in heights])
+    on_head = _outermost(head, origins, furthest=0.75 * width)
 
     below, throat = (
         2 * hips - shoulders,
@@ -93,7 +103,7 @@ def _measured(body: Body, head: np.ndarray, trunk: np.ndarray) -> Body:
     return replace(body, skin={joint: own.reshape(-1, 3) for joint, own in skin.items()})
 
 
-def _outermost(surface: np.ndarray, origins: np.ndarray) -> np.ndarray:
+def _outermost(surface: np.ndarray, origins: np.ndarray, furthest: float = np.inf) -> np.ndarray:
     """Points (n, 3) and rising origins (levels, 3) -> (levels, len(ANGLES), 3)."""
     level = np.searchsorted((origins[1:, 1] + origins[:-1, 1]) / 2, surface[:, 1])
     across, height, forward = (surface - origins[level]).T
@@ -106,4 +116,6 @@ def _outermost(surface: np.ndarray, origins: np.ndarray) -> np.ndarray:
         for row in rows:
             if row.any():
                 row[:] = np.interp(range(len(row)), np.flatnonzero(row), row[row > 0])
-    return np.asarray(origins[:, None] + radii[..., None] * np.c_[np.sin(ANGLES), 0 * ANGLES, np.cos(ANGLES)])
+    return np.asarray(
+        origins[:, None] + radii[..., None].clip(max=furthest) * np.c_[np.sin(ANGLES), 0 * ANGLES, np.cos(ANGLES)]
+    )

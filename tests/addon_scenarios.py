@@ -325,12 +325,42 @@ def check_subtitles_keep_their_times_through_an_edit():
     bpy.ops.glos.insert_sign(index=0, gloss="MY")
     bpy.ops.glos.apply()
     assert plan_of(rig)[3][:2] == ("ME", 1 + 8 * 24)
+    for pause in (8, 0):
+        rig.animation_data.action.glos.signs[1].pause = pause
+        bpy.ops.glos.apply()
+        assert (plan_of(rig)[3][1] > 1 + 8 * 24) if pause else (plan_of(rig)[3][1] == 1 + 8 * 24)
     Path("lines.txt").write_text("Hello.\n\nThank you.\n")
     bpy.ops.glos.generate_script(filepath=str(Path("lines.txt").absolute()), clips=True, left_handed=True)
     assert rig.animation_data.action.name == "001 Hello."
     assert [own.name for own in bpy.data.actions["002 Thank you."].glos.signs] == ["THANK-YOU"]
     bpy.context.scene.frame_set(plan_of(rig)[0][1])
     assert rig.pose.bones["left_wrist"].head.z > rig.pose.bones["right_wrist"].head.z + 0.3
+
+
+def check_signs_are_found_where_their_keys_were_moved_to():
+    bpy.ops.glos.generate(text="mother house")
+    action = bpy.context.object.animation_data.action
+    start = action.glos.signs[1].start
+    for curve in curves(action):
+        for key in curve.keyframe_points:
+            key.co_ui.x += 1000
+    action.glos.chosen = 1
+    assert (bpy.context.scene.frame_current, action.glos.gloss_at(start + 1000)) == (start + 1000, "HOUSE")
+    assert action.glos.as_keyed()[1].start == start + 1000
+
+
+def check_the_users_own_face_action_comes_back_with_their_body_action():
+    bpy.ops.glos.generate(text="hello")
+    rig, keys = bpy.context.object, bpy.data.shape_keys[0]
+    rig.animation_data.action = keys.animation_data.action = None
+    rig.keyframe_insert("location")
+    keys.key_blocks[1].keyframe_insert("value")
+    walk, smile = rig.animation_data.action, keys.animation_data.action
+    bpy.ops.glos.generate(text="Who are you?")
+    assert keys.animation_data.action != smile
+    rig.animation_data.action = walk
+    bpy.context.view_layer.update()
+    assert keys.animation_data.action == smile
 
 
 def check_every_format_leaves_the_scene_alone():

@@ -13,6 +13,7 @@ from scipy.spatial.transform import Rotation
 
 import glos_blender
 from glos_blender.keyframes import key_motion
+from glos_blender.rigs.face import channel_of
 from glos_blender.rigs.humanoid import Humanoid
 from glos_blender.rigs.mapping import mapping_of
 from glos_blender.rigs.opening import open_character
@@ -23,7 +24,7 @@ from glos_training.evaluation.front_view import places
 from glos_training.kinematics import HAND_POINTS
 from tools.measuring import Measured
 
-RIGS = ("mixamo.fbx", "unreal.blend", "vroid.vrm", "makehuman.glb", "rigify.blend")
+RIGS = ("mixamo.fbx", "unreal.blend", "vroid.vrm", "makehuman.glb", "rigify.blend", "rigify-skeleton.glb")
 TOUCHES = {"MOTHER": "head", "FATHER": "head", "PLEASE": "trunk", "NAME": "hand", "HOUSE": "hand"}
 
 
@@ -61,6 +62,7 @@ def test_handshapes_and_contacts_survive_an_export(tmp_path, generator, motion, 
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.fbx(filepath=str(tmp_path / "a.fbx"), anim_offset=0)
     exported = bpy.context.selected_objects[0].find_armature() or bpy.context.selected_objects[0]
+    assert sum(not bone.parent for bone in exported.data.bones) == 1
     bpy.context.scene.frame_set(40)
     skin = np.array(
         [
@@ -110,6 +112,47 @@ def test_twist_bones_take_the_forearms_twist_and_arkit_shapes_move(motion, rigs)
     assert midway == pytest.approx(0.6 * at_wrist, abs=0.05)
     assert rig.children[0].data.shape_keys.key_blocks["browInnerUp"].value > 0.5
     assert humanoid.mapping["left_index1"] == "index_01_l"
+
+
+@pytest.mark.parametrize("name", ["browDownLeft", "blendShape1.BrowDown_L", "Face_browDownLeft", "Brow_Drop_L"])
+def test_shapes_are_known_by_any_usual_spelling(name):
+    assert channel_of(name) == "browdownleft"
+
+
+def test_a_tall_hat_and_a_ponytail_do_not_move_the_hands(motion, rigs):
+    rig = opened(rigs / "mixamo.fbx")
+    frames = [(sign.start + sign.end) // 2 for sign in motion.signs[:2]]
+    head = rig.matrix_world @ rig.data.bones["mixamorig:Head"].head_local
+
+    def wrists():
+        keyed(rig, motion)
+        wrist = rig.pose.bones["mixamorig:RightHand"]
+        return np.array([(bpy.context.scene.frame_set(at), rig.matrix_world @ wrist.head)[1] for at in frames])
+
+    bare = wrists()
+    for offset, size in (((0, 0, 0.33), (0.07, 0.07, 0.2)), ((0, 0.16, -0.2), (0.04, 0.04, 0.3))):
+        bpy.ops.mesh.primitive_uv_sphere_add(location=np.add(head, offset), scale=size)
+        worn = bpy.context.object
+        worn.vertex_groups.new(name="mixamorig:Head").add(range(len(worn.data.vertices)), 1, "REPLACE")
+        worn.modifiers.new("Armature", "ARMATURE").object = rig
+    bpy.context.view_layer.objects.active = rig
+    assert np.linalg.norm(wrists() - bare, axis=1).max() < 0.03
+
+
+def test_an_export_applies_modifiers_and_leaves_hidden_meshes_out(tmp_path, motion, rigs):
+    rig = opened(rigs / "unreal.blend")
+    rig.children[0].modifiers.new("Mask", "MASK")
+    for name in ("Badge", "Spare"):
+        bpy.ops.mesh.primitive_cube_add()
+        cube = bpy.context.object
+        cube.name, cube.hide_render = name, name == "Spare"
+        cube.modifiers.new("Array", "ARRAY")
+        cube.parent, cube.parent_type, cube.parent_bone = rig, "BONE", "foot_l"
+    bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "a.blend"))
+    assert "without its Mask" in save(motion, tmp_path / "a.fbx", rig=tmp_path / "a.blend")[-1]
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "a.fbx"))
+    assert (len(bpy.data.objects["Badge"].data.vertices), "Spare" in bpy.data.objects) == (16, False)
 
 
 def test_bones_with_no_telling_names_are_found_by_shape(rigs):

@@ -26,7 +26,10 @@ SAVED = {
     "I like books &amp; 3&nbsp;cats.<br>Do you?\n\nNOTE end",
     "rolling": "WEBVTT\n\n00:01.000 --> 00:03.490\n \nHello, mother.\n\n00:03.490 --> 00:03.500\nHello, mother.\n \n\n"
     "01:04.250 --> 01:08.000\nI like books & 3 cats. Do you?",
+    "labelled": "00:01,0 --> 00:03,5\nMAN (on TV):\nHello, mother. (laughs)\n\n"
+    "01:04,25 --> 01:08,0\n*music* I like books & 3 cats. Do you?",
 }
+SAVED["doubled"] = SAVED["clean"].replace("\n", "\r\r\n")
 
 
 @pytest.mark.parametrize("form", SAVED)

@@ -98,7 +98,9 @@ def mixamo(folder: Path) -> None:
     figure.skin(rig := figure.armature())
     transform(rig, matrix := Matrix.Scale(100, 4) @ Matrix.Rotation(-pi / 2, 4, "X"))
     rig.matrix_world = matrix.inverted()
-    bpy.ops.export_scene.fbx(filepath=str(folder / "mixamo.fbx"), use_mesh_modifiers=False)
+    for mode in ("EDIT", "OBJECT"):  # so that the pose follows the transformed bones
+        bpy.ops.object.mode_set(mode=mode)
+    bpy.ops.export_scene.fbx(filepath=str(folder / "mixamo.fbx"), use_mesh_modifiers=False, bake_anim=False)
 
 
 def unreal(folder: Path) -> None:
@@ -157,7 +159,7 @@ def makehuman(folder: Path) -> None:
 
 
 def rigify(folder: Path) -> None:
-    """Blender's human metarig, without its face, fitted to a heavy man and generated."""
+    """Blender's human metarig, without its face, fitted to a heavy man and generated; and its skeleton alone."""
     figure = Figure(HEAVY, "human_toes")
     bpy.ops.preferences.addon_enable(module="rigify")
     bpy.ops.object.armature_human_metarig_add()
@@ -170,8 +172,11 @@ def rigify(folder: Path) -> None:
             bone.head, bone.tail, bone.roll = figure.place(own["head"]), figure.place(own["tail"]), own["roll"]
     bpy.ops.object.mode_set(mode="OBJECT")
     bpy.ops.pose.rigify_generate()
-    figure.skin(bpy.context.object)
+    mesh = figure.skin(rig := bpy.context.object)
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "rigify.blend"))
+    for own in bpy.context.view_layer.objects:
+        own.select_set(own in (rig, mesh))
+    bpy.ops.export_scene.gltf(filepath=str(folder / "rigify-skeleton.glb"), use_selection=True, export_def_bones=True)
 
 
 if __name__ == "__main__":

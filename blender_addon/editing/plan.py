@@ -243,9 +243,10 @@ class Signing(bpy.types.PropertyGroup):
 
     def as_keyed(self) -> list[Sign]:
         """Without the changes that have not been applied."""
-        return (
-            self.stored()[1] if self.signed else [Sign(own.name, own.start, own.end, own.words) for own in self.signs]
-        )
+        if not self.signed:
+            return [Sign(own.name, own.start, own.end, own.words) for own in self.signs]
+        offset = self.offset()
+        return [own.moved(offset) for own in self.stored()[1]]
 
     def insert(self, index: int, gloss: str) -> SignEntry:
         """With the brows of the sign before it."""

@@ -40,8 +40,9 @@ def looks_like_subtitles(text: str) -> bool:
 
 def read_subtitles(text: str, name: str) -> list[Cue]:
     """In order of time, without markup, speakers' names or sounds. `name` is the file's, for messages."""
-    text = text.replace("\r\r\n", "\n")
     lines = [line.strip("\ufeff\u200e\u200f \t\xa0") for line in text.splitlines()]
+    if not any(lines[1::2]):  # converted twice, so that each line ends twice
+        lines = lines[::2]
     starts = [number for number, line in enumerate(lines) if _ARROW.search(line) and re.match(r"-?\d+[:.]\d", line)]
     if not starts:
         raise GlosError(f"{name} has no line like 00:00:01,000 --> 00:00:03,000: save it as SubRip or WebVTT.")

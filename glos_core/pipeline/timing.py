@@ -88,6 +88,8 @@ class Schedule:
 
     def clock(self, signs: Sequence[Sign], frames: int) -> Clock:
         clock, by_cue, fastest = Clock(self.fps), self._by_cue(signs), max(self.speed, FASTEST_READABLE)
+        if self.cues[0].start >= 3600:  # as broadcast timecodes do
+            clock.notes.append(f"The first cue is at {clock_time(self.cues[0].start)}: the signer rests until then.")
         for number, (cue, own) in enumerate(zip(self.cues, by_cue, strict=True)):
             first, spare, gap = own[0], cue.start - clock.now, self._gap(by_cue, number)
             speed = min(fastest, gap / max(spare, 1e-6))

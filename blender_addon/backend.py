@@ -9,6 +9,7 @@ from contextlib import suppress
 from glos_core.backend.client import Client
 from glos_core.backend.local import LocalBackend
 from glos_core.errors import Cancelled, GlosError
+from glos_core.limits import MOST_FRAMES
 from glos_core.motion.motion import Motion
 from glos_core.pipeline.request import Request
 
@@ -54,6 +55,8 @@ class Job:
                 client = _client(backend)
                 if not self.cancelled:
                     self._motions.append(client.generate(request, self._report))
+                if sum(map(len, self._motions)) > MOST_FRAMES:
+                    raise GlosError(f"These clips would take over {MOST_FRAMES:,} frames: split the script.")
         except Exception as error:
             self._error = error
 

@@ -62,6 +62,7 @@ def test_each_platforms_zip_holds_what_its_backend_needs(tmp_path):
         assert {
             "glos_core/data/asl/weights.safetensors",
             "glos_core/data/asl/step.onnx",
+            "glos_core/data/asl/checksums.json",
             "glos_core/data/signer.npz",
         } <= set(files)
         assert max(map(len, files)) < 140  # Windows allows 260, with the user's folder

@@ -157,6 +157,10 @@ def test_a_local_backend_that_dies_is_reported_and_started_again():
         local.stop()
 
 
+def test_a_refusal_reaches_a_client_that_is_still_sending(backend):
+    assert ask(backend, "POST", "/v1/generate", b" " * 10_000_000, Authorization="Bearer secret")[0] == 413
+
+
 def test_serve_makes_a_private_token_and_ends_with_its_input():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen([*SERVE, "--port", "0", "--until-input-closes"], text=True, **pipes) as server:

@@ -156,6 +156,19 @@ def test_a_damaged_graph_is_named(tmp_path):
         Generator(folder).generate("hello")
 
 
+def test_weights_that_are_damaged_but_keep_their_size_are_refused(tmp_path):
+    weights = shutil.copytree(BUNDLED_MODEL, tmp_path / "copy") / "weights.safetensors"
+    weights.write_bytes(weights.read_bytes()[:-1000] + bytes(1000))
+    with pytest.raises(GlosError, match="damaged"):
+        Generator(weights.parent).generate("hello")
+
+
+@pytest.mark.parametrize(("fps", "speed"), [(0, 1), (30, 0), (float("nan"), 1), (1e7, 1)])
+def test_retiming_refuses_rates_that_make_no_motion(generator, fps, speed):
+    with pytest.raises(GlosError, match="frame rate"):
+        generator.generate("hello").retimed(fps, speed)
+
+
 def test_signs_that_bring_tokens_are_held_and_steer_the_rest(generator):
     book, house = generator.generate("BOOK HOUSE", glosses=True).signs
 

@@ -62,7 +62,8 @@ def test_handshapes_and_contacts_survive_an_export(tmp_path, generator, motion, 
     bpy.ops.wm.read_homefile(use_empty=True)
     bpy.ops.import_scene.fbx(filepath=str(tmp_path / "a.fbx"), anim_offset=0)
     exported = bpy.context.selected_objects[0].find_armature() or bpy.context.selected_objects[0]
-    assert sum(not bone.parent for bone in exported.data.bones) == 1
+    if name != "rigify-skeleton.glb":  # which comes with loose bones, and keeps them
+        assert sum(not bone.parent for bone in exported.data.bones) == 1
     bpy.context.scene.frame_set(40)
     skin = np.array(
         [

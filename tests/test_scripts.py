@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from glos_core import GlosError
 from glos_core.language.subtitles import Cue, read_subtitles
+from glos_core.pipeline.scripts import script_requests
 from glos_core.pipeline.timing import FASTEST_READABLE
 
 CUES = [Cue("Hello, mother.", 1, 3.5), Cue("I like books & 3 cats. Do you?", 64.25, 68)]
@@ -48,6 +49,11 @@ def test_subtitles_as_people_save_them(form):
 def test_faults_in_subtitles_are_placed(text, message):
     with pytest.raises(GlosError, match=message):
         read_subtitles(text, "a.srt")
+
+
+def test_clips_share_the_limit_on_text():
+    with pytest.raises(GlosError, match="60,000 characters"):
+        script_requests(("book " * 6000 + "\n") * 2, "a.txt", clips=True)
 
 
 @given(st.lists(st.tuples(st.floats(0, 4), st.floats(0, 4), st.integers(1, 4)), min_size=1, max_size=4))

@@ -15,6 +15,7 @@ import torch
 from torch import Tensor, nn
 
 from glos_core.files import replacing
+from glos_core.model.checksums import write_checksums
 from glos_core.model.config import PARTS
 from glos_core.model.folder import WEIGHTS, ModelInfo
 from glos_core.networks.glos import GLOS
@@ -62,6 +63,7 @@ def export_graphs(folder: Path, networks: GLOS) -> None:
     for name, (call, inputs) in calls.items():
         with replacing(folder / f"{name}.onnx") as draft:
             draft.write_bytes(_graph(_Call(networks, call).eval(), inputs))
+    write_checksums(folder)
 
 
 def _graph(module: nn.Module, inputs: Inputs) -> bytes:

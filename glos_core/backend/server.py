@@ -2,8 +2,10 @@
 
 import hmac
 import json
+import os
 import socket
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +22,7 @@ from ..pipeline.request import Request
 from .protocol import GENERATE_PATH, MODEL_PATH, encode_line, encode_motion
 
 HEARTBEAT_SECONDS = 0.5
+LINGER_SECONDS = 1
 
 
 class Refusal(Exception):
@@ -32,6 +35,7 @@ class Backend(ThreadingHTTPServer):
     """Generates one request at a time, while others wait."""
 
     request_queue_size = 64
+    allow_reuse_address = os.name != "nt"  # there it would let two servers share a port
 
     def __init__(self, generator: Generator, token: str, host: str, port: int) -> None:
         self.generator, self.token = generator, token
@@ -86,6 +90,15 @@ class Handler(BaseHTTPRequestHandler):
             except Refusal as refusal:
                 self._begin(refusal.status, "application/json")
                 self.wfile.write(encode_line(error=str(refusal)))
+                self._linger()
+
+    def _linger(self) -> None:
+        """Closing on an unread body would reset the connection, and the client would lose the refusal."""
+        self.connection.shutdown(socket.SHUT_WR)
+        self.connection.settimeout(LINGER_SECONDS)
+        deadline = time.monotonic() + LINGER_SECONDS
+        while self.connection.recv(1 << 16) and time.monotonic() < deadline:
+            pass
 
     def _describe_model(self) -> None:
         info = self.server.generator.info

@@ -69,6 +69,8 @@ class ModelInfo:
             content["face_channels"] = tuple(content["face_channels"])
             content["skeleton"] = Skeleton.from_json(content["skeleton"])
             content["rest"] = np.array(content["rest"], np.float32)
+            if not content["fps"] > 0:
+                raise damaged(folder)
             return cls(**content)
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise damaged(folder) from error

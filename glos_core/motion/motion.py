@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import GlosError
+from ..limits import MOST_FRAMES
 from .skeleton import JOINTS
 
 SPELLING_PREFIX = "fs-"
@@ -96,6 +98,10 @@ class Motion:
 
     def retimed(self, fps: float, speed: float = 1) -> "Motion":
         """The same signing at another frame rate, `speed` times as fast."""
+        if not (0 < fps < np.inf and 0 < speed < np.inf):
+            raise GlosError("A frame rate and a speed must be numbers above 0.")
+        if len(self) / self.fps / speed * fps > max(len(self), 2 * MOST_FRAMES):  # an export may double the rate
+            raise GlosError(f"That would take over {2 * MOST_FRAMES:,} frames: lower the frame rate, or split it.")
         faster = replace(self, signs=tuple(replace(sign, speed=sign.speed * speed) for sign in self.signs))
         ends = np.array([0, len(self)])
         return faster.warped(fps, ends, ends / self.fps / speed)

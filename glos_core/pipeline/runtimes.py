@@ -1,11 +1,13 @@
 """Choosing what runs a model's networks."""
 
 import ctypes
+import os
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 
 from ..errors import GlosError
+from ..model.checksums import verify_checksums
 from ..model.folder import GRAPHS, WEIGHTS, ModelInfo
 from .sampling import Runtime
 
@@ -17,10 +19,14 @@ def load_runtime(folder: Path, info: ModelInfo, device: str) -> Runtime:
     """ONNX Runtime on the CPU. PyTorch serves for CUDA, and for a model that has no graphs."""
     if device not in DEVICES:
         raise GlosError(f"There is no device '{device}': use auto, cpu or cuda.")
+    verify_checksums(folder)
     exported = all((folder / f"{name}.onnx").is_file() for name in GRAPHS)
     if exported and device != "cuda" and not (device == "auto" and _gains_from_cuda(folder)):
-        from .onnx_runtime import OnnxRuntime
-
+        try:
+            from .onnx_runtime import OnnxRuntime
+        except ImportError as error:
+            cure = "install Microsoft's Visual C++ Redistributable" if os.name == "nt" else "install GLOS again"
+            raise GlosError(f"ONNX Runtime does not load ({error}): {cure}.") from error
         return OnnxRuntime(folder)
     if not find_spec("torch"):
         need = "CUDA" if exported else f"The model in {folder} lacks its .onnx files, and so"

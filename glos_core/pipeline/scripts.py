@@ -7,7 +7,7 @@ from typing import Any
 from ..errors import GlosError
 from ..files import read_text
 from ..language.subtitles import Cue, looks_like_subtitles, read_subtitles
-from ..limits import LARGEST_SCRIPT_BYTES, MOST_CLIPS
+from ..limits import LARGEST_SCRIPT_BYTES, MOST_CHARACTERS, MOST_CLIPS
 from .request import Request
 
 RISE_SECONDS = 0.6  # before a cue that is a clip of its own
@@ -34,7 +34,10 @@ def script_requests(text: str, name: str, clips: bool, **options: Any) -> list[R
         contents = [{"text": own} for own in (lines if clips and lines else [text])]
     if len(contents) > MOST_CLIPS:
         raise GlosError(f"{name} would make {len(contents):,} clips: split it into parts of at most {MOST_CLIPS:,}.")
-    return [Request(**own, **options) for own in contents]
+    requests = [Request(**own, **options) for own in contents]
+    if (characters := sum(len(own.title) for own in requests)) > MOST_CHARACTERS:
+        raise GlosError(f"{name} has {characters:,} characters: split it into parts of at most {MOST_CHARACTERS:,}.")
+    return requests
 
 
 def _timeline_signs(text: str, name: str) -> Any:

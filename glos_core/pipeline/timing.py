@@ -105,9 +105,8 @@ class Schedule:
             clock.play(own[-1].end, speed)
             if (overrun := clock.now - cue.end) > NOTICEABLE_SECONDS:
                 starts = f"starts {late:.1f} s late and " * (late > NOTICEABLE_SECONDS)
-                clock.notes.append(
-                    f"The cue at {clock_time(cue.start)} {starts}overruns by {overrun:.1f} s: {cue.text[:40]}"
-                )
+                which = f" at {clock_time(cue.start)}" * (len(self.cues) > 1)  # a clip's own time would mislead
+                clock.notes.append(f"The cue{which} {starts}overruns by {overrun:.1f} s: {cue.text[:40]}")
         clock.play(frames, self.speed)
         clock.hold(self.cues[-1].end - clock.now)
         return clock

@@ -14,6 +14,7 @@ import torch
 
 from glos_core.errors import GlosError
 from glos_core.files import claiming_folder, read_text, replacing
+from glos_core.model.checksums import verify_checksums
 from glos_core.model.config import LEARNED
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
 from glos_core.motion.motion import Motion
@@ -74,6 +75,7 @@ def teach(
         info = replace(
             old, vocabulary=old.vocabulary.with_variants(take_variants(corpus.clips, old.skeleton, old.config))
         )
+        verify_checksums(generator.folder)
         networks = _grown(load_networks(generator.folder, old), info).to(team.device)
         composer = Composer(
             [*_performed_signs(generator), *(clip.motion.with_channels(info.face_channels) for clip in corpus.clips)],

@@ -12,6 +12,7 @@ from glos_core.errors import GlosError
 from glos_core.files import claiming_folder, replacing, write_json
 from glos_core.language.any_language import language_code
 from glos_core.language.glosses import as_words
+from glos_core.model.checksums import CHECKSUMS
 from glos_core.model.config import LEARNED, SENTENCE_TEXT
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, GRAPHS, WEIGHTS, ModelInfo
 from glos_core.motion.motion import Sign
@@ -35,6 +36,7 @@ LOGS, RECORD = "logs", "training.json"
 MODEL_FILES = (
     DESCRIPTION,
     WEIGHTS,
+    CHECKSUMS,
     CARD,
     GLOSSER,
     LOGS,

@@ -22,7 +22,7 @@ from glos_core import GlosError, save
 from glos_core.cli.main import main
 from glos_core.motion.skeleton import JOINTS, PARENTS, signer_skeleton
 from glos_training.corpus.store import Corpus
-from glos_training.evaluation.distances import POINTS, dtw_jpe
+from glos_training.evaluation.distances import POINTS
 from glos_training.evaluation.front_view import places
 from glos_training.importers.datasets import read_phoenix
 from glos_training.importers.entry import Unusable
@@ -250,7 +250,8 @@ def test_a_pose_sentence_is_fitted_frame_for_frame(tmp_path, capsys, sentences):
     fitted, true = (places(own, signer_skeleton(), POINTS) for own in (clip.motion, motion))
     assert (clip.sentence, clip.text, clip.frames) == (True, text, len(motion))
     assert np.median(np.linalg.norm(fitted - true, axis=-1)[:, 21:42]) < 0.08
-    assert dtw_jpe(fitted * [1, 1, 0], true * [1, 1, 0])["all"] < 3
+    in_picture = np.isfinite(film(motion, signer_skeleton())[:, -42:, 0])  # no fit can place a hand below it
+    assert np.linalg.norm((fitted - true)[:, :42, :2], axis=-1)[in_picture].mean() < 0.015
 
 
 @given(st.integers(3, 9), st.integers(0, 99))

@@ -2,27 +2,15 @@
 
 import numpy as np
 
-from ..motion.rotations import swing, turned, unit
+from ..motion.rotations import swing, turned
 from .body import HANDS, Body
 from .ties import tie_strengths, weighted
-
-GRIP_GAIN = 3  # radians at the knuckles, for a palm that is longer by a whole hand. Set by legibility
 
 
 def keep_handshapes(source: Body, seen: np.ndarray, target: Body, turns: np.ndarray) -> None:
     """Changes `turns`, the target's. seen: the source's points, as `Body.posed` gives them."""
     for hand in HANDS:
-        _keep_grip(seen[hand].swapaxes(0, 1), source, target, turns, hand)
         _keep_thumb(seen[hand].swapaxes(0, 1), source, target, turns, hand)
-
-
-def _keep_grip(seen: np.ndarray, source: Body, target: Body, turns: np.ndarray, hand: list[int]) -> None:
-    """Short fingers on a long palm leave a fist loose, so that palm tilts back from its bent fingers."""
-    source_share, share = (own.length("right_wrist", "right_middle1") / own.hand_size for own in (source, target))
-    palm, fingers = unit(seen[:, 5::4].mean(1) - seen[:, 0]), unit(seen[:, 6::4] - seen[:, 5::4]).mean(1)
-    turns[hand[0]] = (
-        swing(palm, palm - GRIP_GAIN * np.clip(share - source_share, -0.08, 0.08) * fingers) @ turns[hand[0]]
-    )
 
 
 def _keep_thumb(seen: np.ndarray, source: Body, target: Body, turns: np.ndarray, hand: list[int]) -> None:

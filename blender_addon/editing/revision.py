@@ -27,6 +27,11 @@ class Splice:
     motion: Motion | None = None
     first: int = 0
 
+    @property
+    def growth(self) -> int:
+        """The frames by which all that follows it moves."""
+        return self.frames - (self.end - self.start)
+
 
 @dataclass(frozen=True)
 class _Item:
@@ -89,7 +94,7 @@ class Revision:
                 frames = max(room, SHORTEST_REST)
                 late = max(late, frames - room)
                 splices.append(Splice(before.start, before.end, frames))
-                shift += frames - (before.end - before.start)
+                shift += splices[-1].growth
             rise = after.signed.rise if after.signed else 0
             if ((old_start, start), (old_end, end)) in self.gaps:
                 splice = Splice(before.end, after.start, 0)
@@ -103,7 +108,7 @@ class Revision:
                     within = made[not before.rests : len(made) - (not after.rests)]
                     signs += [own.moved(before.end + shift - first) for own in within]
                 splices.append(splice)
-                shift += splice.frames - (splice.end - splice.start)
+                shift += splice.growth
             if after.signed:
                 signs.append(replace(after.signed.moved(shift), rise=rise))
         return splices, signs, late

@@ -45,10 +45,11 @@ def revise(
     action, state = signing.id_data, revision.state
     splices, signs, late = revision.outcome(motions)
     curves = [((curve.data_path, curve.array_index), curve) for curve in all_curves(action) if curve.keyframe_points]
-    fills = [_fill(humanoid, own, dict(curves), state) for own in splices]
+    by_name = dict(curves)
+    fills = [_fill(humanoid, own, by_name, state) for own in splices]
     for name, curve in curves:
         changes = [(own, fill.get(name)) for own, fill in zip(splices, fills, strict=True)]
-        if changes := [(own, new) for own, new in changes if new is not None or own.frames != own.end - own.start]:
+        if changes := [(own, new) for own, new in changes if new is not None or own.growth]:
             _splice(curve, changes)
     ours = {(item.signed.gloss[:63], item.start - state["frames"][0]) for item in revision.old if item.signed}
     origin = signing.first_frame
@@ -58,11 +59,7 @@ def revise(
         else:
             marker.frame += int(_shifts(splices, np.array(marker.frame)))
     first, end = state["frames"]
-    signing.store(
-        state | {"due": revision.new_due()},
-        signs,
-        (first, end + sum(own.frames - (own.end - own.start) for own in splices)),
-    )
+    signing.store(state | {"due": revision.new_due()}, signs, (first, end + sum(own.growth for own in splices)))
     mark_signs(scene, action, [(sign.gloss, sign.start) for sign in signs])
     scene.frame_set(scene.frame_current)
     return [f"A later cue now starts {late / state['options']['fps']:.1f} s late."] if late else []
@@ -108,7 +105,7 @@ def _value(curve: bpy.types.FCurve, frame: float) -> float:
 
 
 def _shifts(splices: Sequence[Splice], frames: np.ndarray) -> np.ndarray:
-    moved = np.cumsum([0, *(own.frames - (own.end - own.start) for own in splices)])
+    moved = np.cumsum([0, *(own.growth for own in splices)])
     return np.asarray(moved[np.searchsorted([own.end for own in splices], frames, "right")])
 
 
@@ -148,7 +145,7 @@ def _splice(curve: bpy.types.FCurve, changes: Sequence[tuple[Splice, np.ndarray 
             old = np.linspace(splice.start - 1, splice.end, splice.frames + 2)[1:-1]
             values = np.array([_value(curve, frame) for frame in old])
         pieces.append(_plain_keys(needed_keys(splice.start + shift, values), LINEAR))
-        shift += splice.frames - (splice.end - splice.start)
+        shift += splice.growth
     _write(curve, {name: np.concatenate([piece[name] for piece in pieces]) for name in keys})
 
 

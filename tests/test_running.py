@@ -168,11 +168,15 @@ def test_a_full_disk_stops_it_and_loses_nothing(tmp_path, sentence_corpus, text_
 def test_two_processes_train_one_model_and_survive_a_kill(tmp_path, sentence_corpus, text_encoder):
     script = tmp_path / "run.py"
     script.write_text(
-        "import os, torch; from glos_training.stages import train; saving = train.denoiser_stage\n"
+        "import os, sys, torch; from pathlib import Path; from glos_training.stages import train\n"
+        "saving = train.denoiser_stage\n"
         "def spy(networks, *rest):\n"
         f"    torch.save(networks.codec.state_dict(), {str(tmp_path)!r} + '/codec' + os.environ['RANK'])\n"
         "    return saving(networks, *rest)\n"
-        f"train.denoiser_stage = spy\n{SAVING_ALWAYS}"
+        "def leave(status, leave=sys.exit):  # a Gloo thread that outlives Python aborts the process, now and then\n"
+        "    threads = [own.read_text() for own in Path('/proc/self/task').glob('*/comm')]\n"
+        "    leave(f'left running: {threads}' if 'gloo' in ''.join(threads) else status)\n"
+        f"train.denoiser_stage, sys.exit = spy, leave\n{SAVING_ALWAYS}"
     )
 
     def start(name):

@@ -1,5 +1,6 @@
 """The processes that train together, as torchrun or `accelerate launch` starts them. Alone, a process is a team."""
 
+import gc
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,6 +9,7 @@ from datetime import timedelta
 from typing import Any, TypeVar
 
 import torch
+import torch.distributed.nn  # imported later, its default arguments would hold the process group for ever
 from torch import Tensor
 from torch import distributed as dist
 
@@ -76,4 +78,6 @@ def joined(device_name: str) -> Iterator[Team]:
     try:
         yield Team(device, dist.get_rank(), dist.get_world_size())
     finally:
+        # The group's threads end with its last reference. One that outlives the interpreter can abort the process.
+        gc.collect()
         dist.destroy_process_group()

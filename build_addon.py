@@ -4,6 +4,7 @@ import argparse
 import base64
 import hashlib
 import json
+import re
 import subprocess
 import sys
 import tempfile
@@ -25,6 +26,7 @@ PLATFORMS: dict[str, dict[str, tuple[str, ...]]] = {
     "windows": {"windows-x64": ("win_amd64",)},
     "macos": {"macos-arm64": ("macosx_13_0_arm64",), "macos-x64": ("macosx_13_0_x86_64",)},
 }
+OLDEST_BLENDER = {"linux": "4.2.0", "windows": "4.2.0", "macos": "4.2.13"}  # 4.2.0 skips a wheel for both Macs
 THIS_PLATFORM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, "linux")
 
 
@@ -66,6 +68,13 @@ def downloaded_wheels(platform: str) -> list[Path]:
     return sorted(cache.glob("*.whl"))
 
 
+def name_in_zip(wheel: Path) -> str:
+    """Blender chooses wheels by their names, and its early versions need help."""
+    name = re.sub(r"-cp\d+-abi3-", "-cp311.cp313-abi3-", wheel.name)  # 4.3 skips a tag for an older Python
+    name = name.replace("-cp313-cp313-", "-0-cp313-cp313-")  # 4.2.0 takes the last name, whatever its Python
+    return f"wheels/{name}"
+
+
 def build(output: Path, platform: str = THIS_PLATFORM) -> Path:
     version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
     output.mkdir(parents=True, exist_ok=True)
@@ -74,14 +83,15 @@ def build(output: Path, platform: str = THIS_PLATFORM) -> Path:
         wheels, draft = [build_core_wheel(Path(folder), version), *downloaded_wheels(platform)], Path(folder, path.name)
         built = {
             "version": version,
+            "blender_version_min": OLDEST_BLENDER[platform],
             "platforms": list(PLATFORMS[platform]),
-            "wheels": [f"./wheels/{own.name}" for own in wheels],
+            "wheels": [f"./{name_in_zip(own)}" for own in wheels],
         }
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
             manifest = (ADDON / MANIFEST).read_text(encoding="utf-8")
             archive.writestr(MANIFEST, "".join(f"{key} = {json.dumps(own)}\n" for key, own in built.items()) + manifest)
             for wheel in wheels:
-                archive.write(wheel, f"wheels/{wheel.name}", zipfile.ZIP_STORED)
+                archive.write(wheel, name_in_zip(wheel), zipfile.ZIP_STORED)
             for source in source_files(ADDON):
                 if source.name not in (MANIFEST, "headless.py"):
                     archive.write(source, source.relative_to(ADDON).as_posix())

@@ -13,6 +13,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
+OLDER_BLENDERS = {".venv-bpy45": "4.5.*", ".venv-bpy42": "4.2.0"}  # that the add-on is also tested in
 BPY_PYTHONS = ("3.11", "3.13")  # Blender's module exists for these only
 TESTED_TORCH = "torch==2.13.0"
 TRAINING_COMMANDS = ("prepare", "train", "teach", "choose", "evaluate")
@@ -103,8 +104,11 @@ def test(pytest_arguments: list[str]) -> None:
             GLTF_VALIDATOR,
             quiet=True,
         )
-    install(ROOT / ".venv-bpy45", python311, "bpy==4.5.*", "numpy<2", "pillow")
-    os.environ["GLOS_TEST_BLENDERS"] = os.pathsep.join(map(str, (python, program(ROOT / ".venv-bpy45", "python"))))
+    blenders = [python]
+    for name, version in OLDER_BLENDERS.items():
+        install(ROOT / name, python311, f"bpy=={version}", "numpy<2", "pillow")
+        blenders.append(program(ROOT / name, "python"))
+    os.environ["GLOS_TEST_BLENDERS"] = os.pathsep.join(map(str, blenders))
     for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", *pytest_arguments]):
         call(python, "-m", *check, cwd=ROOT)
 

@@ -58,6 +58,8 @@ def test_each_platforms_zip_holds_what_its_backend_needs(tmp_path):
         for python in ("cp311", "cp313"):
             (files,) = (own for name, own in wheels.items() if name.startswith("onnxruntime") and python in name)
             assert any(own.endswith(library) for own in files)
+        assert "cp311" in max(name for name in wheels if name.startswith("onnxruntime"))  # Blender 4.2.0's pick
+        assert all("-cp311.cp313-" in name for name in wheels if "abi3" in name)  # or Blender 4.3 skips it
         files = [own for names in wheels.values() for own in names]
         assert {
             "glos_core/data/asl/weights.safetensors",

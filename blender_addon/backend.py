@@ -9,7 +9,6 @@ from contextlib import suppress
 from glos_core.backend.client import Client
 from glos_core.backend.local import LocalBackend
 from glos_core.errors import Cancelled, GlosError
-from glos_core.limits import MOST_FRAMES
 from glos_core.motion.motion import Motion
 from glos_core.pipeline.request import Request
 
@@ -51,19 +50,15 @@ class Job:
 
     def _run(self, backend: Backend) -> None:
         try:
-            for request in self.requests:
-                client = _client(backend)
-                if not self.cancelled:
-                    self._motions.append(client.generate(request, self._report))
-                if sum(map(len, self._motions)) > MOST_FRAMES:
-                    raise GlosError(f"These clips would take over {MOST_FRAMES:,} frames: split the script.")
+            if self.requests and (client := _client(backend)) and not self.cancelled:
+                self._motions = client.answer_all(self.requests, self._report)
         except Exception as error:
             self._error = error
 
     def _report(self, share: float) -> None:
         if self.cancelled:
             raise Cancelled
-        self.progress = (len(self._motions) + share) / len(self.requests)
+        self.progress = share
 
 
 class Vocabulary:

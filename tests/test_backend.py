@@ -56,6 +56,20 @@ def test_clients_at_once_each_get_what_the_api_gives(backend, generator):
         assert motion.signs == direct.signs
 
 
+def test_clips_in_one_request_are_as_they_are_alone(backend, generator):
+    requests = [Request("Hello.", fps=24), Request("My name is Ana.", fps=24, speed=2), Request("Hello.", fps=24)]
+    motions = Client(backend.address, "secret").answer_all(requests, lambda _: None)
+    for request, motion in zip(requests, motions, strict=True):
+        np.testing.assert_allclose(motion.features(), generator.generate(**vars(request)).features(), atol=1e-4)
+
+
+def test_clips_share_the_limit_on_frames_and_are_refused_before_any_is_signed(backend):
+    clips, shares = [Request("I love books.", fps=240, speed=0.25)] * 200, []
+    with pytest.raises(GlosError, match="150,000 frames"):
+        Client(backend.address, "secret").answer_all(clips, shares.append)
+    assert not shares
+
+
 @pytest.mark.parametrize("headers", [{}, {"Authorization": "Bearer wrong"}, {"Authorization": "Bearer \xe9"}])
 def test_nobody_is_answered_without_the_token(backend, headers):
     assert ask(backend, "GET", "/v1/model", **headers)[0] == 401
@@ -64,7 +78,9 @@ def test_nobody_is_answered_without_the_token(backend, headers):
 
 
 @pytest.mark.parametrize(
-    "body", ["", "[]", "{", '{"text": 1}', '{"text": "a", "model": "/etc"}', '{"text": "a", "fps": "x"}']
+    "body",
+    ["", "[]", "{", '{"text": 1}', '{"text": "a", "model": "/etc"}', '{"text": "a", "fps": "x"}']
+    + [f'{{"text": "a", "clips": {own}}}' for own in ("[]", "1", '"ab"', "[1]", '{"a": 1}', '[{"seed": 1}]')],
 )
 def test_bad_requests_are_refused(backend, body):
     status, answer = ask(backend, "POST", "/v1/generate", body, Authorization="Bearer secret")

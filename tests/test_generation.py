@@ -195,3 +195,31 @@ def test_left_handed_signing_is_the_mirror_image(generator):
     right, left = (generator.generate(SENTENCE, glosses=True, left_handed=own) for own in (False, True))
     mirrored = places(left, generator.info.skeleton, [*HAND_POINTS[21:], *HAND_POINTS[:21]]) * [-1, 1, 1]
     assert np.abs(mirrored - places(right, generator.info.skeleton, HAND_POINTS)).max() < 0.01
+
+
+@pytest.mark.parametrize("between", [". ", " "])
+def test_too_many_frames_are_refused_before_the_rest_is_glossed(generator, monkeypatch, between):
+    glossed, gloss = [], generator.glosser._sentence
+    monkeypatch.setattr(generator.glosser, "_sentence", lambda *own: (glossed.extend(own[0]), gloss(*own))[1])
+    with pytest.raises(GlosError, match="150,000 frames"):
+        generator.generate(between.join(["book"] * 8000), fps=240)
+    assert glossed.count("book") <= 1500
+
+
+@pytest.mark.parametrize("options", [{}, {"fps": 120, "speed": 0.5}, {"fps": 10, "speed": 3}])
+@pytest.mark.parametrize("as_cues", [False, True])
+def test_a_text_just_within_the_frames_is_not_refused_early(generator, monkeypatch, options, as_cues):
+    texts = ["Hello.", "My name is Ana. Go.", "Where is the book?"] * 3
+    cues = [{"text": text, "start": number / 2, "end": number / 2 + 0.4} for number, text in enumerate(texts)]
+    request = {"cues": cues} if as_cues else {"text": " ".join(texts)}
+    frames = max(len(generator.generate(**request, **own)) for own in (options, {}))
+    if as_cues:  # which are hurried, so that they have more frames at the model's pace
+        frames = max(frames, len(generator.generate(" ".join(texts))))
+    monkeypatch.setattr("glos_core.pipeline.budget.MOST_FRAMES", frames + 8)
+    assert generator.generate(**request, **options).signs
+
+
+def test_a_sentence_that_runs_on_is_cut_after_a_comma_and_loses_nothing(generator):
+    sentences = generator.gloss("book " * 400 + ", " + "car " * 700)
+    assert [{own.name for own in sentence} for sentence in sentences] == [{"BOOK"}, {"CAR"}, {"CAR"}]
+    assert sum(map(len, sentences)) == 1100

@@ -2,7 +2,7 @@
 
 import ipaddress
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
@@ -13,7 +13,7 @@ from ..limits import MOST_REQUEST_BYTES
 from ..motion.motion import Motion
 from ..pipeline.request import Request
 from . import DEFAULT_PORT
-from .protocol import GENERATE_PATH, LONGEST_LINE, MODEL_PATH, is_sendable, read_answer
+from .protocol import GENERATE_PATH, LONGEST_LINE, MODEL_PATH, encode_requests, is_sendable, read_answer
 
 CONNECT_SECONDS, SILENCE_SECONDS = 10, 120
 
@@ -35,8 +35,12 @@ class Client:
 
     def generate(self, request: Request, progress: Callable[[float], None] = lambda _: None) -> Motion:
         """To cancel, raise from `progress`."""
-        with self._asking("POST", GENERATE_PATH, json.dumps(vars(request))) as response:
-            return read_answer(response, progress)
+        return self.answer_all([request], progress)[0]
+
+    def answer_all(self, requests: Sequence[Request], progress: Callable[[float], None]) -> list[Motion]:
+        """As `Generator.answer_all`."""
+        with self._asking("POST", GENERATE_PATH, encode_requests(requests)) as response:
+            return [read_answer(response, progress) for _ in requests]
 
     def vocabulary(self) -> dict[str, int]:
         """The model's glosses, each with its number of variants."""

@@ -1,7 +1,7 @@
 """What the backend and its clients send each other. docs/backend.md describes it."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -10,6 +10,8 @@ import numpy as np
 from ..errors import GlosError
 from ..limits import MOST_FRAMES
 from ..motion.motion import ROTATION_FEATURES, Motion, Sign
+from ..pipeline.request import Request
+from ..pipeline.scripts import clip_requests
 
 GENERATE_PATH, MODEL_PATH = "/v1/generate", "/v1/model"
 TOKEN_VARIABLE = "GLOS_TOKEN"
@@ -26,6 +28,23 @@ class Stream(Protocol):
 def is_sendable(token: str) -> bool:
     """Whether it can stand in an HTTP header."""
     return bool(token) and token.isascii() and token.isprintable()
+
+
+def encode_requests(requests: Sequence[Request]) -> str:
+    """Several go as `clips`, beside the options that they share."""
+    first, *others = map(vars, requests)
+    shared = {key: value for key, value in first.items() if all(own[key] == value for own in others)}
+    clips = [{key: own[key] for key in own.keys() - shared} for own in (first, *others)]
+    return json.dumps(shared | {"clips": clips} if others else shared)
+
+
+def read_requests(body: bytes) -> list[Request]:
+    """Raises ValueError or TypeError if it is not a request."""
+    shared = dict(**json.loads(body))
+    clips = shared.pop("clips", [{}])
+    if not clips or any("seed" in own for own in clips):
+        raise GlosError("'clips' must list at least one clip, and they share one seed.")
+    return clip_requests(clips, "The request", **shared)
 
 
 def encode_line(**message: Any) -> bytes:

@@ -1,13 +1,12 @@
 """The backend: one loaded model behind HTTP and a token."""
 
 import hmac
-import json
 import os
 import socket
 import threading
 import time
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import fields
 from http import HTTPStatus
@@ -19,7 +18,7 @@ from ..errors import GlosError
 from ..limits import MOST_REQUEST_BYTES, MOST_WAITING_REQUESTS
 from ..pipeline.generator import Generator
 from ..pipeline.request import Request
-from .protocol import GENERATE_PATH, MODEL_PATH, encode_line, encode_motion
+from .protocol import GENERATE_PATH, MODEL_PATH, encode_line, encode_motion, read_requests
 
 HEARTBEAT_SECONDS = 0.5
 LINGER_SECONDS = 1
@@ -107,32 +106,32 @@ class Handler(BaseHTTPRequestHandler):
         self.wfile.write(encode_line(terms=info.terms, glosses=list(variants), variants=variants))
 
     def _sign(self) -> None:
-        request = self._read_request()
+        requests = self._read_requests()
         if not self.server.places.acquire(blocking=False):
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, "The backend is busy: try again in a moment.")
         try:
             self._begin(HTTPStatus.OK, "application/octet-stream")
-            self.wfile.write(self._generate(request))
+            self.wfile.writelines(self._generate(requests))
         finally:
             self.server.places.release()
 
-    def _read_request(self) -> Request:
+    def _read_requests(self) -> list[Request]:
         try:
             length = int(self.headers.get("Content-Length", ""))
             if not 0 <= length <= MOST_REQUEST_BYTES:
                 raise Refusal(
                     HTTPStatus.REQUEST_ENTITY_TOO_LARGE, f"A request may have {MOST_REQUEST_BYTES:,} bytes: send less."
                 )
-            return Request(**json.loads(self.rfile.read(length)))
+            return read_requests(self.rfile.read(length))
         except GlosError as error:
             raise Refusal(HTTPStatus.BAD_REQUEST, str(error)) from error
         except (ValueError, TypeError, RecursionError, OverflowError) as error:
             keys = ", ".join(own.name for own in fields(Request))
             raise Refusal(
-                HTTPStatus.BAD_REQUEST, f"Send a JSON object, with its length, and keys among: {keys}."
+                HTTPStatus.BAD_REQUEST, f"Send a JSON object, with its length, and keys among: {keys}, clips."
             ) from error
 
-    def _generate(self, request: Request) -> bytes:
+    def _generate(self, requests: list[Request]) -> Iterable[bytes]:
         """A client cancels by hanging up, which makes the next report of progress fail."""
 
         def report(share: float) -> None:
@@ -141,14 +140,14 @@ class Handler(BaseHTTPRequestHandler):
         while not self.server.worker.acquire(timeout=HEARTBEAT_SECONDS):
             report(0)
         try:
-            return encode_motion(self.server.generator.answer_all([request], report)[0])
+            return map(encode_motion, self.server.generator.answer_all(requests, report))
         except GlosError as error:
-            return encode_line(error=str(error))
+            return [encode_line(error=str(error))]
         except OSError:
             raise
         except Exception as error:
             traceback.print_exc()
-            return encode_line(error=f"The backend failed ({type(error).__name__}): reword the text, and report this.")
+            return [encode_line(error=f"The backend failed ({type(error).__name__}): reword it, and report this.")]
         finally:
             self.server.worker.release()
 

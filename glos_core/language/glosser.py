@@ -1,6 +1,6 @@
 """English to ASL glosses. docs/glossing.md states the rules."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
 from ..errors import GlosError
@@ -17,6 +17,8 @@ from .readings import readings
 from .tagging import NAME, Word, tag_sentence, word_at
 from .text import split_sentences
 
+LONGEST_SENTENCE = 500  # tokens
+
 
 class Glosser:
     def __init__(self, signs: Collection[str]) -> None:
@@ -25,11 +27,15 @@ class Glosser:
         phrases = {words: reading for words, reading in phrases.items() if self._knows(reading[0])}
         phrases |= {tuple(sign.lower().split("-")): ((sign,), False) for sign in self.signs if "-" in sign.strip("-")}
         self._phrases = PhraseMatcher(phrases)
+        self._glossary: tuple[Mapping[str, str], PhraseMatcher] = {}, PhraseMatcher({})  # the last, as cues share one
 
-    def gloss(self, text: str, glossary: Mapping[str, str] | None = None) -> list[Sentence]:
+    def gloss(self, text: str, glossary: Mapping[str, str] | None = None) -> Iterator[Sentence]:
         """`glossary` maps a word or a phrase to typed glosses, and overrides the rules."""
-        own = self._glossary_matcher(glossary or {})
-        return [sentence for tokens in split_sentences(text) if (sentence := self._sentence(tokens, own))]
+        (last, own), given = self._glossary, dict(glossary or {})
+        if given != last:
+            self._glossary = given, (own := self._glossary_matcher(given))
+        runs = (run for tokens in split_sentences(text) for run in _runs(tokens))
+        return (sentence for run in runs if (sentence := self._sentence(run, own)))
 
     def _glossary_matcher(self, glossary: Mapping[str, str]) -> PhraseMatcher:
         entries = {}
@@ -86,6 +92,17 @@ class Glosser:
 
     def _knows(self, names: tuple[str, ...]) -> bool:
         return all(name.startswith(SPELLING_PREFIX) or (name in self.signs and not is_letter(name)) for name in names)
+
+
+def _runs(tokens: list[str]) -> Iterator[list[str]]:
+    """Text that runs on without a full stop is cut, after a comma if it has one."""
+    start = 0
+    while len(tokens) - start > LONGEST_SENTENCE:
+        end = start + LONGEST_SENTENCE
+        end = next((at for at in range(end, start, -1) if tokens[at - 1] == ","), end)
+        yield tokens[start:end]
+        start = end
+    yield tokens[start:]
 
 
 def _rewords(words: str, glosses: tuple[str, ...]) -> bool:

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ..errors import GlosError
+from ..limits import MOST_CHARACTERS
 
 _TIME = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?"
 _TIMING = re.compile(rf"{_TIME}\s*[-–—]+\s*>\s*{_TIME}(?![\d:.,])")
@@ -47,7 +48,7 @@ def read_subtitles(text: str, name: str) -> list[Cue]:
     if not starts:
         raise GlosError(f"{name} has no line like 00:00:01,000 --> 00:00:03,000: save it as SubRip or WebVTT.")
     cues: list[Cue] = []
-    shown: list[str] = []
+    shown, characters = list[str](), 0
     for first, following in zip(starts, [*starts[1:], None], strict=True):
         start, end = _times(lines[first], f"{name} line {first + 1}")
         spoken = _spoken(_body(lines[first + 1 : following], last=following is None))
@@ -56,6 +57,8 @@ def read_subtitles(text: str, name: str) -> list[Cue]:
         fresh, shown = spoken[rolls and (len(spoken) > 1 or end - start < 0.1) :], spoken
         if fresh:
             cues.append(Cue(" ".join(fresh), start, end))
+            if (characters := characters + len(cues[-1].text)) > MOST_CHARACTERS:
+                raise GlosError(f"{name} passes {MOST_CHARACTERS:,} characters at line {first + 1}: split it there.")
         elif rolls:
             cues[-1] = replace(cues[-1], end=end)
     if not cues:

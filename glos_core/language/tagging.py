@@ -1,7 +1,7 @@
 """Parts of speech, lemmas and names. Tags are the British National Corpus's C5 set, as HanTa gives them."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Any
 
@@ -9,6 +9,8 @@ from .lexicon import ACRONYMS, COMMON_SUBJECTS, IRREGULAR, NAME_WORDS, PROPER_SI
 from .text import TITLES, folded, without_accents
 
 LONGEST_RUN = 80  # tokens tagged at once
+LONGEST_ANALYSED = 17  # letters. The tagger's time grows with their square, and no sign's word is longer
+REMEMBERED = 8192  # words
 NAME = "NAME"  # our own tag, for a word that must be spelled
 NUMBER = "NUMBER"  # and for a number whose signs are settled
 FINITE_VERBS = ("VVD", "VVZ", "VBZ", "VBD", "VHZ", "VHD", "VDZ", "VDD", "VM0")
@@ -47,7 +49,9 @@ def tagger() -> Any:
     from HanTa.HanoverTagger import HanoverTagger
 
     # By its full path, or HanTa would unpickle a file of that name in the current folder.
-    return HanoverTagger(str(files("HanTa") / "morphmodel_en.pgz"))
+    loaded = HanoverTagger(str(files("HanTa") / "morphmodel_en.pgz"))
+    loaded.analyze_forward = lru_cache(maxsize=REMEMBERED)(loaded.analyze_forward)  # of words that it has no table for
+    return loaded
 
 
 def tag_sentence(tokens: list[str]) -> list[Word]:
@@ -56,14 +60,12 @@ def tag_sentence(tokens: list[str]) -> list[Word]:
     shouted = bool(letters) and all(token.isupper() for token in letters)
     titled = len(letters) > 2 and all(token[0].isupper() for token in letters)
     plain = [_as_prose(token, shouted or titled or position == 0) for position, token in enumerate(tokens)]
-    tagged = [
-        row
-        for start in range(0, len(plain), LONGEST_RUN)
-        for row in tagger().tag_sent(plain[start : start + LONGEST_RUN])
-    ]
+    short = [own if len(own) <= LONGEST_ANALYSED else own[0] + own[-5:] for own in plain]
+    runs = (short[start : start + LONGEST_RUN] for start in range(0, len(short), LONGEST_RUN))
+    tags = [tag for run in runs for tag in tagger().tag_sent(run, taglevel=0)]
     words = [
-        Word(token, IRREGULAR.get(token.lower(), lemma.lower()), tag)
-        for token, (_, lemma, tag) in zip(tokens, tagged, strict=True)
+        Word(token, IRREGULAR.get(token.lower()) or _lemma(own.lower(), tag), tag)
+        for token, own, tag in zip(tokens, plain, tags, strict=True)
     ]
     for position, word in enumerate(words):
         word = words[position] = _as_auxiliary(words, position)
@@ -72,8 +74,13 @@ def tag_sentence(tokens: list[str]) -> list[Word]:
         elif (word.text in ACRONYMS and not shouted) or _is_name(words, position, capitals_count=not shouted):
             words[position] = Word(word.text, word.lower, NAME)
         elif word.tag != (tag := _corrected_tag(words, position)):
-            words[position] = Word(word.text, tagger().analyze(word.lower, pos=tag)[0].lower(), tag)
+            words[position] = Word(word.text, _lemma(word.lower, tag), tag)
     return words
+
+
+@lru_cache(maxsize=REMEMBERED)
+def _lemma(word: str, tag: str) -> str:
+    return word if len(word) > LONGEST_ANALYSED else str(tagger().analyze(word, pos=tag)[0].lower())
 
 
 def _as_auxiliary(words: list[Word], position: int) -> Word:
@@ -129,7 +136,7 @@ def _corrected_tag(words: list[Word], position: int) -> str:
         return "AJ0"
     if word.lower == "turn" and after.lower in ("left", "right"):
         return "VVB" if word.is_a("NN") else word.tag
-    if not word.is_a("NN", "AJ0", "AV0", "PRP", "NP0") or not word.text.isalpha():
+    if not word.is_a("NN", "AJ0", "AV0", "PRP", "NP0") or not word.text.isalpha() or len(word.text) > LONGEST_ANALYSED:
         return word.tag
     if before.is_a("AT0") and word.lower in ("well", "fine") and not after.is_a("NN", "AJ", "VVN"):
         return "NN1"

@@ -1,7 +1,7 @@
 """Text to Motion."""
 
 import threading
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,11 +15,11 @@ from ..language.glosser import Glosser
 from ..language.glosses import ANY_SIGN, Sentence, planned_sentences, read_sentences
 from ..language.subtitles import Cue, clock_time
 from ..language.trained import TrainedGlosser
-from ..limits import MOST_FRAMES
 from ..model.config import LEARNED, SENTENCE_TEXT
 from ..model.folder import BUNDLED_MODEL, GLOSSER, ModelInfo
 from ..motion.motion import SPELLING_PREFIX, Motion, Sign, joined
 from ..retargeting.retarget import left_handed
+from .budget import FrameBudget
 from .conditions import Conditioner
 from .face import with_face_marks, with_neutral_face
 from .plan import Plan, make_plan, signs_of
@@ -81,11 +81,10 @@ class Generator:
 
     def answer_all(self, requests: Sequence[Request], progress: Progress | None = None) -> list[Motion]:
         """In shared batches. They have one seed."""
+        budget = FrameBudget(self.info.fps)
         with self._loading_networks():
-            orders = [self._order(request) for request in requests]
-        frames = sum(max(own.clock.frames[-1], own.clock.now * own.request.fps) for own in orders)
-        if frames > MOST_FRAMES:
-            raise GlosError(f"That would take {frames:,.0f} frames: split the text to stay under {MOST_FRAMES:,}.")
+            orders = [self._order(request, budget) for request in requests]
+        budget.settle(requests, [own.clock for own in orders])
         performed = iter(self.perform([plan for own in orders for plan in own.plans], requests[0].seed, progress))
         return [self._finished(joined(list(islice(performed, len(own.plans)))), own) for own in orders]
 
@@ -137,18 +136,19 @@ class Generator:
             if started:
                 loader.join()
 
-    def _order(self, request: Request) -> _Order:
+    def _order(self, request: Request, budget: FrameBudget) -> _Order:
         if self.info.config.condition == SENTENCE_TEXT:
             if request.glosses or not request.text:
                 raise GlosError("This model is conditioned on a sentence's text, and signs plain text only.")
-            parts = [(self._sentences(request, text), text) for text in sentences_of(request.text) or [request.text]]
+            texts = sentences_of(request.text) or [request.text]
+            parts = [(self._sentences(request, text, budget), text) for text in texts]
             plans = [make_plan(sentences, self.info_for(sentences), text) for sentences, text in parts]
         elif request.cues:
-            schedule = self._schedule(request)
+            schedule = self._schedule(request, budget)
             plans = self._plans(schedule.sentences(self._layout))
             return _Order(request, plans, schedule.clock(signs_of(plans), sum(plan.frames for plan in plans)))
         else:
-            plans = self._plans(self._sentences(request, request.text))
+            plans = self._plans(self._sentences(request, request.text, budget))
         frames = sum(plan.frames for plan in plans)
         return _Order(request, plans, steady_clock(signs_of(plans), frames, self.info.fps, request.speed))
 
@@ -159,18 +159,26 @@ class Generator:
     def _layout(self, sentences: Sequence[Sentence]) -> list[Sign]:
         return signs_of(self._plans(sentences))
 
-    def _schedule(self, request: Request) -> Schedule:
+    def _schedule(self, request: Request, budget: FrameBudget | None = None) -> Schedule:
         signed = []
         for cue in sorted((Cue(**own) for own in request.cues), key=lambda cue: cue.start):
             try:
-                glosses = [gloss for sentence in self._sentences(request, cue.text) for gloss in sentence]
+                glosses = [gloss for sentence in self._sentences(request, cue.text, budget) for gloss in sentence]
                 make_plan([glosses] if glosses else [], self.info_for([glosses]))
             except GlosError as error:
                 raise GlosError(f"In the cue at {clock_time(cue.start)}: {error}") from error
             signed.append((cue, glosses))
         return Schedule([cue for cue, _ in signed], [own for _, own in signed], self.info.fps, request.speed)
 
-    def _sentences(self, request: Request, text: str) -> list[Sentence]:
+    def _sentences(self, request: Request, text: str, budget: FrameBudget | None = None) -> list[Sentence]:
+        sentences = []
+        for sentence in self._glossed(request, text):
+            if budget:
+                budget.spend(request, make_plan([sentence], self.info_for([sentence])))
+            sentences.append(sentence)
+        return sentences
+
+    def _glossed(self, request: Request, text: str) -> Iterable[Sentence]:
         signs: Container[str] = ANY_SIGN if request.invent else self.info.vocabulary
         if request.signs:
             return planned_sentences(request.signs, signs)

@@ -1,6 +1,7 @@
 """A script's text to requests: for one long take, or for a clip a line."""
 
 import json
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -32,9 +33,14 @@ def script_requests(text: str, name: str, clips: bool, **options: Any) -> list[R
     else:
         lines = [line for line in text.splitlines() if any(character.isalnum() for character in line)]
         contents = [{"text": own} for own in (lines if clips and lines else [text])]
+    return clip_requests(contents, name, **options)
+
+
+def clip_requests(contents: Sequence[Mapping[str, Any]], name: str, /, **options: Any) -> list[Request]:
+    """Each of `contents` has a Request's fields, in place of those in `options`. They share the limit on text."""
     if len(contents) > MOST_CLIPS:
         raise GlosError(f"{name} would make {len(contents):,} clips: split it into parts of at most {MOST_CLIPS:,}.")
-    requests = [Request(**own, **options) for own in contents]
+    requests = [Request(**{**options, **own}) for own in contents]
     if (characters := sum(len(own.title) for own in requests)) > MOST_CHARACTERS:
         raise GlosError(f"{name} has {characters:,} characters: split it into parts of at most {MOST_CHARACTERS:,}.")
     return requests

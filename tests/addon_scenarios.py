@@ -260,6 +260,24 @@ def check_changing_a_sign_keeps_every_other_frame():
     assert np.abs(joints(rig, [plan_of(rig)[1][2] - 3])[0] - rig.location - place).max() < 0.06
 
 
+def check_an_edit_moves_euler_bones_as_it_moves_quaternions():
+    """Past gimbal lock, an action's angles may differ by half turns from those of a fresh sign."""
+    text, moved = "MOTHER LIKE BOOK HOUSE FATHER WORK PLEASE NAME WHERE FINISH MORNING TREE CAR HELP SCHOOL DEAF", {}
+    for mode in ("QUATERNION", "XYZ", "XZY", "ZXY"):
+        clear()
+        bpy.ops.glos.add_signer()
+        rig = bpy.context.object
+        for bone in rig.pose.bones:
+            bone.rotation_mode = mode
+        bpy.ops.glos.generate(text=text, glosses=True)
+        signs = rig.animation_data.action.glos.signs
+        for number, gloss in zip(range(1, 16, 2), "BAD THINK TIME PAPER NIGHT DIE BIG ALL".split(), strict=True):
+            signs[number].name = gloss
+        bpy.ops.glos.apply()
+        moved[mode] = joints(rig, range(1, bpy.context.scene.frame_end))
+        assert np.abs(moved[mode] - moved["QUATERNION"]).max() < 0.001, mode
+
+
 def check_every_kind_of_edit_ends_like_a_fresh_plan():
     glos = bpy.ops.glos
     glos.generate(text="MOTHER LIKE BOOK . FATHER WORK . HELLO", glosses=True, face=False)

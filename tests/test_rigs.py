@@ -19,7 +19,7 @@ from glos_blender.rigs.mapping import mapping_of
 from glos_blender.rigs.opening import open_character
 from glos_core import GlosError, save
 from glos_core.export.delivery import Character
-from glos_core.motion.rotations import matrix_to_rotvec, rotvec_to_matrix, twist_angle, unit
+from glos_core.motion.rotations import matrix_to_euler, matrix_to_rotvec, rotvec_to_matrix, twist_angle, unit
 from glos_training.evaluation.front_view import places
 from glos_training.kinematics import HAND_POINTS
 from tools.measuring import Measured
@@ -219,3 +219,16 @@ def test_an_npz_from_another_rig_comes_back_to_the_signer(tmp_path, generator, m
     back = type(motion)(24, np.load(tmp_path / "a.npz")["poses"].reshape(-1, 55, 3))
     apart = np.subtract(*(places(own, generator.info.skeleton, HAND_POINTS[21:]) for own in (back, motion)))
     assert np.median(np.linalg.norm(apart, axis=-1)) < 0.015
+
+
+@given(st.integers(0, 999), st.sampled_from(["XYZ", "XZY", "YXZ", "YZX", "ZXY", "ZYX"]))
+def test_euler_angles_are_exact_and_follow_a_turn_through_gimbal_lock(seed, order):
+    first, last = np.random.default_rng(seed).uniform(-3, 3, 2)
+    middle = np.radians(np.r_[1:720:4])
+    turn = Rotation.from_euler(order.lower(), np.c_[first + 0 * middle, middle, last + 0 * middle])
+    locked = Rotation.from_euler(order.lower(), [[first, np.pi / 2, last]])
+    for rotations in (locked, turn):
+        angles = matrix_to_euler(rotations.as_matrix().astype(np.float32), order)
+        again = Rotation.from_euler(order.lower(), angles[:, ["XYZ".index(axis) for axis in order]])
+        assert (again * rotations.inv()).magnitude().max() < 1e-5
+    assert np.abs(np.diff(angles, axis=0)).max() < np.radians(4.1)

@@ -4,9 +4,11 @@ from collections.abc import Mapping, Sequence
 
 import bpy
 import numpy as np
+from mathutils import Euler
 
 from glos_core.errors import GlosError
 from glos_core.motion.motion import Motion
+from glos_core.motion.rotations import continuous, euler_near, matrix_to_euler, quaternion_to_matrix, unit
 
 from ..actions import all_curves
 from ..keyframes import LINEAR, mark_signs, motion_values, needed_keys
@@ -84,13 +86,29 @@ def _fill(
         ends = np.array(
             [[_value(curve, frame) if curve else 0 for curve in own] for frame in (splice.start - 1, splice.end)]
         )
-        if path.endswith("quaternion") and ends[0] @ values[0] < 0:
-            values = -values
-        elif path.endswith("euler"):
-            values += 2 * np.pi * np.round((ends[0] - values[0]) / (2 * np.pi))
-        eased = values[1:-1] + (ends[0] - values[0]) * ramp + (ends[1] - values[-1]) * ramp[::-1]
+        if path.endswith("euler"):
+            eased = _eased_euler(values, ends, ramp, humanoid.rig.path_resolve(path.rpartition(".")[0]).rotation_mode)
+        else:
+            eased = (_eased_quaternions if path.endswith("quaternion") else _eased)(values, ends, ramp)
         fill |= {(path, index): column for index, column in enumerate(eased.T)}
     return fill
+
+
+def _eased(values: np.ndarray, ends: np.ndarray, ramp: np.ndarray) -> np.ndarray:
+    """(frames + 2, n) -> (frames, n): bent so that the first and the last, which are dropped, would meet `ends`."""
+    return np.asarray(values[1:-1] + (ends[0] - values[0]) * ramp + (ends[1] - values[-1]) * ramp[::-1])
+
+
+def _eased_quaternions(values: np.ndarray, ends: np.ndarray, ramp: np.ndarray) -> np.ndarray:
+    values = values * np.copysign(1, ends[0] @ values[0])
+    return _eased(values, np.array([ends[0], ends[1] * np.copysign(1, ends[1] @ values[-1])]), ramp)
+
+
+def _eased_euler(values: np.ndarray, ends: np.ndarray, ramp: np.ndarray, order: str) -> np.ndarray:
+    """As quaternions, since two sets of angles can be far apart where their rotations are close."""
+    new, held = (np.array([Euler(row, order).to_quaternion() for row in own]) for own in (values, ends))
+    eased = unit(np.r_[held[:1], _eased_quaternions(continuous(new), held, ramp)])
+    return euler_near(matrix_to_euler(quaternion_to_matrix(eased), order), ends[0], order)[1:]
 
 
 def _value(curve: bpy.types.FCurve, frame: float) -> float:

@@ -2,12 +2,14 @@
 
 import bpy
 import numpy as np
-from mathutils import Euler, Quaternion
+from mathutils import Quaternion
 
 from glos_core.motion.rotations import (
     continuous,
     inverse,
+    matrix_to_euler,
     matrix_to_quaternion,
+    quaternion_to_matrix,
     rotvec_to_matrix,
     turned,
     twist_angle,
@@ -110,13 +112,10 @@ def rotation_values(bone: bpy.types.PoseBone, quaternions: np.ndarray) -> tuple[
     """Changing a bone's mode would break its other actions, so the values follow the mode."""
     if bone.rotation_mode == "QUATERNION":
         return bone.path_from_id("rotation_quaternion"), quaternions
-    turns = [Quaternion(row) for row in quaternions.tolist()]
     if bone.rotation_mode == "AXIS_ANGLE":
+        turns = map(Quaternion, quaternions.tolist())
         return bone.path_from_id("rotation_axis_angle"), np.array([(turn.angle, *turn.axis) for turn in turns])
-    eulers = [Euler((0, 0, 0), bone.rotation_mode)]
-    for turn in turns:
-        eulers.append(turn.to_euler(bone.rotation_mode, eulers[-1]))
-    return bone.path_from_id("rotation_euler"), np.array([own[:] for own in eulers[1:]])
+    return bone.path_from_id("rotation_euler"), matrix_to_euler(quaternion_to_matrix(quaternions), bone.rotation_mode)
 
 
 def _with_twist_bones(humanoid: Humanoid, turns: np.ndarray, side: str) -> dict[str, np.ndarray]:

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+TURN = 2 * np.pi
+
 
 def unit(vectors: np.ndarray) -> np.ndarray:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12))
@@ -56,6 +58,32 @@ def matrix_to_rotvec(matrices: np.ndarray) -> np.ndarray:
     quaternions = matrix_to_quaternion(matrices)
     half = np.arctan2(np.linalg.norm(quaternions[..., 1:], axis=-1, keepdims=True), quaternions[..., :1])
     return np.asarray(2 * quaternions[..., 1:] / np.sinc(half / np.pi))
+
+
+def matrix_to_euler(matrices: np.ndarray, order: str) -> np.ndarray:
+    """(frames, 3, 3) -> (frames, 3), about X, Y and Z, applied in `order`. Each frame is nearest to the one before."""
+    axes = ["XYZ".index(axis) for axis in order]
+    m = np.moveaxis(matrices, 0, -1)[axes][:, axes].astype(float)
+    last = np.arctan2(m[1, 0], m[0, 0])
+    cos, sin = np.cos(last), np.sin(last)  # the others are found from this one, and so are exact in gimbal lock too
+    first = np.arctan2(sin * m[0, 2] - cos * m[1, 2], cos * m[1, 1] - sin * m[0, 1])
+    angles = np.stack([first, np.arctan2(-m[2, 0], cos * m[0, 0] + sin * m[1, 0]), last], 1)
+    angles = angles[:, np.argsort(axes)] * (1 if order in "XYZXY" else -1)
+    others = _other_euler(angles, order)
+    steps = [np.abs((own[1:] - angles[:-1] + np.pi) % TURN - np.pi).sum(1) for own in (angles, others)]
+    crossed = np.r_[0, np.cumsum(steps[1] < steps[0])][:, None] % 2
+    return euler_near(np.unwrap(np.where(crossed, others, angles), axis=0), np.zeros(3), order)
+
+
+def euler_near(angles: np.ndarray, near: np.ndarray, order: str) -> np.ndarray:
+    """The same rotations, (frames, 3), as the angles that start nearest to `near`, (3,)."""
+    ways = [own + TURN * np.round((near - own[0]) / TURN) for own in (angles, _other_euler(angles, order))]
+    return np.asarray(min(ways, key=lambda own: float(np.abs(own[0] - near).sum())))
+
+
+def _other_euler(angles: np.ndarray, order: str) -> np.ndarray:
+    """Apart from whole turns, each rotation has two sets of angles."""
+    return np.asarray(np.pi + angles * [-1 if axis == order[1] else 1 for axis in "XYZ"])
 
 
 def continuous(quaternions: np.ndarray) -> np.ndarray:

@@ -15,6 +15,7 @@ from glos_core.export.delivery import Delivery
 from glos_core.export.glb_animation import add_animation
 
 from ..keyframes import scene_fps
+from .fbx_animation import fill_curves
 from .sampling import meanwhile
 from .stand_in import Placement, stand_in
 
@@ -39,13 +40,12 @@ def write_fbx(context: bpy.types.Context, rig: bpy.types.Object, path: Path, del
         "unreal": Placement(Matrix.Scale(1 / CENTIMETRE, 4) @ world, still, CENTIMETRE),
     }[delivery.engine]
     unreal = delivery.engine == "unreal"
-    with ExitStack() as names, stand_in(context, rig, placement, delivery) as standing:
+    with ExitStack() as names, stand_in(context, rig, placement, delivery, keyed=slice(1)) as standing:
+        frames = range(bpy.context.scene.frame_start, bpy.context.scene.frame_end + 1)
         if unreal:
             if (other := bpy.data.objects.get("Armature")) and other.name not in bpy.context.scene.objects:
                 names.enter_context(meanwhile(other, "name", "Armature (exporting another)"))
             standing.rig.name = "Armature"  # Unreal makes a further root bone of an armature with any other name
-        for mesh in standing.rig.children:  # the exporter reads no posed mesh, so none need be worked out at each frame
-            mesh.show_only_shape_key, mesh.modifiers[0].show_viewport = True, False
         run_exporter(
             "io_scene_fbx",
             lambda **options: bpy.ops.export_scene.fbx(**options),
@@ -59,16 +59,19 @@ def write_fbx(context: bpy.types.Context, rig: bpy.types.Object, path: Path, del
             embed_textures=True,
             add_leaf_bones=False,
             use_armature_deform_only=True,
-            bake_anim=bpy.context.scene.frame_end > bpy.context.scene.frame_start,
+            bake_anim=len(frames) > 1,
             bake_anim_use_all_actions=False,
             bake_anim_use_nla_strips=False,
-            bake_anim_simplify_factor=0,  # simplified fingers lose their shapes
+            bake_anim_simplify_factor=0,  # or it would leave out the curves, which are all still
+            bake_anim_step=100,
         )
+        if len(frames) > 1:
+            fill_curves(path, standing, frames, scene_fps(bpy.context.scene))
 
 
 def write_glb(context: bpy.types.Context, rig: bpy.types.Object, path: Path, delivery: Delivery) -> None:
     placement = Placement(in_metres(context.scene, rig), Matrix.Identity(4), 1)
-    with stand_in(context, rig, placement, delivery, keyed=False) as standing:
+    with stand_in(context, rig, placement, delivery, keyed=slice(0)) as standing:
         run_exporter(
             "io_scene_gltf2",
             lambda **options: bpy.ops.export_scene.gltf(**options),

@@ -10,7 +10,7 @@ from mathutils import Matrix
 
 from glos_core.export.delivery import Delivery
 from glos_core.export.glb_animation import Basis
-from glos_core.motion.rotations import continuous, matrix_to_quaternion
+from glos_core.motion.rotations import continuous, dot, matrix_to_quaternion, turned
 
 from ..actions import FACE_ACTION, assign, curves_for
 from ..keyframes import add_curves
@@ -43,9 +43,13 @@ class StandIn:
 
 @contextmanager
 def stand_in(
-    context: bpy.types.Context, rig: bpy.types.Object, placement: Placement, delivery: Delivery, keyed: bool = True
+    context: bpy.types.Context,
+    rig: bpy.types.Object,
+    placement: Placement,
+    delivery: Delivery,
+    keyed: slice = slice(None),
 ) -> Iterator[StandIn]:
-    """Meanwhile its scene is the context's, and the copies have the originals' names. Unless `keyed`, it is still."""
+    """Meanwhile its scene is the context's, and the copies have the originals' names. `keyed` picks frames."""
     meshes = exported_meshes(context, rig)
     needed = {bone for bone in rig.data.bones if bone.use_deform} | {
         own.bone for mesh in meshes if (own := carrying_bone(mesh, rig))
@@ -81,8 +85,8 @@ def stand_in(
                 own.parent, own.modifiers.new("Armature", "ARMATURE").object = copy, copy
                 scene.collection.objects.link(own)
                 standing.shapes[own.name] = face
-        if keyed:
-            _key(standing, first, made)
+        if samples.frames[keyed]:
+            _key(standing, keyed, first, made)
         scene.frame_set(first)
         yield standing
 
@@ -153,18 +157,18 @@ class _Made:
         return copy
 
 
-def _key(standing: StandIn, first_frame: int, made: _Made) -> None:
+def _key(standing: StandIn, keyed: slice, first_frame: int, made: _Made) -> None:
     action, values = made.add(bpy.data.actions.new("Signing")), {}
     for name, basis in standing.bones.items():
         for channel, own in zip(("location", "rotation_quaternion", "scale"), basis, strict=True):
             if own is not None:
-                values[standing.rig.pose.bones[name].path_from_id(channel)] = own
+                values[standing.rig.pose.bones[name].path_from_id(channel)] = own[keyed]
     add_curves(curves_for(action, "OBJECT", standing.rig.name), values, first_frame)
     assign(action, standing.rig)
     for mesh in standing.rig.children:
         if face := standing.shapes[mesh.name]:
             keys = mesh.data.shape_keys
-            values = {keys.key_blocks[name].path_from_id("value"): own[:, None] for name, own in face.items()}
+            values = {keys.key_blocks[name].path_from_id("value"): own[keyed, None] for name, own in face.items()}
             add_curves(curves_for(action, "KEY", keys.name), values, first_frame)
             assign(made.add(action.pop(FACE_ACTION)) if FACE_ACTION in action else action, keys)
 
@@ -229,8 +233,8 @@ def _bases(
     values = {}
     for name in bones:
         parent = copy.data.bones[name].parent
-        carried = pose(parent.name) @ np.linalg.inv(rests(copy, parent.name)) if parent else np.eye(4)
-        basis = np.linalg.inv(carried @ rests(copy, name)) @ pose(name)
+        back = np.linalg.inv(rests(copy, name))
+        basis = (back @ rests(copy, parent.name) @ _inverted(pose(parent.name)) if parent else back) @ pose(name)
         place, scale = basis[:, :3, 3], np.linalg.norm(basis[:, :3, :3], axis=1)
         size = np.abs(rests(copy, name)[:3, 3]).max() + copy.data.bones[name].length
         values[name] = (  # without what is only rounding
@@ -239,6 +243,17 @@ def _bases(
             scale if np.abs(scale - 1).max() > 1e-4 else None,
         )
     return values
+
+
+def _inverted(matrices: np.ndarray) -> np.ndarray:
+    """Affine ones, (frames, 4, 4). It takes a tenth of `linalg.inv`'s time, and a bone scaled to 0 is no fault."""
+    x, y, z, place = np.moveaxis(matrices[:, :3], -1, 0)
+    rows = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], 1)
+    volume = dot(rows[:, 0], x)[..., None]
+    result = matrices.copy()
+    result[:, :3, :3] = rows / np.where(volume, volume, 1)
+    result[:, :3, 3] = -turned(result[:, :3, :3], place)
+    return result
 
 
 def _moving_shapes(mesh: bpy.types.Object, samples: Samples) -> dict[str, np.ndarray]:

@@ -9,6 +9,7 @@ import numpy as np
 from ..motion.rotations import inverse, matrix_to_rotvec, rotvec_to_matrix
 from ..motion.skeleton import FINGERS, JOINT, JOINTS, PARENTS, SIDES, Skeleton, signer_skeleton
 
+FRAMES_A_BLOCK = 256  # whose arrays stay in the processor's cache
 TIPS = tuple(f"{side}_{finger}_tip" for side in SIDES for finger in FINGERS)
 POINTS = (*JOINTS, *TIPS)
 POINT = {name: number for number, name in enumerate(POINTS)}
@@ -104,9 +105,12 @@ def completed_body(known: Mapping[str, np.ndarray]) -> Body:
 
 def rotations_to_turns(rotations: np.ndarray) -> np.ndarray:
     """A Motion's (frames, 55, 3) -> (55, frames, 3, 3), as `Body.posed` takes them."""
-    turns = rotvec_to_matrix(rotations.swapaxes(0, 1).astype(np.float32))
-    for joint, parent in list(enumerate(PARENTS))[1:]:
-        turns[joint] = turns[parent] @ turns[joint]
+    turns = np.empty((len(JOINTS), len(rotations), 3, 3), np.float32)
+    for start in range(0, len(rotations), FRAMES_A_BLOCK):
+        block = turns[:, start : start + FRAMES_A_BLOCK]
+        block[:] = rotvec_to_matrix(rotations[start : start + FRAMES_A_BLOCK].swapaxes(0, 1).astype(np.float32))
+        for joint, parent in list(enumerate(PARENTS))[1:]:
+            block[joint] = block[parent] @ block[joint]
     return turns
 
 
@@ -116,4 +120,5 @@ def local_turns(turns: np.ndarray) -> np.ndarray:
 
 
 def turns_to_rotations(turns: np.ndarray) -> np.ndarray:
-    return matrix_to_rotvec(local_turns(turns)).swapaxes(0, 1).astype(np.float32)
+    blocks = (turns[:, start : start + FRAMES_A_BLOCK] for start in range(0, turns.shape[1], FRAMES_A_BLOCK))
+    return np.concatenate([matrix_to_rotvec(local_turns(own)).swapaxes(0, 1) for own in blocks], dtype=np.float32)

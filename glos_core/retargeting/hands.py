@@ -9,13 +9,15 @@ from .ties import tie_strengths, weighted
 
 def keep_handshapes(source: Body, seen: np.ndarray, target: Body, turns: np.ndarray) -> None:
     """Changes `turns`, the target's. seen: the source's points, as `Body.posed` gives them."""
+    places = target.posed(turns)
     for hand in HANDS:
-        _keep_thumb(seen[hand].swapaxes(0, 1), source, target, turns, hand)
+        _keep_thumb(seen[hand].swapaxes(0, 1), places[hand].swapaxes(0, 1), source, target, turns, hand)
 
 
-def _keep_thumb(seen: np.ndarray, source: Body, target: Body, turns: np.ndarray, hand: list[int]) -> None:
-    """Where the thumb's tip is by a finger, as in F or O, bring it there. seen: (frames, 21, 3), the source's hand."""
-    places = target.posed(turns)[hand].swapaxes(0, 1)
+def _keep_thumb(
+    seen: np.ndarray, places: np.ndarray, source: Body, target: Body, turns: np.ndarray, hand: list[int]
+) -> None:
+    """Where the thumb's tip is by a finger, as in F or O, bring it there. seen, places: each hand, (frames, 21, 3)."""
     strengths = tie_strengths(seen[:, 4:5], seen[:, 5:], source.reach)[:, 0]
     strengths /= strengths.sum(1, keepdims=True)
     offset = seen[:, 4] - weighted(seen[:, 5:], strengths)

@@ -8,14 +8,13 @@ import numpy as np
 
 from ..motion.rotations import dot, swing, turned, unit
 from ..motion.skeleton import JOINT, SIDES
-from .body import HANDS, POINT, Body
+from .body import FRAMES_A_BLOCK, HANDS, POINT, Body
 from .hands import keep_handshapes
 from .ties import tie_strengths, weighted
 
 SMOOTHING_SECONDS = 0.035
 PASSES = 3
 LONGEST_REACH = 0.995
-FRAMES_A_BLOCK = 256
 _FOREARM = np.linspace(0.25, 1, 4)[:, None]  # from the wrist to the elbow
 
 

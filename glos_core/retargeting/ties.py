@@ -11,8 +11,12 @@ def tie_strengths(ours: np.ndarray, theirs: np.ndarray, reach: float) -> np.ndar
     """(frames, n, 3) and (frames, m, 3) -> (frames, n, m)."""
     origin = ours[:, :1]
     ours, theirs = (((own - origin) / (SOFTNESS * reach)).astype(np.float32) for own in (ours, theirs))
-    closeness = 1 / (1 + dot(ours, ours) + dot(theirs, theirs).swapaxes(1, 2) - 2 * ours @ theirs.swapaxes(1, 2))
-    return np.asarray(closeness * closeness * closeness)
+    # One more than each squared distance, as a single product.
+    left = np.concatenate([-2 * ours, 1 + dot(ours, ours), np.ones_like(ours[..., :1])], -1)
+    right = np.concatenate([theirs, np.ones_like(theirs[..., :1]), dot(theirs, theirs)], -1)
+    apart = left @ right.swapaxes(1, 2)
+    apart *= apart * apart
+    return np.asarray(np.reciprocal(apart, out=apart))
 
 
 def weighted(points: np.ndarray, weights: np.ndarray) -> np.ndarray:

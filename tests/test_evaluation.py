@@ -87,6 +87,7 @@ def test_choose_prefers_the_take_that_other_signers_agree_with(tmp_path, tiny_mo
     model = shutil.copytree(tiny_model, tmp_path / "model")
     description = json.loads((model / "model.json").read_text())
     description["vocabulary"][1 + WORDS.index("HELLO")]["gloss"] = "BOOK"  # a wrong first take
+    del description["checksum"]
     (model / "model.json").write_text(json.dumps(description))
     weights = model / "weights.safetensors"
     tensors = load_file(weights)

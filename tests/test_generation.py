@@ -163,6 +163,19 @@ def test_weights_that_are_damaged_but_keep_their_size_are_refused(tmp_path):
         Generator(weights.parent).generate("hello")
 
 
+@pytest.mark.parametrize("key", ["vocabulary", "face_channels", "travel"])
+def test_a_description_that_lost_an_entry_is_refused(tmp_path, key):
+    path = shutil.copytree(BUNDLED_MODEL, tmp_path / "copy") / "model.json"
+    content = json.loads(path.read_text())
+    content["config"]["sampling_steps"] = 3
+    path.write_text(json.dumps(content, indent=2, sort_keys=True))
+    assert Generator(path.parent).generate("hello").signs
+    del content[key][1]
+    path.write_text(json.dumps(content))
+    with pytest.raises(GlosError, match="damaged"):
+        Generator(path.parent)
+
+
 @pytest.mark.parametrize(("fps", "speed"), [(0, 1), (30, 0), (float("nan"), 1), (1e7, 1)])
 def test_retiming_refuses_rates_that_make_no_motion(generator, fps, speed):
     with pytest.raises(GlosError, match="frame rate"):

@@ -1,5 +1,7 @@
 """A model on disk: model.json, weights.safetensors, ONNX graphs and MODEL_CARD.md. Loading one runs no code."""
 
+import json
+import zlib
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ VERSION = 2
 BUNDLED_MODEL = DATA / "asl"
 DESCRIPTION, WEIGHTS, CARD = "model.json", "weights.safetensors", "MODEL_CARD.md"
 GRAPHS = ("condition", "step", "decode")  # each is NAME.onnx
+SAMPLING_SETTINGS = ("sampling_steps", "temperature")  # which may be changed after training
 GLOSSER = "glosser"  # a folder, in a model that has one
 
 
@@ -44,6 +47,7 @@ class ModelInfo:
             "choices": self.vocabulary.choices,
             "travel": self.vocabulary.travel,
         }
+        content["checksum"] = _checksum(content)
         write_json(folder / DESCRIPTION, {"format": "glos-model", "version": VERSION} | content, indent=None)
 
     @classmethod
@@ -57,6 +61,8 @@ class ModelInfo:
         content = read_versioned_json(folder / DESCRIPTION, "model", VERSION)
         del content["format"], content["version"]
         try:
+            if content.pop("checksum", None) not in (None, _checksum(content)):
+                raise damaged(folder)
             config: dict[str, Any] = {
                 name: tuple(own) if isinstance(own, list) else own for name, own in content["config"].items()
             }
@@ -65,15 +71,23 @@ class ModelInfo:
                 [Variant(**own) for own in content["vocabulary"]],
                 content.pop("travel", [USUAL_TRAVEL] * 2),
             )
-            content["vocabulary"] = Vocabulary(variants, content.pop("choices"), travel)
+            content["vocabulary"] = Vocabulary(variants, {**content.pop("choices")}, travel)
             content["face_channels"] = tuple(content["face_channels"])
             content["skeleton"] = Skeleton.from_json(content["skeleton"])
             content["rest"] = np.array(content["rest"], np.float32)
-            if not content["fps"] > 0:
+            info = cls(**content)
+            if not (info.fps > 0 and isinstance(info.spoken_language, str) and len(travel) == 2):
                 raise damaged(folder)
-            return cls(**content)
+            return info
         except (AttributeError, LookupError, TypeError, ValueError) as error:
             raise damaged(folder) from error
+
+
+def _checksum(content: dict[str, Any]) -> int:
+    """Of what the weights were trained to: with any of it changed, they would sign wrongly."""
+    sizes = {name: own for name, own in content["config"].items() if name not in SAMPLING_SETTINGS}
+    variants = [(own["gloss"], own["steps"]) for own in content["vocabulary"]]
+    return zlib.crc32(json.dumps([sizes, variants, content["face_channels"]], sort_keys=True).encode())
 
 
 def damaged(folder: Path) -> GlosError:

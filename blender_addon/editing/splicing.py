@@ -19,8 +19,10 @@ from .revision import Revision, Splice
 BLEND_SECONDS = 0.25  # over which a new stretch leaves and rejoins the curves as the user has edited them
 CONSTANT, FREE = 0, 0  # Keyframe.interpolation and handle types, as foreach_get gives them
 _POINTS = ("co", "handle_left", "handle_right")
-_NUMBERS = ("back", "amplitude", "period")
-_CHOICES = ("interpolation", "handle_left_type", "handle_right_type", "type", "easing")
+# What a new key has. Its handles are automatic and clamped.
+_UNSET = {name: np.float32(0) for name in ("back", "amplitude", "period")} | {
+    name: np.int32(own) for name, own in {"handle_left_type": 4, "handle_right_type": 4, "type": 0, "easing": 0}.items()
+}
 Keys = dict[str, np.ndarray]
 CurveName = tuple[str, int]  # a data path, and an index
 
@@ -169,11 +171,8 @@ def _splice(curve: bpy.types.FCurve, changes: Sequence[tuple[Splice, np.ndarray 
 
 def _plain_keys(points: np.ndarray, shapes: int | list[int]) -> Keys:
     keys = {name: points.astype(np.float32) for name in _POINTS}
-    keys |= {name: np.zeros(len(points), np.float32) for name in _NUMBERS}
-    keys |= {name: np.zeros(len(points), np.int32) for name in _CHOICES}
-    keys["interpolation"][:] = shapes
-    keys["handle_left_type"][:] = keys["handle_right_type"][:] = 4  # automatic and clamped, as a new key's are
-    return keys
+    keys |= {name: np.full(len(points), own) for name, own in _UNSET.items()}
+    return keys | {"interpolation": np.full(len(points), shapes, np.int32)}
 
 
 def _read(curve: bpy.types.FCurve) -> Keys:
@@ -188,5 +187,6 @@ def _write(curve: bpy.types.FCurve, keys: Keys) -> None:
     curve.keyframe_points.clear()
     curve.keyframe_points.add(len(order))
     for name, values in keys.items():
-        curve.keyframe_points.foreach_set(name, values[order].ravel())
+        if name not in _UNSET or (values != _UNSET[name]).any():
+            curve.keyframe_points.foreach_set(name, values[order].ravel())
     curve.update()

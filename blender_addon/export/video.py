@@ -62,7 +62,8 @@ def _set_up(scene: bpy.types.Scene, delivery: Delivery, path: Path) -> None:
     render = scene.render
     eevee = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
     render.engine = eevee if delivery.renderer == "eevee" else "BLENDER_WORKBENCH"
-    scene.eevee.taa_render_samples, scene.display.render_aa, scene.display.shading.color_type = 8, "FXAA", "TEXTURE"
+    scene.eevee.taa_render_samples, scene.display.shading.color_type = 8, "TEXTURE"
+    scene.display.render_aa = "OFF"  # without a GPU, smoothing edges is two thirds of Workbench's time
     scene.world.color, scene.view_settings.view_transform = BACKDROP, "Standard"
     scene.view_settings.exposure = 0 if delivery.renderer == "eevee" else 0.6
     if scene.world.node_tree:  # from Blender 5

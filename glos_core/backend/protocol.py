@@ -54,7 +54,7 @@ def encode_line(**message: Any) -> bytes:
 def encode_motion(motion: Motion) -> bytes:
     """A line of JSON, then `Motion.features()` as little-endian float32."""
     header = encode_line(motion=motion.timeline() | {"signs": list(map(vars, motion.signs))}, face=list(motion.face))
-    return header + motion.features().astype("<f4").tobytes()
+    return header + motion.features().astype("<f4", order="C", copy=False).data
 
 
 def read_answer(stream: Stream, progress: Callable[[float], None] = lambda _: None) -> Motion:

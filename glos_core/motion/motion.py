@@ -132,6 +132,8 @@ class Motion:
 
 def joined(motions: Sequence[Motion]) -> Motion:
     """End to end. They share a frame rate and face channels."""
+    if len(motions) == 1:
+        return motions[0]
     starts = np.cumsum([0, *map(len, motions)]).tolist()
     signs = [sign.moved(start) for motion, start in zip(motions, starts, strict=False) for sign in motion.signs]
     features = np.concatenate([motion.features() for motion in motions])

@@ -6,11 +6,12 @@ import sys
 import threading
 import time
 import traceback
+from itertools import pairwise
 from pathlib import Path
 
 import bpy
 import numpy as np
-from mathutils import Matrix
+from mathutils import Matrix, kdtree
 
 ADDON = "bl_ext.user_default.glos"
 RIGS = Path(sys.argv[2])
@@ -260,10 +261,10 @@ def check_changing_a_sign_keeps_every_other_frame():
     assert np.abs(joints(rig, [plan_of(rig)[1][2] - 3])[0] - rig.location - place).max() < 0.06
 
 
-def check_an_edit_moves_euler_bones_as_it_moves_quaternions():
+def check_an_edit_moves_bones_alike_in_every_rotation_mode():
     """Past gimbal lock, an action's angles may differ by half turns from those of a fresh sign."""
     text, moved = "MOTHER LIKE BOOK HOUSE FATHER WORK PLEASE NAME WHERE FINISH MORNING TREE CAR HELP SCHOOL DEAF", {}
-    for mode in ("QUATERNION", "XYZ", "XZY", "ZXY"):
+    for mode in ("QUATERNION", "XYZ", "XZY", "YZX", "AXIS_ANGLE"):
         clear()
         bpy.ops.glos.add_signer()
         rig = bpy.context.object
@@ -276,6 +277,10 @@ def check_an_edit_moves_euler_bones_as_it_moves_quaternions():
         bpy.ops.glos.apply()
         moved[mode] = joints(rig, range(1, bpy.context.scene.frame_end))
         assert np.abs(moved[mode] - moved["QUATERNION"]).max() < 0.001, mode
+        for curve in curves(rig.animation_data.action):  # no key leads through a half turn to the next
+            keys = [(*own.co, own.interpolation == "CONSTANT") for own in curve.keyframe_points]
+            seams = {own.start for own in signs}
+            assert all(abs(b[1] - a[1]) < 2 or a[2] for a, b in pairwise(keys) if b[0] in seams), mode
 
 
 def check_every_kind_of_edit_ends_like_a_fresh_plan():
@@ -393,6 +398,33 @@ def check_every_format_leaves_the_scene_alone():
     assert np.load("a.npz")["mocap_frame_rate"] == 30  # the scene's 24 would be refused by the SMPL-X add-on
     assert b'"weights"' in Path("a.glb").read_bytes()
     assert "option of .fbx" in refusal(bpy.ops.glos.export, filepath="a.glb", engine="unity")
+
+
+def check_a_stretched_rig_with_a_muted_shape_is_exported_as_it_plays():
+    def skin(frame):
+        bpy.context.scene.frame_set(frame)
+        (mesh,) = (own for own in bpy.data.objects if own.find_armature())
+        vertices = mesh.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+        return [mesh.matrix_world @ own.co for own in vertices]
+
+    bpy.ops.glos.generate(text="Are you deaf?")
+    rig = bpy.context.object
+    rig.scale, rig.rotation_euler.z = (1.2, 1, 0.9), 0.5
+    rig.children[0].data.shape_keys.key_blocks["browInnerUp"].mute = True
+    played = skin(26)
+    tree = kdtree.KDTree(len(played))
+    for number, place in enumerate(played):
+        tree.insert(place, number)
+    tree.balance()
+    files = {"unity.fbx": {"engine": "unity"}, "unreal.fbx": {"engine": "unreal"}, "stretched.glb": {}}
+    for name, options in files.items():
+        bpy.ops.glos.export(filepath=name, **options)
+    for name in files:
+        clear()
+        (bpy.ops.import_scene.gltf if name.endswith("glb") else bpy.ops.import_scene.fbx)(filepath=name)
+        # A GLB starts at frame 0, and keeps four weights a vertex.
+        misses = [tree.find(own)[2] for own in skin(25 if name.endswith("glb") else 26)]
+        assert np.percentile(misses, 95 if name.endswith("glb") else 100) < 0.001, name
 
 
 def check_smplx_expressions_and_correctives():

@@ -1,22 +1,25 @@
 """Putting new stretches into an action's curves. Every other frame keeps its value, whoever keyed it."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import bpy
 import numpy as np
-from mathutils import Euler
+from mathutils import Euler, Quaternion
 
 from glos_core.errors import GlosError
 from glos_core.motion.motion import Motion
-from glos_core.motion.rotations import continuous, euler_near, matrix_to_euler, quaternion_to_matrix, unit
+from glos_core.motion.rotations import continuous, euler_near, unit
 
 from ..actions import all_curves
 from ..keyframes import LINEAR, mark_signs, motion_values, needed_keys
+from ..rigs.bones import rotation_values
 from ..rigs.humanoid import Humanoid
 from .plan import Signing
 from .revision import Revision, Splice
 
 BLEND_SECONDS = 0.25  # over which a new stretch leaves and rejoins the curves as the user has edited them
+LARGEST_STEP = 0.9  # of a rotation's value from frame to frame. A quaternion that changes sign takes at least 1
 CONSTANT, FREE = 0, 0  # Keyframe.interpolation and handle types, as foreach_get gives them
 _POINTS = ("co", "handle_left", "handle_right")
 # What a new key has. Its handles are automatic and clamped.
@@ -25,6 +28,13 @@ _UNSET = {name: np.float32(0) for name in ("back", "amplitude", "period")} | {
 }
 Keys = dict[str, np.ndarray]
 CurveName = tuple[str, int]  # a data path, and an index
+
+
+class _Fill(NamedTuple):
+    """A curve's new values, and the interpolation of the last."""
+
+    values: np.ndarray
+    last_shape: int = LINEAR
 
 
 def revision_of(signing: Signing, redo: int = -1) -> Revision:
@@ -71,7 +81,7 @@ def revise(
 
 def _fill(
     humanoid: Humanoid, splice: Splice, curves: Mapping[CurveName, bpy.types.FCurve], state: dict
-) -> dict[CurveName, np.ndarray]:
+) -> dict[CurveName, _Fill]:
     """A splice's new values, eased into what the curves hold on either side of it."""
     if not splice.motion:
         return {}
@@ -81,18 +91,21 @@ def _fill(
     frames = np.arange(splice.first - 1, splice.first + splice.frames + 1).clip(0, len(splice.motion) - 1)
     ramp = (1 - np.arange(1, splice.frames + 1) / min(BLEND_SECONDS * splice.motion.fps + 1, splice.frames + 1)).clip(0)
     ramp = (ramp * ramp * (3 - 2 * ramp))[:, None]
-    fill: dict[CurveName, np.ndarray] = {}
+    fill: dict[CurveName, _Fill] = {}
     for path, values in (body | face).items():
         values = values[frames].astype(float)
         own = [curves.get((path, index)) for index in range(values.shape[1])]
         ends = np.array(
             [[_value(curve, frame) if curve else 0 for curve in own] for frame in (splice.start - 1, splice.end)]
         )
-        if path.endswith("euler"):
-            eased = _eased_euler(values, ends, ramp, humanoid.rig.path_resolve(path.rpartition(".")[0]).rotation_mode)
+        if path.endswith(("euler", "axis_angle")):
+            eased = _eased_as_quaternions(values, ends, ramp, humanoid.rig.path_resolve(path.rpartition(".")[0]))
         else:
             eased = (_eased_quaternions if path.endswith("quaternion") else _eased)(values, ends, ramp)
-        fill |= {(path, index): column for index, column in enumerate(eased.T)}
+        # The keys that follow may write the same rotation in another way, and halfway to those lies a wrong one.
+        rewritten = ".rotation_" in path and np.abs(eased[-1:] - ends[1]).max(initial=0) > LARGEST_STEP
+        shape = CONSTANT if rewritten else LINEAR
+        fill |= {(path, index): _Fill(column, shape) for index, column in enumerate(eased.T)}
     return fill
 
 
@@ -106,11 +119,20 @@ def _eased_quaternions(values: np.ndarray, ends: np.ndarray, ramp: np.ndarray) -
     return _eased(values, np.array([ends[0], ends[1] * np.copysign(1, ends[1] @ values[-1])]), ramp)
 
 
-def _eased_euler(values: np.ndarray, ends: np.ndarray, ramp: np.ndarray, order: str) -> np.ndarray:
-    """As quaternions, since two sets of angles can be far apart where their rotations are close."""
-    new, held = (np.array([Euler(row, order).to_quaternion() for row in own]) for own in (values, ends))
-    eased = unit(np.r_[held[:1], _eased_quaternions(continuous(new), held, ramp)])
-    return euler_near(matrix_to_euler(quaternion_to_matrix(eased), order), ends[0], order)[1:]
+def _eased_as_quaternions(
+    values: np.ndarray, ends: np.ndarray, ramp: np.ndarray, bone: bpy.types.PoseBone
+) -> np.ndarray:
+    """Two sets of Euler angles, or two axes, can be far apart where their rotations are close."""
+    order = bone.rotation_mode
+
+    def quaternion(row: np.ndarray) -> Quaternion:
+        if order != "AXIS_ANGLE":
+            return Euler(row, order).to_quaternion()
+        return Quaternion(np.r_[np.cos(row[0] / 2), np.sin(row[0] / 2) * unit(row[1:])])
+
+    new, held = (np.array([quaternion(row) for row in own]) for own in (values, ends))
+    _, eased = rotation_values(bone, unit(np.r_[held[:1], _eased_quaternions(continuous(new), held, ramp)]))
+    return (eased if order == "AXIS_ANGLE" else euler_near(eased, ends[0], order))[1:]
 
 
 def _value(curve: bpy.types.FCurve, frame: float) -> float:
@@ -129,7 +151,7 @@ def _shifts(splices: Sequence[Splice], frames: np.ndarray) -> np.ndarray:
     return np.asarray(moved[np.searchsorted([own.end for own in splices], frames, "right")])
 
 
-def _splice(curve: bpy.types.FCurve, changes: Sequence[tuple[Splice, np.ndarray | None]]) -> None:
+def _splice(curve: bpy.types.FCurve, changes: Sequence[tuple[Splice, _Fill | None]]) -> None:
     """A change without values stretches what the curve has there."""
     keys, splices = _read(curve), [splice for splice, _ in changes]
     frames, shapes = keys["co"][:, 0].copy(), keys["interpolation"].copy()
@@ -160,11 +182,12 @@ def _splice(curve: bpy.types.FCurve, changes: Sequence[tuple[Splice, np.ndarray 
             piece[name][:, 0] += shifts
 
     shift = 0
-    for splice, values in changes:
-        if values is None:
+    for splice, fill in changes:
+        if fill is None:
             old = np.linspace(splice.start - 1, splice.end, splice.frames + 2)[1:-1]
-            values = np.array([_value(curve, frame) for frame in old])
-        pieces.append(_plain_keys(needed_keys(splice.start + shift, values), LINEAR))
+            fill = _Fill(np.array([_value(curve, frame) for frame in old]))
+        pieces.append(_plain_keys(needed_keys(splice.start + shift, fill.values), LINEAR))
+        pieces[-1]["interpolation"][-1:] = fill.last_shape
         shift += splice.growth
     _write(curve, {name: np.concatenate([piece[name] for piece in pieces]) for name in keys})
 

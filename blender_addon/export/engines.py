@@ -40,7 +40,7 @@ def write_fbx(context: bpy.types.Context, rig: bpy.types.Object, path: Path, del
         "unreal": Placement(Matrix.Scale(1 / CENTIMETRE, 4) @ world, still, CENTIMETRE),
     }[delivery.engine]
     unreal = delivery.engine == "unreal"
-    with ExitStack() as names, stand_in(context, rig, placement, delivery, keyed=slice(1)) as standing:
+    with ExitStack() as names, stand_in(context, rig, placement, delivery, most_keys=1) as standing:
         frames = range(bpy.context.scene.frame_start, bpy.context.scene.frame_end + 1)
         if unreal:
             if (other := bpy.data.objects.get("Armature")) and other.name not in bpy.context.scene.objects:
@@ -71,7 +71,7 @@ def write_fbx(context: bpy.types.Context, rig: bpy.types.Object, path: Path, del
 
 def write_glb(context: bpy.types.Context, rig: bpy.types.Object, path: Path, delivery: Delivery) -> None:
     placement = Placement(in_metres(context.scene, rig), Matrix.Identity(4), 1)
-    with stand_in(context, rig, placement, delivery, keyed=slice(0)) as standing:
+    with stand_in(context, rig, placement, delivery, most_keys=0) as standing:
         run_exporter(
             "io_scene_gltf2",
             lambda **options: bpy.ops.export_scene.gltf(**options),

@@ -7,15 +7,16 @@ from typing import Any
 import bpy
 import numpy as np
 
+from glos_core.errors import GlosError
 from glos_core.export.glb_animation import Basis
 from glos_core.motion.rotations import matrix_to_euler, quaternion_to_matrix
 
 from .stand_in import StandIn
 
-_SCALARS = {"Z": "int8", "Y": "int16", "B": "bool", "C": "char", "I": "int32", "L": "int64", "F": "float32"}
-_ARRAYS = {"i": "int32", "l": "int64", "f": "float32", "d": "float64", "b": "bool", "c": "byte"}
-# FBX's codes of a property's type, with the names under which Blender's encoder adds one.
-_KINDS = _SCALARS | {"D": "float64", "R": "bytes", "S": "string"} | {k: f"{own}_array" for k, own in _ARRAYS.items()}
+# FBX's codes of a property's type, with the names under which Blender's encoder adds one. Lower case is an array.
+_KINDS = {"Z": "int8", "Y": "int16", "I": "int32", "L": "int64", "F": "float32", "D": "float64", "B": "bool"}
+_KINDS |= {code.lower(): f"{name}_array" for code, name in _KINDS.items()}
+_KINDS |= {"C": "char", "c": "byte_array", "R": "bytes", "S": "string"}
 Channel = tuple[str, ...]  # a bone and its property, or a mesh and its shape key
 
 
@@ -32,7 +33,10 @@ def fill_curves(path: Path, standing: StandIn, frames: range, fps: float) -> Non
         channels |= _bone_channels(standing.rig.data.bones[name], basis)
     ticks = (np.array(frames) / fps * fbx_utils.FBX_KTIME).astype(np.int64)
     objects = {own.props[0]: own for own in sections[b"Objects"]}
-    for curve, channel, axis in _curves(objects, sections[b"Connections"]):
+    curves = _curves(objects, sections[b"Connections"])
+    if lost := standing.bones.keys() - {channel[0] for _, channel, _ in curves if "Lcl Rotation" in channel}:
+        raise GlosError(f"Blender's FBX exporter left out the bone '{min(lost)}': export a GLB, and report this.")
+    for curve, channel, axis in curves:
         fields = {own.id: own.props for own in curve.elems}
         values = channels[channel][:, axis] if channel in channels else np.array(fields[b"KeyValueFloat"][0])
         keyed = slice(None) if np.ptp(values) else [0, -1]

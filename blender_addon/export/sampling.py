@@ -87,6 +87,8 @@ def sample(scene: bpy.types.Scene, rig: bpy.types.Object, bones: Sequence[str]) 
             samples.world[row], samples.poses[row] = rig.matrix_world, matrices[chosen].swapaxes(1, 2)
             for own, values in samples.shapes.items():
                 own.key_blocks.foreach_get("value", values[row])
+    for own, values in samples.shapes.items():
+        values[:, [shape.mute for shape in own.key_blocks]] = 0
     return samples
 
 

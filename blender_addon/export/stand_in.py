@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -31,6 +31,14 @@ class Placement:
     metres: float
     from_zero: bool = True
 
+    def without_stretch(self) -> "Placement":
+        """Bones cannot hold a scale that differs by axis, so one that does stays on the copy's own matrix."""
+        sizes = np.linalg.svd(np.array(self.baked.to_3x3()), compute_uv=False)
+        if np.ptp(sizes) < 1e-4 * sizes[0]:
+            return self
+        baked = self.placed.inverted() @ Matrix.Scale(sizes[1], 4)
+        return replace(self, baked=baked, placed=self.placed @ self.baked @ baked.inverted())
+
 
 @dataclass(frozen=True)
 class StandIn:
@@ -47,10 +55,13 @@ def stand_in(
     rig: bpy.types.Object,
     placement: Placement,
     delivery: Delivery,
-    keyed: slice = slice(None),
+    most_keys: int | None = None,
 ) -> Iterator[StandIn]:
-    """Meanwhile its scene is the context's, and the copies have the originals' names. `keyed` picks frames."""
-    meshes = exported_meshes(context, rig)
+    """Meanwhile its scene is the context's, and the copies have the originals' names.
+
+    With `most_keys`, only so many of its first frames are keyed.
+    """
+    meshes, placement = exported_meshes(context, rig), placement.without_stretch()
     needed = {bone for bone in rig.data.bones if bone.use_deform} | {
         own.bone for mesh in meshes if (own := carrying_bone(mesh, rig))
     }
@@ -85,8 +96,8 @@ def stand_in(
                 own.parent, own.modifiers.new("Armature", "ARMATURE").object = copy, copy
                 scene.collection.objects.link(own)
                 standing.shapes[own.name] = face
-        if samples.frames[keyed]:
-            _key(standing, keyed, first, made)
+        if most_keys != 0:
+            _key(standing, slice(most_keys), first, made)
         scene.frame_set(first)
         yield standing
 
@@ -194,6 +205,8 @@ def _copy_of_mesh(
     copy.data.transform(matrix, shape_keys=True)
     if copy.data.shape_keys:
         copy.data.shape_keys.animation_data_clear()
+        for shape in copy.data.shape_keys.key_blocks:
+            shape.value *= not shape.mute
     for slot, original in zip(copy.material_slots, mesh.material_slots, strict=False):
         slot.material = original.material
     if bone:

@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from glos_core.backend.client import Client
 from glos_core.backend.local import LocalBackend
-from glos_core.errors import Cancelled, GlosError
+from glos_core.errors import BackendLost, Cancelled, GlosError
 from glos_core.motion.motion import Motion
 from glos_core.pipeline.request import Request
 
@@ -53,6 +53,8 @@ class Job:
             if self.requests and (client := _client(backend)) and not self.cancelled:
                 self._motions = client.answer_all(self.requests, self._report)
         except Exception as error:
+            if isinstance(error, BackendLost) and not isinstance(backend, Client) and not self.cancelled:
+                LOCAL.stop()  # it may be hanging, or still dying, and the next click must start another
             self._error = error
 
     def _report(self, share: float) -> None:

@@ -10,3 +10,7 @@ class Cancelled(GlosError):
 
     def __init__(self) -> None:
         super().__init__("Cancelled.")
+
+
+class BackendLost(GlosError):
+    """It does not answer, or stopped before it had."""

@@ -10,6 +10,7 @@ LENGTHS = (0.5, 2)  # of one sign, beside its usual length
 PAUSES = (0, 10)  # seconds
 LARGEST_SCRIPT_BYTES = 5_000_000
 MOST_CLIPS = 1000
+MOST_CUES = 3000  # a feature film has about half as many
 LARGEST_SEED = 2**63 - 1
 MOST_REQUEST_BYTES = 2_000_000
 MOST_WAITING_REQUESTS = 16

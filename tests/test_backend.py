@@ -21,7 +21,7 @@ from hypothesis import strategies as st
 from glos_core import GlosError, Motion, Sign
 from glos_core.backend.client import Client
 from glos_core.backend.local import LocalBackend
-from glos_core.backend.protocol import encode_motion, read_answer
+from glos_core.backend.protocol import encode_motion, read_answer, read_requests
 from glos_core.backend.server import Backend
 from glos_core.errors import Cancelled
 from glos_core.pipeline.request import PLANNED, Request
@@ -61,6 +61,19 @@ def test_clips_in_one_request_are_as_they_are_alone(backend, generator):
     motions = Client(backend.address, "secret").answer_all(requests, lambda _: None)
     for request, motion in zip(requests, motions, strict=True):
         np.testing.assert_allclose(motion.features(), generator.generate(**vars(request)).features(), atol=1e-4)
+
+
+def test_clips_are_checked_only_as_far_as_the_limit(monkeypatch):
+    checked = []
+    monkeypatch.setattr("glos_core.pipeline.request._check_sign", checked.append)
+    with pytest.raises(GlosError, match="50,000 characters"):
+        read_requests(json.dumps({"signs": [{"gloss": "ME"}] * 5000, "clips": [{}] * 1000}))
+    assert len(checked) <= 20_000
+
+
+def test_a_clip_that_cannot_be_signed_is_named(backend):
+    with pytest.raises(GlosError, match="In clip 2: "):
+        Client(backend.address, "secret").answer_all([Request("Hello"), Request("你好")], lambda _: None)
 
 
 def test_clips_share_the_limit_on_frames_and_are_refused_before_any_is_signed(backend):

@@ -163,7 +163,7 @@ def test_weights_that_are_damaged_but_keep_their_size_are_refused(tmp_path):
         Generator(weights.parent).generate("hello")
 
 
-@pytest.mark.parametrize("key", ["vocabulary", "face_channels", "travel"])
+@pytest.mark.parametrize("key", ["vocabulary", "face_channels", "travel", "rest"])
 def test_a_description_that_lost_an_entry_is_refused(tmp_path, key):
     path = shutil.copytree(BUNDLED_MODEL, tmp_path / "copy") / "model.json"
     content = json.loads(path.read_text())
@@ -236,3 +236,20 @@ def test_a_sentence_that_runs_on_is_cut_after_a_comma_and_loses_nothing(generato
     sentences = generator.gloss("book " * 400 + ", " + "car " * 700)
     assert [{own.name for own in sentence} for sentence in sentences] == [{"BOOK"}, {"CAR"}, {"CAR"}]
     assert sum(map(len, sentences)) == 1100
+
+
+def test_a_sentence_with_no_comma_is_cut_where_a_clause_begins(generator):
+    sentences = generator.gloss("I like books " * 166 + "I do not want cake")
+    assert [own.name for own in sentences[1]] == [own.name for own in generator.gloss("I do not want cake")[0]]
+
+
+def test_a_glossary_that_is_changed_between_calls_is_read_again(generator):
+    glossary = {"zed": "BOOK"}
+    generator.gloss("zed", glossary=glossary)
+    glossary["zed"] = "CAR"
+    assert generator.gloss("zed", glossary=glossary)[0][0].name == "CAR"
+
+
+def test_cues_are_limited(generator):
+    with pytest.raises(GlosError, match="3,001 cues"):
+        generator.generate(cues=[{"text": "go", "start": 0, "end": 1}] * 3001)

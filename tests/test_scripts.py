@@ -52,7 +52,7 @@ def test_faults_in_subtitles_are_placed(text, message):
 
 
 def test_clips_share_the_limit_on_text():
-    with pytest.raises(GlosError, match="60,000 characters"):
+    with pytest.raises(GlosError, match="50,000 characters"):
         script_requests(("book " * 6000 + "\n") * 2, "a.txt", clips=True)
 
 

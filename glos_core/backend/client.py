@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnection
 from urllib.parse import SplitResult, urlsplit
 
-from ..errors import GlosError
+from ..errors import BackendLost, GlosError
 from ..limits import MOST_REQUEST_BYTES
 from ..motion.motion import Motion
 from ..pipeline.request import Request
@@ -62,7 +62,7 @@ class Client:
             try:
                 connection.connect()
             except (OSError, UnicodeError) as error:
-                raise GlosError(
+                raise BackendLost(
                     f"No backend answers at {self.address}: start 'glos serve' there, or mend the address."
                 ) from error
             try:
@@ -72,7 +72,9 @@ class Client:
                 with connection.getresponse() as response:
                     yield response
             except (OSError, HTTPException, ValueError, KeyError) as error:
-                raise GlosError("The backend stopped before it had answered: generate again, or restart it.") from error
+                raise BackendLost(
+                    "The backend stopped before it had answered: generate again, or restart it."
+                ) from error
 
     def _url(self) -> SplitResult:
         try:

@@ -1,5 +1,6 @@
 """A user's glossary: rows of a word or a phrase, then its glosses."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from ..errors import GlosError
@@ -7,6 +8,15 @@ from ..tables import read_rows
 
 GLOSS_TITLES = ("gloss", "glosses")
 WORD_TITLES = ("word", "words", "phrase", "phrases", "word or phrase", "english", "term", "text")
+
+
+class Glossary(dict[str, str]):
+    """A checked copy of a user's, which a script's requests share."""
+
+    def __init__(self, entries: Mapping[str, str]) -> None:
+        if not isinstance(entries, Mapping) or not all(isinstance(own, str) for row in entries.items() for own in row):
+            raise GlosError("The glossary must map words to glosses, both as text.")
+        super().__init__(entries)
 
 
 def read_glossary(path: Path) -> dict[str, str]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from ..errors import GlosError
 from ..model.vocabulary import is_letter
 from ..motion.marks import PHRASE_END, WH, YES_NO
 from ..motion.motion import SPELLING_PREFIX
 from .clauses import asks, asks_wh, split_phrases
+from .glossary import Glossary
 from .glosses import Gloss, Sentence, marked, read_gloss, spelled
 from .grammar import in_asl_order
 from .lexicon import FORMS, PHRASES
@@ -18,6 +20,7 @@ from .tagging import NAME, Word, tag_sentence, word_at
 from .text import split_sentences
 
 LONGEST_SENTENCE = 500  # tokens
+_CLAUSE_OPENERS = ({"and", "but", "because"}, {"i", "we", "he", "she", "they"})  # the surest first
 
 
 class Glosser:
@@ -29,11 +32,12 @@ class Glosser:
         self._phrases = PhraseMatcher(phrases)
         self._glossary: tuple[Mapping[str, str], PhraseMatcher] = {}, PhraseMatcher({})  # the last, as cues share one
 
-    def gloss(self, text: str, glossary: Mapping[str, str] | None = None) -> Iterator[Sentence]:
+    def gloss(self, text: str, glossary: Glossary | None = None) -> Iterator[Sentence]:
         """`glossary` maps a word or a phrase to typed glosses, and overrides the rules."""
-        (last, own), given = self._glossary, dict(glossary or {})
-        if given != last:
-            self._glossary = given, (own := self._glossary_matcher(given))
+        (last, own), given = self._glossary, glossary or Glossary({})
+        if given is not last:
+            own = own if given == last else self._glossary_matcher(given)
+            self._glossary = given, own
         runs = (run for tokens in split_sentences(text) for run in _runs(tokens))
         return (sentence for run in runs if (sentence := self._sentence(run, own)))
 
@@ -95,11 +99,14 @@ class Glosser:
 
 
 def _runs(tokens: list[str]) -> Iterator[list[str]]:
-    """Text that runs on without a full stop is cut, after a comma if it has one."""
+    """Text that runs on without a full stop is cut: after a comma, or else where a clause seems to begin."""
     start = 0
     while len(tokens) - start > LONGEST_SENTENCE:
         end = start + LONGEST_SENTENCE
-        end = next((at for at in range(end, start, -1) if tokens[at - 1] == ","), end)
+        places = range(end, start, -1)
+        commas = (at for at in places if tokens[at - 1] == ",")
+        clauses = (at for openers in _CLAUSE_OPENERS for at in places if tokens[at].lower() in openers)
+        end = next(chain(commas, clauses), end)
         yield tokens[start:end]
         start = end
     yield tokens[start:]

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ..errors import GlosError
-from ..limits import MOST_CHARACTERS
+from ..limits import MOST_CHARACTERS, MOST_CUES
 
 _TIME = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3}))?"
 _TIMING = re.compile(rf"{_TIME}\s*[-–—]+\s*>\s*{_TIME}(?![\d:.,])")
@@ -57,8 +57,9 @@ def read_subtitles(text: str, name: str) -> list[Cue]:
         fresh, shown = spoken[rolls and (len(spoken) > 1 or end - start < 0.1) :], spoken
         if fresh:
             cues.append(Cue(" ".join(fresh), start, end))
-            if (characters := characters + len(cues[-1].text)) > MOST_CHARACTERS:
-                raise GlosError(f"{name} passes {MOST_CHARACTERS:,} characters at line {first + 1}: split it there.")
+            if (characters := characters + len(cues[-1].text)) > MOST_CHARACTERS or len(cues) > MOST_CUES:
+                limit = f"{MOST_CUES:,} cues" if len(cues) > MOST_CUES else f"{MOST_CHARACTERS:,} characters"
+                raise GlosError(f"{name} passes {limit} at line {first + 1}: split it there.")
         elif rolls:
             cues[-1] = replace(cues[-1], end=end)
     if not cues:

@@ -61,7 +61,7 @@ class ModelInfo:
         content = read_versioned_json(folder / DESCRIPTION, "model", VERSION)
         del content["format"], content["version"]
         try:
-            if content.pop("checksum", None) not in (None, _checksum(content)):
+            if "checksum" in content and content.pop("checksum") != _checksum(content):
                 raise damaged(folder)
             config: dict[str, Any] = {
                 name: tuple(own) if isinstance(own, list) else own for name, own in content["config"].items()
@@ -84,10 +84,12 @@ class ModelInfo:
 
 
 def _checksum(content: dict[str, Any]) -> int:
-    """Of what the weights were trained to: with any of it changed, they would sign wrongly."""
+    """Of all that shapes the signing: with any of it changed by accident, the model would sign wrongly."""
     sizes = {name: own for name, own in content["config"].items() if name not in SAMPLING_SETTINGS}
     variants = [(own["gloss"], own["steps"]) for own in content["vocabulary"]]
-    return zlib.crc32(json.dumps([sizes, variants, content["face_channels"]], sort_keys=True).encode())
+    others = [content[key] for key in ("fps", "face_channels", "choices", "travel", "skeleton", "rest")]
+    places = np.array([[*own["enter"], *own["leave"]] for own in content["vocabulary"]], "<f8")  # slow as JSON
+    return zlib.crc32(json.dumps([sizes, variants, others], sort_keys=True).encode() + places.tobytes())
 
 
 def damaged(folder: Path) -> GlosError:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ..errors import GlosError
 from ..language.any_language import language_code, sentences_of
+from ..language.glossary import Glossary
 from ..language.glosser import Glosser
 from ..language.glosses import ANY_SIGN, Sentence, planned_sentences, read_sentences
 from ..language.subtitles import Cue, clock_time
@@ -37,6 +38,15 @@ class _Order:
     request: Request
     plans: list[Plan]
     clock: Clock
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
+    """Begin any refusal with where its cause lies."""
+    try:
+        yield
+    except GlosError as error:
+        raise GlosError(f"{place}{error}") from error
 
 
 class Generator:
@@ -81,9 +91,11 @@ class Generator:
 
     def answer_all(self, requests: Sequence[Request], progress: Progress | None = None) -> list[Motion]:
         """In shared batches. They have one seed."""
-        budget = FrameBudget(self.info.fps)
+        budget, orders = FrameBudget(self.info.fps), []
         with self._loading_networks():
-            orders = [self._order(request, budget) for request in requests]
+            for number, request in enumerate(requests, start=1):
+                with _at(f"In clip {number}: " if len(requests) > 1 and not request.signs else ""):
+                    orders.append(self._order(request, budget))
         budget.settle(requests, [own.clock for own in orders])
         performed = iter(self.perform([plan for own in orders for plan in own.plans], requests[0].seed, progress))
         return [self._finished(joined(list(islice(performed, len(own.plans)))), own) for own in orders]
@@ -162,11 +174,9 @@ class Generator:
     def _schedule(self, request: Request, budget: FrameBudget | None = None) -> Schedule:
         signed = []
         for cue in sorted((Cue(**own) for own in request.cues), key=lambda cue: cue.start):
-            try:
+            with _at(f"In the cue at {clock_time(cue.start)}: "):
                 glosses = [gloss for sentence in self._sentences(request, cue.text, budget) for gloss in sentence]
                 make_plan([glosses] if glosses else [], self.info_for([glosses]))
-            except GlosError as error:
-                raise GlosError(f"In the cue at {clock_time(cue.start)}: {error}") from error
             signed.append((cue, glosses))
         return Schedule([cue for cue, _ in signed], [own for _, own in signed], self.info.fps, request.speed)
 
@@ -186,7 +196,7 @@ class Generator:
             return read_sentences(text, signs)
         if isinstance(self.glosser, TrainedGlosser):
             return self.glosser.gloss(text, signs, request.glossary)
-        return self.glosser.gloss(text, request.glossary)
+        return self.glosser.gloss(text, cast(Glossary, request.glossary))
 
     def _finished(self, motion: Motion, order: _Order) -> Motion:
         request = order.request

@@ -6,7 +6,8 @@ from numbers import Integral, Real
 from typing import Any
 
 from ..errors import GlosError
-from ..limits import FRAME_RATES, LARGEST_SEED, LENGTHS, MOST_CHARACTERS, MOST_FRAMES, PAUSES, SPEEDS
+from ..language.glossary import Glossary
+from ..limits import FRAME_RATES, LARGEST_SEED, LENGTHS, MOST_CHARACTERS, MOST_CUES, MOST_FRAMES, PAUSES, SPEEDS
 from ..motion.marks import MARKS
 
 Record = Mapping[str, Any]
@@ -56,10 +57,10 @@ class Request:
         for name in ("glosses", "face", "invent", "left_handed"):
             if not isinstance(getattr(self, name), bool):
                 raise GlosError(f"'{name}' must be true or false.")
-        if not isinstance(self.glossary, Mapping) or not all(
-            isinstance(cell, str) for entry in self.glossary.items() for cell in entry
-        ):
-            raise GlosError("The glossary must map words to glosses, both as text.")
+        if not isinstance(self.glossary, Glossary):
+            object.__setattr__(self, "glossary", Glossary(self.glossary))
+        if len(self.cues) > MOST_CUES:
+            raise GlosError(f"There are {len(self.cues):,} cues: split them into parts of at most {MOST_CUES:,}.")
         for cue in self.cues:
             _check_cue(cue, MOST_FRAMES / self.fps)
         for sign in self.signs:
@@ -83,6 +84,10 @@ def _check_number(what: str, value: object, limits: tuple[float, float]) -> None
 def _check_cue(cue: Record, latest: float) -> None:
     if set(cue) != {"text", "start", "end"} or not isinstance(cue["text"], str):
         raise GlosError("A cue must have 'text', 'start' and 'end', and nothing else.")
+    if isinstance(cue["end"], int | float) and cue["end"] > latest:
+        raise GlosError(
+            f"The cue '{cue['text'][:20]}' ends past {MOST_FRAMES:,} frames: split the script, or lower the frame rate."
+        )
     _check_number(f"In seconds, the start of the cue '{cue['text'][:20]}'", cue["start"], (0, latest))
     _check_number(f"In seconds, the end of the cue '{cue['text'][:20]}'", cue["end"], (cue["start"], latest))
 

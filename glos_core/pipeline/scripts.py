@@ -7,8 +7,9 @@ from typing import Any
 
 from ..errors import GlosError
 from ..files import read_text
+from ..language.glossary import Glossary
 from ..language.subtitles import Cue, looks_like_subtitles, read_subtitles
-from ..limits import LARGEST_SCRIPT_BYTES, MOST_CHARACTERS, MOST_CLIPS
+from ..limits import LARGEST_SCRIPT_BYTES, MOST_CHARACTERS, MOST_CLIPS, MOST_CUES
 from .request import Request
 
 RISE_SECONDS = 0.6  # before a cue that is a clip of its own
@@ -40,9 +41,13 @@ def clip_requests(contents: Sequence[Mapping[str, Any]], name: str, /, **options
     """Each of `contents` has a Request's fields, in place of those in `options`. They share the limit on text."""
     if len(contents) > MOST_CLIPS:
         raise GlosError(f"{name} would make {len(contents):,} clips: split it into parts of at most {MOST_CLIPS:,}.")
-    requests = [Request(**{**options, **own}) for own in contents]
-    if (characters := sum(len(own.title) for own in requests)) > MOST_CHARACTERS:
-        raise GlosError(f"{name} has {characters:,} characters: split it into parts of at most {MOST_CHARACTERS:,}.")
+    options["glossary"] = Glossary(options.get("glossary", {}))
+    requests, characters, cues = list[Request](), 0, 0
+    for own in contents:
+        requests.append(Request(**{**options, **own}))
+        characters, cues = characters + len(requests[-1].title), cues + len(requests[-1].cues)
+        if characters > MOST_CHARACTERS or cues > MOST_CUES:
+            raise GlosError(f"{name} has over {MOST_CHARACTERS:,} characters or {MOST_CUES:,} cues: split it.")
     return requests
 
 

@@ -81,9 +81,7 @@ class Generator:
     def gloss(self, text: str = "", **options: Any) -> list[Sentence]:
         """The glosses that `generate` would sign, a list for each sentence or cue."""
         request = Request(text, **options)
-        sentences = self._schedule(request).glosses if request.cues else self._sentences(request, request.text)
-        make_plan(sentences, self.info_for(sentences))  # refuses what cannot be signed
-        return list(sentences)
+        return list(self._schedule(request).glosses) if request.cues else self._sentences(request, request.text)
 
     def generate(self, text: str = "", progress: Progress | None = None, **options: Any) -> Motion:
         """`options` are the fields of `Request`. The same request gives the same motion."""
@@ -91,7 +89,7 @@ class Generator:
 
     def answer_all(self, requests: Sequence[Request], progress: Progress | None = None) -> list[Motion]:
         """In shared batches. They have one seed."""
-        budget, orders = FrameBudget(self.info.fps), []
+        budget, orders = FrameBudget(self.info), []
         with self._loading_networks():
             for number, request in enumerate(requests, start=1):
                 with _at(f"In clip {number}: " if len(requests) > 1 and not request.signs else ""):
@@ -176,16 +174,19 @@ class Generator:
         for cue in sorted((Cue(**own) for own in request.cues), key=lambda cue: cue.start):
             with _at(f"In the cue at {clock_time(cue.start)}: "):
                 glosses = [gloss for sentence in self._sentences(request, cue.text, budget) for gloss in sentence]
-                make_plan([glosses] if glosses else [], self.info_for([glosses]))
             signed.append((cue, glosses))
         return Schedule([cue for cue, _ in signed], [own for _, own in signed], self.info.fps, request.speed)
 
     def _sentences(self, request: Request, text: str, budget: FrameBudget | None = None) -> list[Sentence]:
+        """Each is planned on its own, which refuses what cannot be signed."""
         sentences = []
         for sentence in self._glossed(request, text):
+            plan = make_plan([sentence], self.info_for([sentence]))
             if budget:
-                budget.spend(request, make_plan([sentence], self.info_for([sentence])))
+                budget.spend(request, plan)
             sentences.append(sentence)
+        if not sentences:
+            raise GlosError("There is nothing to sign: type a sentence.")
         return sentences
 
     def _glossed(self, request: Request, text: str) -> Iterable[Sentence]:

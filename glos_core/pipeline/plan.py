@@ -29,8 +29,6 @@ class Plan:
 
 def make_plan(sentences: Sequence[Sentence], info: ModelInfo, text: str = "") -> Plan:
     """Each sentence starts and ends at rest, and runs from sign to sign in between."""
-    if not sentences:
-        raise GlosError("There is nothing to sign: type a sentence.")
     vocabulary, stride = info.vocabulary, info.config.frames_per_step
     segments, signs, step = [Segment(REST, REST_STEPS, 0)], [], REST_STEPS
 

@@ -69,6 +69,11 @@ def in_blender(folder: Path, texts: list[str], rig: Path | None) -> None:
         bpy.data.batch_remove(bpy.data.actions)
         bpy.ops.glos.generate(text=text)
 
+    def clips(text: str) -> None:
+        bpy.data.batch_remove(bpy.data.actions)
+        (script := folder / "script.txt").write_text(text.replace(". ", ".\n"), encoding="utf-8")
+        bpy.ops.glos.generate_script(filepath=str(script), clips=True)
+
     def replace_a_sign(_: str) -> None:
         signs = bpy.context.object.animation_data.action.glos.signs
         signs[len(signs) // 2].name = "CAR" if signs[len(signs) // 2].name == "HOUSE" else "HOUSE"
@@ -77,6 +82,8 @@ def in_blender(folder: Path, texts: list[str], rig: Path | None) -> None:
     bpy.ops.extensions.package_install_files(filepath=str(build(folder)), repo="user_default", enable_on_install=True)
     report("Add-on, warm, to a keyed action", generate, texts)
     report("Add-on, replacing one sign", replace_a_sign, texts, generate)
+    report("Add-on, exporting an FBX", lambda _: bpy.ops.glos.export(filepath=str(folder / "x.fbx")), texts, generate)
+    report("Add-on, a clip for each sentence", clips, texts)
     if rig:
         bpy.ops.import_scene.fbx(filepath=str(rig))
         report("Add-on, on another character", generate, texts)
@@ -95,7 +102,9 @@ def main(folder: Path, glos: str, rig: Path | None) -> None:
         subprocess.run([glos, *arguments, text], check=True, capture_output=True, cwd=folder)
 
     report("`glos gloss`", partial(command, ["gloss"]), texts)
-    report("Subtitles to `.npz`", partial(command, ["generate", "-o", "x.npz"]), list(map(as_subtitles, texts)))
+    for suffix in ("npz", "fbx"):
+        arguments = ["generate", "-o", f"x.{suffix}"]
+        report(f"Subtitles to `.{suffix}`", partial(command, arguments), list(map(as_subtitles, texts)))
     for suffix in ("pose", "fbx", "glb", "mp4"):
         arguments = ["generate", "-o", f"x.{suffix}"]
         report(f"`glos {' '.join(arguments)}`", partial(command, arguments), texts[: 2 if suffix == "mp4" else None])

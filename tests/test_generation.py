@@ -253,3 +253,11 @@ def test_a_glossary_that_is_changed_between_calls_is_read_again(generator):
 def test_cues_are_limited(generator):
     with pytest.raises(GlosError, match="3,001 cues"):
         generator.generate(cues=[{"text": "go", "start": 0, "end": 1}] * 3001)
+
+
+@pytest.mark.parametrize("fps", [12, 120])
+def test_retargeting_in_blocks_leaves_no_seam(generator, monkeypatch, fps):
+    whole = generator.generate("MOTHER NAME HOUSE", glosses=True, fps=fps, left_handed=True)
+    monkeypatch.setattr("glos_core.retargeting.retarget.FRAMES_AT_ONCE", 11)
+    in_blocks = generator.generate("MOTHER NAME HOUSE", glosses=True, fps=fps, left_handed=True)
+    np.testing.assert_allclose(in_blocks.rotations, whole.rotations, atol=1e-4)

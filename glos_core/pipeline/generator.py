@@ -103,6 +103,7 @@ class Generator:
         info, conditions = self.info, self._conditioner.conditions(self.runtime, plans)
         known = [known_tokens(plan.signs, plan.frames, info.config) for plan in plans]
         tokens = sample_tokens(self.runtime, info.config, conditions, known, seed, progress or (lambda _: None))
+        del conditions, known  # so that the decoder's output can take their memory
         return [
             Motion.from_features(
                 info.fps,

@@ -59,12 +59,15 @@ def sample_tokens(
 
 def decode(runtime: Runtime, config: ModelConfig, tokens: np.ndarray) -> np.ndarray:
     """(steps, digits) -> (frames, features). Each block is read with as much around it as the decoder can see."""
-    reach, stride, blocks = config.codec_blocks + 1, config.frames_per_step, []
+    reach, stride = config.codec_blocks + 1, config.frames_per_step
     for start in range(0, len(tokens), STEPS_A_BLOCK):
         before = min(start, reach)
         features = runtime.decode(tokens[start - before : start + STEPS_A_BLOCK + reach])
-        blocks.append(features[before * stride : (before + STEPS_A_BLOCK) * stride])
-    return np.concatenate(blocks)
+        if not start:
+            result = np.empty((len(tokens) * stride, features.shape[1]), features.dtype)
+        kept = features[before * stride : (before + STEPS_A_BLOCK) * stride]
+        result[start * stride : (start + STEPS_A_BLOCK) * stride] = kept
+    return result
 
 
 def _windows(lengths: Sequence[int], window: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

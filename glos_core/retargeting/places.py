@@ -8,14 +8,20 @@ import numpy as np
 
 from ..motion.rotations import dot, swing, turned, unit
 from ..motion.skeleton import JOINT, SIDES
-from .body import FRAMES_A_BLOCK, HANDS, POINT, Body
+from .body import HANDS, POINT, Body
 from .hands import keep_handshapes
 from .ties import tie_strengths, weighted
 
 SMOOTHING_SECONDS = 0.035
 PASSES = 3
 LONGEST_REACH = 0.995
+FRAMES_A_BLOCK = 64  # whose ties to the skin stay in the processor's cache
 _FOREARM = np.linspace(0.25, 1, 4)[:, None]  # from the wrist to the elbow
+
+
+def frames_heeded(fps: float) -> int:
+    """How far to either side of a frame its result depends on."""
+    return PASSES * _kernel_reach(SMOOTHING_SECONDS * fps)
 
 
 def keep_places(source: Body, source_turns: np.ndarray, target: Body, turns: np.ndarray, fps: float) -> None:
@@ -112,8 +118,12 @@ def _reach(turns: np.ndarray, places: np.ndarray, side: str, move: np.ndarray) -
     turns[joints[1]] = swing(lower, distance * line - bent) @ carried @ turns[joints[1]]
 
 
+def _kernel_reach(frames: float) -> int:
+    return int(3 * frames) + 1
+
+
 def _smoothed(values: np.ndarray, frames: float) -> np.ndarray:
-    reach = int(3 * frames) + 1
+    reach = _kernel_reach(frames)
     kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / frames) ** 2)
     held = np.pad(values, ((reach, reach), (0, 0)), "edge")
     return np.stack([np.convolve(own, kernel / kernel.sum(), "valid") for own in held.T], 1)

@@ -8,9 +8,10 @@ from ..motion.motion import Motion
 from ..motion.rotations import frame, swing
 from ..motion.skeleton import FINGERS, JOINT, JOINTS, PARENTS, SIDES
 from .body import Body, other_side, rotations_to_turns, turns_to_rotations
-from .places import keep_places
+from .places import frames_heeded, keep_places
 from .skin import signer_with_skin
 
+FRAMES_AT_ONCE = 1024  # so that the memory for working stays flat
 _MIRROR = np.array([1, -1, -1], np.float32)  # of a rotation vector, from left to right
 
 
@@ -19,11 +20,15 @@ def retarget(turns: np.ndarray, source: Body, target: Body, fps: float) -> np.nd
 
     Every bone of the arms and hands points as the source's does. The trunk and the head keep their own posture.
     """
-    result = (turns @ _alignments(source, target)[:, None]).astype(np.float32)
-    _follow_parents(result, target)
-    if source.skin and target.skin:
-        keep_places(source, turns, target, result, fps)
-        _follow_parents(result, target)
+    result, alignments = np.empty(turns.shape, np.float32), _alignments(source, target)[:, None].astype(np.float32)
+    for start in range(0, turns.shape[1], FRAMES_AT_ONCE):
+        before = min(start, frames_heeded(fps))
+        seen = turns[:, start - before : start + FRAMES_AT_ONCE + frames_heeded(fps)]
+        _follow_parents(block := seen @ alignments, target)
+        if source.skin and target.skin:
+            keep_places(source, seen, target, block, fps)
+            _follow_parents(block, target)
+        result[:, start : start + FRAMES_AT_ONCE] = block[:, before : before + FRAMES_AT_ONCE]
     return result
 
 

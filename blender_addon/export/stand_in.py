@@ -259,7 +259,7 @@ def _bases(
 
 
 def _inverted(matrices: np.ndarray) -> np.ndarray:
-    """Affine ones, (frames, 4, 4). It takes a tenth of `linalg.inv`'s time, and a bone scaled to 0 is no fault."""
+    """Affine ones, (frames, 4, 4). This is faster than `linalg.inv`, and a bone scaled to 0 is no fault."""
     x, y, z, place = np.moveaxis(matrices[:, :3], -1, 0)
     rows = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], 1)
     volume = dot(rows[:, 0], x)[..., None]

@@ -36,8 +36,10 @@ def replacing(path: Path) -> Iterator[Path]:
         raise GlosError(f"Cannot write {path} ({error.strerror or error}): choose another place.") from error
 
 
-def claim_folder(folder: Path, own_files: Collection[str], kind: str) -> None:
-    """Create `folder`, or accept one that holds nothing but a `kind`'s own files."""
+@contextmanager
+def claiming_folder(folder: Path, own_files: Collection[str], kind: str) -> Iterator[None]:
+    """Create `folder`, or accept one that holds nothing but a `kind`'s own files. A new one that stays empty goes."""
+    is_new = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         strangers = sorted(p.name for p in folder.iterdir() if p.name not in own_files and not p.name.startswith("."))
@@ -45,13 +47,6 @@ def claim_folder(folder: Path, own_files: Collection[str], kind: str) -> None:
         raise GlosError(f"Cannot make the folder {folder} ({error.strerror}): choose another place.") from error
     if strangers:
         raise GlosError(f"{folder} holds other files, such as {strangers[0]}: give the {kind} a folder of its own.")
-
-
-@contextmanager
-def claiming_folder(folder: Path, own_files: Collection[str], kind: str) -> Iterator[None]:
-    """As `claim_folder`, but a failure leaves no new, empty folder behind."""
-    is_new = not folder.exists()
-    claim_folder(folder, own_files, kind)
     try:
         yield
     finally:

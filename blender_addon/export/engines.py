@@ -14,6 +14,7 @@ from glos_core.errors import GlosError
 from glos_core.export.delivery import Delivery
 from glos_core.export.glb_animation import add_animation
 
+from ..faults import cause_of
 from ..keyframes import scene_fps
 from .fbx_animation import fill_curves
 from .sampling import meanwhile
@@ -91,6 +92,6 @@ def run_exporter(addon: str, export: Callable[..., Any], path: Path, **options: 
         # The glTF exporter adds its own suffix to any other, '.GLB' included.
         export(filepath=str(written := path.with_suffix(path.suffix.lower())), **options)
     except RuntimeError as error:
-        cause = [line for line in str(error).splitlines() if line.strip() and not line.startswith("Location")][-1]
+        cause = cause_of(error)
         raise GlosError(f"Blender could not write {path.name} ({cause}): mend that, and export again.") from error
     written.replace(path)

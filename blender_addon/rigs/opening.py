@@ -12,6 +12,7 @@ from glos_core.errors import GlosError
 from glos_core.export.delivery import Character
 from glos_core.motion.skeleton import FINGERS, SIDES
 
+from ..faults import cause_of
 from .face import face_keys, is_expression
 from .finding import humanoids
 from .mapping import checked_mapping, read_mapping, set_mapping
@@ -33,8 +34,7 @@ def open_character(character: Character) -> bpy.types.Object:
     try:
         mapping = _open(path)
     except (RuntimeError, ValueError, LookupError, TypeError, struct.error) as error:
-        cause = [line.strip() for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
-        raise GlosError(f"Blender cannot open {path.name} ({''.join(cause[-1:])}).") from error
+        raise GlosError(f"Blender cannot open {path.name} ({cause_of(error)}).") from error
     armatures = [own for own in bpy.context.view_layer.objects if own.type == "ARMATURE"]
     if character.armature:
         armatures = [own for own in armatures if own.name == character.armature]

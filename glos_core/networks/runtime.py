@@ -11,13 +11,13 @@ from safetensors.torch import load_file, save
 from ..errors import GlosError
 from ..files import replacing
 from ..model.folder import WEIGHTS, ModelInfo, damaged
+from ..pipeline.runtimes import check_device
 from ..pipeline.track import Track
 from .glos import GLOS
 
 
 def choose_device(name: str) -> torch.device:
-    if name not in ("auto", "cpu", "cuda"):
-        raise GlosError(f"There is no device '{name}': use auto, cpu or cuda.")
+    check_device(name)
     if name == "cuda" and not torch.cuda.is_available():
         raise GlosError("PyTorch finds no CUDA device: use the device 'cpu' or 'auto'.")
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")

@@ -15,10 +15,14 @@ DEVICES = ("auto", "cpu", "cuda")
 LARGE_MODEL_BYTES = 50_000_000  # a smaller one has signed a page on the CPU before CUDA has started
 
 
+def check_device(name: str) -> None:
+    if name not in DEVICES:
+        raise GlosError(f"There is no device '{name}': use auto, cpu or cuda.")
+
+
 def load_runtime(folder: Path, info: ModelInfo, device: str) -> Runtime:
     """ONNX Runtime on the CPU. PyTorch serves for CUDA, and for a model that has no graphs."""
-    if device not in DEVICES:
-        raise GlosError(f"There is no device '{device}': use auto, cpu or cuda.")
+    check_device(device)
     verify_checksums(folder)
     exported = all((folder / f"{name}.onnx").is_file() for name in GRAPHS)
     if exported and device != "cuda" and not (device == "auto" and _gains_from_cuda(folder)):

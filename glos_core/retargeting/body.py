@@ -14,6 +14,7 @@ TIPS = tuple(f"{side}_{finger}_tip" for side in SIDES for finger in FINGERS)
 POINTS = (*JOINTS, *TIPS)
 POINT = {name: number for number, name in enumerate(POINTS)}
 CARRIERS = (*PARENTS, *(JOINT[name.replace("_tip", "3")] for name in TIPS))  # the joint that moves each point
+_REACH = ("right_shoulder", "right_elbow", "right_wrist", "right_middle1")
 # Each hand's 21 points, in MediaPipe's order.
 HANDS = [
     [POINT[f"{side}_wrist"]]
@@ -49,7 +50,7 @@ class Body:
 
     @cached_property
     def reach(self) -> float:
-        return self.length("right_shoulder", "right_elbow", "right_wrist", "right_middle1")
+        return self.length(*_REACH)
 
     @cached_property
     def hand_size(self) -> float:
@@ -87,7 +88,7 @@ def signer_body() -> Body:
 def completed_body(known: Mapping[str, np.ndarray]) -> Body:
     """From some of POINTS, the arms' and the head's among them. A point that is not given continues its chain."""
     signer = signer_body()
-    arm = [known[f"right_{name}"] for name in ("shoulder", "elbow", "wrist", "middle1")]
+    arm = [known[name] for name in _REACH]
     scale = float(np.linalg.norm(np.diff(arm, axis=0), axis=1).sum()) / signer.reach
     points = [known.get("pelvis", known["head"] + scale * (signer["pelvis"] - signer["head"]))]
     for name, carrier in list(zip(POINTS, CARRIERS, strict=True))[1:]:

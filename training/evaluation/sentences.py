@@ -24,7 +24,7 @@ from .distances import POINTS
 from .evaluation import MOST_PICTURED, Evaluation, Figures, Settings, distance_figures
 from .front_view import places
 from .systems import CODEC, MEAN, MODEL, REAL
-from .text_scores import bleu, rouge, word_errors
+from .text_scores import bleu, error_rate, rouge, word_errors
 
 GLOSSER = "text to gloss"
 EPOCHS = 30
@@ -43,7 +43,7 @@ def evaluate_sentences(generator: Generator, corpus: Corpus, settings: Settings)
         predicted = {pair.text: own for pair, own in zip(pairs, glossed, strict=True)}
         meant = [pair.glosses for pair in pairs]
         rows[GLOSSER] = {
-            "wer": _error_rate(glossed, meant),
+            "wer": error_rate(glossed, meant),
             "bleu4": bleu(glossed, meant),
             "rouge": rouge(glossed, meant),
         }
@@ -159,13 +159,9 @@ def _signing_clip(clip: Clip) -> Clip:
 def _back_translated(
     readings: list[tuple[list[str], list[str]]], clips: Sequence[Clip], judge: BackTranslator
 ) -> Figures:
-    figures = {"wer": _error_rate([glosses for glosses, _ in readings], [clip.glosses for clip in clips])}
+    figures = {"wer": error_rate([glosses for glosses, _ in readings], [clip.glosses for clip in clips])}
     texts = [(words, judge.words_in(clip)) for (_, words), clip in zip(readings, clips, strict=True) if clip.text]
     if texts:
         made, meant = zip(*texts, strict=True)
         figures |= {"bleu4": bleu(made, meant), "rouge": rouge(made, meant)}
     return figures
-
-
-def _error_rate(read: Sequence[Sequence[str]], meant: Sequence[Sequence[str]]) -> float:
-    return sum(map(word_errors, read, meant)) / sum(map(len, meant))

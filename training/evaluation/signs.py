@@ -16,7 +16,7 @@ from .fluency import fluent_range, wrist_dynamics
 from .front_view import hands_from_front, per_sign, places, seen_from_front
 from .judges import Judges, read_hands
 from .systems import MODEL, REAL, random_sentences, systems
-from .text_scores import word_errors
+from .text_scores import error_rate
 
 LANDMARKS = "source landmarks"
 EPOCHS = 150
@@ -41,7 +41,8 @@ def evaluate_signs(generator: Generator, corpus: Corpus, settings: Settings) -> 
     if not glosses:
         raise GlosError("The model, the corpus and the recogniser's takes have no gloss in common: check the folders.")
     sentences = random_sentences(glosses, settings.sentence_length, settings.seed)
-    names = [gloss.name for sentence in sentences for gloss in sentence]
+    meant = [[gloss.name for gloss in sentence] for sentence in sentences]
+    names = [name for sentence in meant for name in sentence]
 
     def shares(ranks: np.ndarray) -> Figures:
         return {f"top{count}": float((ranks < count).sum() / len(judged)) for count in (1, 5)}
@@ -53,11 +54,10 @@ def evaluate_signs(generator: Generator, corpus: Corpus, settings: Settings) -> 
         points = [places(motion, skeleton, POINTS) for motion in motions]
         hands, signs[system] = [seen_from_front(own, skeleton) for own in points], per_sign(motions, points)
         ranks[system] = judges.recogniser.ranks(per_sign(motions, hands), names)
-        read = map(judges.transcriber.transcribe, hands)
-        wrong = sum(map(word_errors, read, ([gloss.name for gloss in sentence] for sentence in sentences)))
+        read = [judges.transcriber.transcribe(own) for own in hands]
         rows[system] = (
             shares(ranks[system])
-            | {"wer": wrong / len(names)}
+            | {"wer": error_rate(read, meant)}
             | distance_figures(signs[system], signs[REAL])
             | (_movement(motions, points) if system != REAL else {})  # takes laid end to end have no transitions
         )

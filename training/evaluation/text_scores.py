@@ -24,6 +24,11 @@ def rouge(made: Sequence[Words], meant: Sequence[Words]) -> float:
     return 100 * float(np.mean(scores))
 
 
+def error_rate(read: Sequence[Words], meant: Sequence[Words]) -> float:
+    """Over all the sentences' words."""
+    return sum(map(word_errors, read, meant)) / sum(map(len, meant))
+
+
 def word_errors(read: Words, meant: Words) -> int:
     """Substitutions, insertions and deletions."""
     return _edits(read, meant, substitution=1)

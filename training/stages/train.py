@@ -63,16 +63,12 @@ def train(
             corpus = replace(corpus, clips=[clip for clip in corpus.clips if clip.sentence])
         sentences = {split: _usable_sentences(corpus, split, preset) for split in (TRAIN, DEV)}
         info = _described(corpus, preset, sentences[TRAIN], terms)
-        sentences[DEV] = [clip for clip in sentences[DEV] if all(own in info.vocabulary for own in clip.glosses)]
-        sentences[TRAIN] = [clip for clip in sentences[TRAIN] if all(own in info.vocabulary for own in clip.glosses)]
+        for split, clips in sentences.items():
+            sentences[split] = [clip for clip in clips if all(own in info.vocabulary for own in clip.glosses)]
         borrowed = _borrowed_codec(info, codec_from) if codec_from else None
         runs = team.lead(lambda: _fingerprints(corpus, preset, (team.size, codec_from and codec_from.resolve())))
         run = Run(team, checkpoints.Checkpoints(folder, runs), folder / LOGS, preset.seed, preset.mixed_precision)
-        if info.has_glosser and not run.checkpoints.read("embeddings"):
-            from .glosser import check_model
-
-            team.lead(lambda: check_model(preset.glosser.model))  # now, and not after hours of the other stages
-        team.lead(lambda: _embed(info, sentences, preset.text_encoder, run))
+        team.lead(lambda: _embed(info, sentences, preset, run))
         embedded = run.checkpoints.read("embeddings")
         if not team.agrees(bool(embedded)) or not embedded:
             raise GlosError(f"Every machine must see the same {folder}: put it on a shared disk.")
@@ -164,12 +160,16 @@ def _fingerprints(corpus: Corpus, preset: Preset, setting: object) -> dict[str, 
     return fingerprints
 
 
-def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], name: str, run: Run) -> None:
+def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], preset: Preset, run: Run) -> None:
     if run.checkpoints.read("embeddings"):
         return
     from glos_core.networks.text_encoder import TextEncoder  # slow to import, and a resumed run does not need it
 
-    encoder = TextEncoder(name, info.spoken_language, run.team.device)
+    if info.has_glosser:
+        from .glosser import check_model
+
+        check_model(preset.glosser.model)  # now, and not after hours of the other stages
+    encoder = TextEncoder(preset.text_encoder, info.spoken_language, run.team.device)
     embedded: dict[str, Tensor] = {"glosses": encoder.embed([as_words([own]) for own in info.vocabulary.trained])}
     for split, clips in sentences.items():
         if clips and info.config.is_sentence_level:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -100,6 +101,13 @@ def test_a_stage_that_diverged_is_repeated_without_those_before_it(tmp_path, sen
     train(sentence_corpus, tmp_path, short)
     assert max(own.stat().st_mtime_ns for own in (tmp_path / "logs" / "codec").iterdir()) <= saved
     assert weights(tmp_path) == weights(unbroken)
+
+
+def test_a_damaged_codec_is_not_borrowed(tmp_path, sentence_corpus, short, unbroken):
+    stored = shutil.copytree(unbroken, tmp_path / "lender") / "weights.safetensors"
+    stored.write_bytes(stored.read_bytes()[:-100] + b"\x01" * 100)
+    with pytest.raises(GlosError, match="damaged"):
+        train(sentence_corpus, tmp_path / "model", short, codec_from=stored.parent)
 
 
 def test_logs_and_the_record(unbroken):

@@ -12,7 +12,7 @@ from glos_core.errors import GlosError
 from glos_core.files import claiming_folder, replacing, write_json
 from glos_core.language.any_language import language_code
 from glos_core.language.glosses import as_words
-from glos_core.model.checksums import CHECKSUMS
+from glos_core.model.checksums import CHECKSUMS, verify_checksums
 from glos_core.model.config import LEARNED, SENTENCE_TEXT
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, GRAPHS, WEIGHTS, ModelInfo
 from glos_core.motion.motion import Sign
@@ -185,6 +185,7 @@ def _borrowed_codec(info: ModelInfo, folder: Path) -> dict[str, Tensor]:
     )
     if ours != others:
         raise GlosError(f"The codec in {folder} has other sizes, or is for another corpus: leave out --codec-from.")
+    verify_checksums(folder)
     return load_networks(folder, theirs).codec.state_dict()
 
 

@@ -186,6 +186,20 @@ def test_a_local_backend_that_dies_is_reported_and_started_again():
         local.stop()
 
 
+def test_two_local_backends_run_at_once_and_stop_apart():
+    one, other = LocalBackend(), LocalBackend()
+    try:
+        first, second = one.client(SERVE), other.client(SERVE)
+        assert first.generate(Request("hello")).signs
+        with pytest.raises(GlosError, match="refused the token"):
+            Client(second.address, first.token).generate(Request("hello"))
+        one.stop()
+        assert second.generate(Request("hello")).signs
+    finally:
+        one.stop()
+        other.stop()
+
+
 def test_a_refusal_reaches_a_client_that_is_still_sending(backend):
     assert ask(backend, "POST", "/v1/generate", b" " * 10_000_000, Authorization="Bearer secret")[0] == 413
 

@@ -15,7 +15,7 @@ from ..export.delivery import ENGINES, FORMATS, RENDERERS, RIG_FORMATS
 from .training_options import add_training_commands
 
 SHORT_COMMANDS = ("generate", "gloss")
-SIGNING, TRAINING = "glos_core.cli.commands", "glos_training.commands"
+SIGNING, SERVING, TRAINING = "glos_core.cli.commands", "glos_core.cli.serve", "glos_training.commands"
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -33,7 +33,12 @@ def build_parser() -> argparse.ArgumentParser:
     device.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     source = text.add_mutually_exclusive_group(required=True)
     source.add_argument("text", nargs="?", metavar="TEXT", help="one or more sentences")
-    source.add_argument("--input", type=Path, metavar="FILE", help="a .txt, .srt or .vtt script, or a .json timeline")
+    source.add_argument(
+        "--input",
+        type=Path,
+        metavar="FILE",
+        help="plain text, Markdown, subtitles (.srt, .vtt, .ass, .ttml), or a .json timeline",
+    )
     text.add_argument("--glosses", action="store_true", help="the text is glosses, such as 'MY NAME fs-ANA'")
     text.add_argument("--glossary", type=Path, metavar="FILE.csv", help="your own glosses for words and phrases")
     text.add_argument("--invent", action="store_true", help="guess signs for unseen glosses, as the paper's model does")
@@ -61,7 +66,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     command(SIGNING, "gloss", "Print one line of glosses for each sentence.", text, model)
 
-    serve = command(SIGNING, "serve", "Run the backend that the Blender add-on talks to.", model, device)
+    serve = command(SERVING, "serve", "Run the backend that the Blender add-on talks to.", model, device)
     serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
     serve.add_argument("--port", type=int, default=DEFAULT_PORT, help=f"default: {DEFAULT_PORT}; 0 picks a free one")
     serve.add_argument("--until-input-closes", action="store_true", help="stop when standard input does")

@@ -1,0 +1,32 @@
+"""`glos serve`."""
+
+import os
+import sys
+import threading
+from argparse import Namespace
+
+from ..backend.protocol import READY, is_sendable
+from ..backend.server import Backend
+from ..backend.token import server_token
+from ..errors import GlosError
+from ..pipeline.generator import Generator
+
+
+def serve(options: Namespace) -> None:
+    token, source = (sys.stdin.readline().strip(), "standard input") if options.token_from_input else server_token()
+    if not is_sendable(token):
+        raise GlosError(f"The token in {source} must be one line of ASCII: change it.")
+    if options.until_input_closes:
+        threading.Thread(target=_exit_when_input_closes, daemon=True).start()
+    generator = Generator(options.model, options.device)
+    with Backend(generator, token, options.host, options.port) as backend:
+        generator.load()  # now, so that the first request is as quick as the rest
+        print(f"Clients need the token in {source}", file=sys.stderr)
+        print(READY + backend.address, flush=True)
+        backend.serve_forever()
+
+
+def _exit_when_input_closes() -> None:
+    while os.read(sys.stdin.fileno(), 1024):
+        pass
+    os._exit(0)

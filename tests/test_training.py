@@ -9,11 +9,11 @@ from safetensors.torch import load_file
 from glos_core import Generator, GlosError
 from glos_core.cli.main import main
 from glos_core.language.glosses import Gloss
+from glos_core.model.track import build_track
 from glos_core.motion.skeleton import JOINTS, finger_joints
 from glos_core.networks.denoiser import Denoiser
 from glos_core.networks.runtime import TorchRuntime
 from glos_core.pipeline.plan import make_plan
-from glos_core.pipeline.track import build_track
 from glos_training.evaluation.distances import POINTS, dtw_jpe
 from glos_training.evaluation.front_view import places
 from glos_training.running.presets import PRESETS

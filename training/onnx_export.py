@@ -18,9 +18,9 @@ from glos_core.files import replacing
 from glos_core.model.checksums import write_checksums
 from glos_core.model.config import PARTS
 from glos_core.model.folder import WEIGHTS, ModelInfo
+from glos_core.model.track import PHASE_FEATURES
 from glos_core.networks.glos import GLOS
 from glos_core.networks.runtime import load_networks, save_networks
-from glos_core.pipeline.track import PHASE_FEATURES
 
 OPSET = 18
 Inputs = dict[str, tuple[Tensor, tuple[str, ...]]]  # an example, and the names of its leading axes that vary

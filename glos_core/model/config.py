@@ -2,13 +2,9 @@
 
 from dataclasses import dataclass
 
+from .condition_kinds import CONDITION_KINDS, LEARNED, ConditionKind
+
 PARTS = ("body", "left_hand", "right_hand", "face")
-LEARNED, REPEATED, SENTENCE_GLOSSES, SENTENCE_TEXT = CONDITIONS = (
-    "learned",
-    "repeated",
-    "sentence-glosses",
-    "sentence-text",
-)
 TAC, LINEAR, CROSS_ATTENTION = FUSIONS = ("tac", "linear", "cross-attention")
 BODY_TO_HANDS, HANDS_TO_BODY, BODY_TO_FACE = FLOWS = ("body-to-hands", "hands-to-body", "body-to-face")
 
@@ -28,7 +24,7 @@ class ModelConfig:
     codec_blocks: int = 2
     text_width: int = 384
     learned_width: int = 72
-    condition: str = LEARNED
+    condition: str = LEARNED.name
     fusion: str = TAC
     ipa: tuple[str, ...] = (BODY_TO_HANDS, HANDS_TO_BODY)
     feed_forward: bool = True
@@ -44,7 +40,7 @@ class ModelConfig:
     temperature: float = 0.2
 
     def __post_init__(self) -> None:
-        for name, allowed in (("condition", CONDITIONS), ("fusion", FUSIONS)):
+        for name, allowed in (("condition", tuple(CONDITION_KINDS)), ("fusion", FUSIONS)):
             if getattr(self, name) not in allowed:
                 raise ValueError(f"{name} must be one of {', '.join(allowed)}")
         sizes = [value for value in vars(self).values() if type(value) is int]
@@ -58,7 +54,7 @@ class ModelConfig:
             "replace_rate must be below 1": self.replace_rate < 1,
             "sampling_steps cannot exceed diffusion_steps": self.sampling_steps <= self.diffusion_steps,
             "a sentence-level condition or cross-attention needs whole_sentences": self.whole_sentences
-            or not (self.is_sentence_level or self.fusion == CROSS_ATTENTION),
+            or not (self.condition_kind.embeds_sentences or self.fusion == CROSS_ATTENTION),
         }
         if broken := next((rule for rule, holds in rules.items() if not holds), None):
             raise ValueError(broken)
@@ -73,5 +69,5 @@ class ModelConfig:
         return max(self.codes, default=self.levels)
 
     @property
-    def is_sentence_level(self) -> bool:
-        return self.condition in (SENTENCE_GLOSSES, SENTENCE_TEXT)
+    def condition_kind(self) -> ConditionKind:
+        return CONDITION_KINDS[self.condition]

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ..model.config import ModelConfig
-from ..pipeline.track import PHASE_FEATURES
+from ..model.track import PHASE_FEATURES
 
 TEXT_FEATURES = 16
 

@@ -3,7 +3,6 @@
 import torch
 from torch import Tensor, nn
 
-from ..model.config import LEARNED
 from ..model.folder import ModelInfo
 from .condition import GlossLevelCondition, LearnedCondition
 from .denoiser import Denoiser
@@ -19,7 +18,7 @@ class GLOS(nn.Module):
         glosses, knots = len(info.vocabulary.trained), info.vocabulary.knots
         self.condition = (
             LearnedCondition(config, glosses, knots)
-            if config.condition == LEARNED
+            if config.condition_kind.has_sign_vectors
             else GlossLevelCondition(config, glosses)
         )
         self.denoiser = Denoiser(config)

@@ -10,9 +10,9 @@ from safetensors.torch import load_file, save
 
 from ..errors import GlosError
 from ..files import replacing
+from ..model.devices import check_device
 from ..model.folder import WEIGHTS, ModelInfo, damaged
-from ..pipeline.runtimes import check_device
-from ..pipeline.track import Track
+from ..model.track import Track
 from .glos import GLOS
 
 

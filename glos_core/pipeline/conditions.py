@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -9,46 +10,48 @@ import numpy as np
 from ..errors import GlosError
 from ..language.any_language import normalised
 from ..language.glosses import as_words
-from ..model.config import SENTENCE_TEXT
 from ..model.folder import ModelInfo
+from ..model.track import Track, build_track
 from .plan import Plan
 from .sampling import STEPS_A_BLOCK, Runtime
-from .track import Track, build_track
 
 
-def sentence_to_embed(info: ModelInfo, text: str, glosses: Sequence[str]) -> str:
-    """What a sentence-level condition gives the text encoder."""
-    return normalised(text, info.spoken_language) if info.config.condition == SENTENCE_TEXT else as_words(glosses)
+def sentence_texts(info: ModelInfo, text: str, glosses: Sequence[str]) -> list[str]:
+    """What the model's kind of condition gives the text encoder for a sentence as a whole. It may be nothing."""
+    return info.config.condition_kind.sentence_texts(normalised(text, info.spoken_language), as_words(glosses))
 
 
 def _in_blocks(runtime: Runtime, track: Track, novel: np.ndarray) -> np.ndarray:
     starts = range(0, len(track.knots), STEPS_A_BLOCK)
-    return np.concatenate(
-        [runtime.condition(Track(*(own[at : at + STEPS_A_BLOCK] for own in track)), novel) for at in starts]
-    )
+    blocks = (Track(*(field[start : start + STEPS_A_BLOCK] for field in track)) for start in starts)
+    return np.concatenate([runtime.condition(block, novel) for block in blocks])
 
 
 class Conditioner:
-    """The text encoder is loaded only for what the model has no stored embedding of."""
+    """Makes each plan's condition. The text encoder is loaded only for what the model has no stored embedding of."""
 
     def __init__(self, info: ModelInfo, device: str) -> None:
         self.info, self.device = info, device
 
     def conditions(self, runtime: Runtime, plans: Sequence[Plan]) -> list[np.ndarray]:
         """For each plan, (steps, width)."""
-        stored = len(self.info.vocabulary.trained)
-        tracks = [build_track(plan.vocabulary, plan.segments) for plan in plans]
-        if self.info.config.is_sentence_level:
-            texts = [[sentence_to_embed(self.info, plan.text, [own.gloss for own in plan.signs])] for plan in plans]
-            tracks = [track.all_of(stored) for track in tracks]
-        else:
-            texts = [[as_words([gloss]) for gloss in list(plan.vocabulary.trained)[stored:]] for plan in plans]
-        row = {text: row for row, text in enumerate(dict.fromkeys(text for own in texts for text in own))}
-        table = self._encoder.embed(list(row)).numpy() if row else np.zeros((0, self.info.config.text_width), "f4")
-        return [
-            _in_blocks(runtime, track, table[[row[text] for text in own]])
-            for track, own in zip(tracks, texts, strict=True)
-        ]
+        config, stored_rows = self.info.config, len(self.info.vocabulary.trained)
+        plan_texts = [self._novel_texts(plan) for plan in plans]
+        row_of = {text: row for row, text in enumerate(dict.fromkeys(chain.from_iterable(plan_texts)))}
+        embeddings = self._encoder.embed(list(row_of)).numpy() if row_of else np.zeros((0, config.text_width), "f4")
+        conditions = []
+        for plan, texts in zip(plans, plan_texts, strict=True):
+            track = config.condition_kind.sentence_track(build_track(plan.vocabulary, plan.segments), stored_rows)
+            conditions.append(_in_blocks(runtime, track, embeddings[[row_of[text] for text in texts]]))
+        return conditions
+
+    def _novel_texts(self, plan: Plan) -> list[str]:
+        """The texts whose embeddings follow the stored ones: the plan's sentence, or else its invented glosses."""
+        if not self.info.config.condition_kind.needs_text_encoder:
+            return []
+        invented = list(plan.vocabulary.trained)[len(self.info.vocabulary.trained) :]
+        sentence = sentence_texts(self.info, plan.text, [sign.gloss for sign in plan.signs])
+        return sentence or [as_words([gloss]) for gloss in invented]
 
     @cached_property
     def _encoder(self) -> Any:

@@ -16,7 +16,6 @@ from ..language.glosser import Glosser
 from ..language.glosses import ANY_SIGN, Sentence, planned_sentences, read_sentences
 from ..language.subtitles import Cue, clock_time
 from ..language.trained import TrainedGlosser
-from ..model.config import LEARNED, SENTENCE_TEXT
 from ..model.folder import BUNDLED_MODEL, GLOSSER, ModelInfo
 from ..motion.motion import SPELLING_PREFIX, Motion, Sign, joined
 from ..retargeting.retarget import left_handed
@@ -118,7 +117,7 @@ class Generator:
         """With a variant for each gloss that is neither known nor spelled, and so is to be invented."""
         names = dict.fromkeys(gloss.name for sentence in sentences for gloss in sentence)
         unseen = [name for name in names if name not in self.info.vocabulary and not name.startswith(SPELLING_PREFIX)]
-        if unseen and self.info.config.condition == LEARNED:
+        if unseen and not self.info.config.condition_kind.can_invent:
             raise GlosError(f"Only a model with the paper's condition can invent a sign for {unseen[0]}: spell it.")
         return replace(self.info, vocabulary=self.info.vocabulary.with_average_signs(unseen)) if unseen else self.info
 
@@ -148,7 +147,7 @@ class Generator:
                 loader.join()
 
     def _order(self, request: Request, budget: FrameBudget) -> _Order:
-        if self.info.config.condition == SENTENCE_TEXT:
+        if self.info.config.condition_kind.needs_text:
             if request.glosses or not request.text:
                 raise GlosError("This model is conditioned on a sentence's text, and signs plain text only.")
             texts = sentences_of(request.text) or [request.text]

@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
 from ..model.folder import GRAPHS, WEIGHTS, damaged
-from .track import Track
+from ..model.track import Track
 
 MOST_THREADS = 8
 

@@ -7,10 +7,10 @@ from itertools import accumulate
 from ..errors import GlosError
 from ..language.glosses import Gloss, Sentence
 from ..model.folder import ModelInfo
+from ..model.track import Segment
 from ..model.vocabulary import DIGIT_SIGNS, REST, Vocabulary, is_letter
 from ..motion.marks import PHRASE_END
 from ..motion.motion import SPELLING_PREFIX, Sign
-from .track import Segment
 
 REST_STEPS = 2
 LAST_LETTER_HOLD = 1  # more steps, which show where a spelled word ends

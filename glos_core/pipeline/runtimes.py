@@ -8,16 +8,11 @@ from pathlib import Path
 
 from ..errors import GlosError
 from ..model.checksums import verify_checksums
+from ..model.devices import check_device
 from ..model.folder import GRAPHS, WEIGHTS, ModelInfo
 from .sampling import Runtime
 
-DEVICES = ("auto", "cpu", "cuda")
 LARGE_MODEL_BYTES = 50_000_000  # a smaller one has signed a page on the CPU before CUDA has started
-
-
-def check_device(name: str) -> None:
-    if name not in DEVICES:
-        raise GlosError(f"There is no device '{name}': use auto, cpu or cuda.")
 
 
 def load_runtime(folder: Path, info: ModelInfo, device: str) -> Runtime:

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from ..model.config import PARTS, ModelConfig
-from .track import Track
+from ..model.track import Track
 
 Progress = Callable[[float], None]  # told the share that is done; may raise Cancelled
 STEPS_A_BLOCK = 1024  # that the condition and the decoder take at once, so that their memory stays flat

@@ -10,7 +10,6 @@ import torch
 from glos_core.errors import GlosError
 from glos_core.language.glosses import Gloss, Sentence
 from glos_core.language.trained import TrainedGlosser
-from glos_core.model.config import SENTENCE_TEXT
 from glos_core.motion.motion import Motion
 from glos_core.networks.runtime import choose_device, load_networks
 from glos_core.pipeline.generator import Generator
@@ -48,7 +47,7 @@ def evaluate_sentences(generator: Generator, corpus: Corpus, settings: Settings)
             "rouge": rouge(glossed, meant),
         }
         notes.append(f"'{GLOSSER}' compares the glosser's glosses with those of {len(pairs)} {split} sentences.")
-    if settings.glosses == "predicted" or generator.info.config.condition == SENTENCE_TEXT:
+    if settings.glosses == "predicted" or generator.info.config.condition_kind.needs_text:
         clips = [clip for clip in clips if clip.text]
     if not clips:
         if not rows:

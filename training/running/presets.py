@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field
 
-from glos_core.model.config import REPEATED, ModelConfig
+from glos_core.model.condition_kinds import REPEATED
+from glos_core.model.config import ModelConfig
 
 FROM_SCRATCH = "scratch"  # in place of a pretrained model's name
 MBART = "facebook/mbart-large-cc25"
@@ -77,7 +78,7 @@ PRESETS = {
             codes=(96, 192, 192, 96),
             codec_width=512,
             codec_blocks=3,
-            condition=REPEATED,
+            condition=REPEATED.name,
             feed_forward=False,
             width=512,
             layers=14,

@@ -9,9 +9,9 @@ import torch
 from torch import Tensor
 
 from glos_core.model.folder import ModelInfo
+from glos_core.model.track import Segment, build_track
 from glos_core.model.vocabulary import REST
 from glos_core.pipeline.plan import REST_STEPS
-from glos_core.pipeline.track import Segment, build_track
 
 from ..corpus.store import Clip
 from .composer import Composer
@@ -83,8 +83,7 @@ class Batches:
             else:
                 signing = self._composed(int(random.integers(2, window * 2 // 3)), random, REST_STEPS)
             track = build_track(self.info.vocabulary, signing.segments)
-            if self.embeddings is not None:
-                track = track.all_of(len(self.info.vocabulary.trained) + row)
+            track = self.info.config.condition_kind.sentence_track(track, len(self.info.vocabulary.trained) + row)
             start = int(random.integers(max(len(track.knots) - window, 0) + 1))
             fields = [signing.features.reshape(len(track.knots), self.composer.stride, -1), *track]
             rows.append([own[start : start + window] for own in fields])

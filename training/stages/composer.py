@@ -7,10 +7,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from glos_core.model.folder import ModelInfo
+from glos_core.model.track import Segment, is_repeat
 from glos_core.model.vocabulary import REST, is_letter
 from glos_core.motion.motion import sample
 from glos_core.motion.skeleton import JOINT, SIDES, finger_joints
-from glos_core.pipeline.track import Segment, is_repeat
 
 FINGER_COLUMNS = [3 * JOINT[name] + axis for side in SIDES for name in finger_joints(side) for axis in range(3)]
 ELBOW_COLUMNS = [3 * JOINT[f"{side}_elbow"] + axis for side in SIDES for axis in range(3)]

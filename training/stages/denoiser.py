@@ -7,9 +7,9 @@ import torch
 from torch import Tensor, nn
 
 from glos_core.model.config import PARTS
+from glos_core.model.track import Segment
 from glos_core.networks.condition import LearnedCondition
 from glos_core.networks.glos import GLOS
-from glos_core.pipeline.track import Segment
 
 from ..precision import full_precision
 from ..running.loop import Losses, Stage, mean_figures

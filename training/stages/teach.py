@@ -15,15 +15,14 @@ import torch
 from glos_core.errors import GlosError
 from glos_core.files import claiming_folder, read_text, replacing
 from glos_core.model.checksums import verify_checksums
-from glos_core.model.config import LEARNED
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
+from glos_core.model.track import Segment
 from glos_core.motion.motion import Motion
 from glos_core.networks.condition import LearnedCondition
 from glos_core.networks.glos import GLOS
 from glos_core.networks.runtime import load_networks
 from glos_core.pipeline.generator import Generator
 from glos_core.pipeline.plan import plan_of_variants
-from glos_core.pipeline.track import Segment
 
 from ..corpus.prepare import Options, prepare
 from ..corpus.store import TRAIN
@@ -49,7 +48,7 @@ def teach(
 ) -> tuple[list[str], dict[str, str]]:
     """Returns the glosses that were taught, and the takes that were skipped, each with its reason."""
     old = generator.info
-    if old.config.condition != LEARNED:
+    if not old.config.condition_kind.can_be_taught:
         raise GlosError("A model with the paper's condition cannot be taught: add the takes to its corpus, and train.")
     if len(entries) > MOST_TAKES:
         raise GlosError(

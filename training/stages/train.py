@@ -13,12 +13,11 @@ from glos_core.files import claiming_folder, replacing, write_json
 from glos_core.language.any_language import language_code
 from glos_core.language.glosses import as_words
 from glos_core.model.checksums import CHECKSUMS, verify_checksums
-from glos_core.model.config import LEARNED, SENTENCE_TEXT
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, GRAPHS, WEIGHTS, ModelInfo
 from glos_core.motion.motion import Sign
 from glos_core.networks.glos import GLOS
 from glos_core.networks.runtime import load_networks
-from glos_core.pipeline.conditions import sentence_to_embed
+from glos_core.pipeline.conditions import sentence_texts
 
 from ..corpus.store import DEV, TRAIN, Clip, Corpus
 from ..onnx_export import save_with_graphs
@@ -59,7 +58,7 @@ def train(
     with joined(device) as team, claiming_folder(folder, MODEL_FILES, "model"):
         if (folder / DESCRIPTION).exists():
             raise GlosError(f"{folder} already holds a finished model: choose another folder, or delete that one.")
-        if preset.model.is_sentence_level:  # which learns nothing from a take, and so must not claim its sign
+        if not preset.model.condition_kind.learns_from_takes:  # so it must not claim their signs
             corpus = replace(corpus, clips=[clip for clip in corpus.clips if clip.sentence])
         sentences = {split: _usable_sentences(corpus, split, preset) for split in (TRAIN, DEV)}
         info = _described(corpus, preset, sentences[TRAIN], terms)
@@ -106,7 +105,7 @@ def _usable_sentences(corpus: Corpus, split: str, preset: Preset) -> list[Clip]:
                 pieces.append([])
             pieces[-1].append(sign)
         usable += [clip] if len(pieces) == 1 else [replace(clip, signs=tuple(own), text="") for own in pieces]
-    return [clip for clip in usable if clip.text or preset.model.condition != SENTENCE_TEXT]
+    return [clip for clip in usable if clip.text or not preset.model.condition_kind.needs_text]
 
 
 def _described(corpus: Corpus, preset: Preset, sentences: list[Clip], terms: str) -> ModelInfo:
@@ -119,7 +118,7 @@ def _described(corpus: Corpus, preset: Preset, sentences: list[Clip], terms: str
     by_rules = len(corpus.takes()) > len(corpus.translations()) and language_code(corpus.spoken_language) in ("", "en")
     encoder = Path(preset.text_encoder)
     # Only the paper's conditions need the encoder again, so only they keep the path of a local one.
-    local_name = encoder.name if preset.model.condition == LEARNED else str(encoder.resolve())
+    local_name = str(encoder.resolve()) if preset.model.condition_kind.needs_text_encoder else encoder.name
     return ModelInfo(
         preset.model,
         corpus_vocabulary(corpus, preset.model, sentences),
@@ -172,8 +171,8 @@ def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], preset: Preset, ru
     encoder = TextEncoder(preset.text_encoder, info.spoken_language, run.team.device)
     embedded: dict[str, Tensor] = {"glosses": encoder.embed([as_words([own]) for own in info.vocabulary.trained])}
     for split, clips in sentences.items():
-        if clips and info.config.is_sentence_level:
-            embedded[split] = encoder.embed([sentence_to_embed(info, clip.text, clip.glosses) for clip in clips])
+        if texts := [text for clip in clips for text in sentence_texts(info, clip.text, clip.glosses)]:
+            embedded[split] = encoder.embed(texts)
     run.checkpoints.write("embeddings", **embedded)
 
 

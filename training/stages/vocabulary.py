@@ -7,11 +7,11 @@ from itertools import pairwise
 import numpy as np
 import torch
 
-from glos_core.model.config import LEARNED, ModelConfig
+from glos_core.model.config import ModelConfig
+from glos_core.model.track import Segment
 from glos_core.model.vocabulary import USUAL_STEP_RATE, USUAL_TRAVEL, Travel, Variant, Vocabulary, wrist_travel
 from glos_core.motion.motion import ROTATION_FEATURES, Sign
 from glos_core.motion.skeleton import Skeleton
-from glos_core.pipeline.track import Segment
 
 from ..corpus.store import Clip, Corpus
 from ..kinematics import Kinematics
@@ -22,7 +22,7 @@ Use = tuple[Clip, Sign]
 
 def spans_of(clip: Clip, config: ModelConfig) -> list[Sign]:
     """With the paper's conditions, transitions lie inside the glosses: two neighbours share the gap between them."""
-    if config.condition == LEARNED:
+    if config.condition_kind.has_transitions:
         return list(clip.signs)
     borders = [clip.signs[0].start, *((a.end + b.start) // 2 for a, b in pairwise(clip.signs)), clip.signs[-1].end]
     return [

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..model.vocabulary import REST, Vocabulary
+from .vocabulary import REST, Vocabulary
 
 PHASE_FEATURES = 6
 

@@ -1,5 +1,6 @@
 """GLOS: text to 3D sign language. docs/api.md describes these names."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -11,7 +12,10 @@ if TYPE_CHECKING:
 
 __all__ = ["Generator", "GlosError", "Motion", "Sign", "save"]
 
-# Imported at first use: Blender loads this package too, and has neither the tagger nor PyTorch.
+# ONNX Runtime starts its telemetry as it is imported, unless this is set. Every entry point loads this file first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
+# The public names are imported at first use, because Blender loads this package and needs none of the networks.
 _MODULES = {
     "Generator": ".pipeline.generator",
     "GlosError": ".errors",

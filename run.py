@@ -39,11 +39,20 @@ def call(*command: object, cwd: Path | None = None, quiet: bool = False) -> None
         raise SystemExit(status)
 
 
+def hand_over(executable: Path, arguments: list[str]) -> None:
+    """Become `executable`, so that a signal to this process reaches it. Windows can only run it as a child."""
+    if os.name == "nt":
+        call(executable, *arguments)
+    else:
+        os.execv(executable, [str(executable), *arguments])
+
+
 def program(environment: Path, name: str) -> Path:
     return environment / "Scripts" / f"{name}.exe" if os.name == "nt" else environment / "bin" / name
 
 
 def suitable_python(versions: tuple[str, ...]) -> str | None:
+    """Find a working Python of one of `versions`, and prefer the one that runs this."""
     if "{}.{}".format(*sys.version_info) in versions:
         return sys.executable
     found = filter(None, (shutil.which(f"python{version}") for version in versions))
@@ -51,7 +60,7 @@ def suitable_python(versions: tuple[str, ...]) -> str | None:
 
 
 def install(environment: Path, python: str, *requirements: str) -> None:
-    """Once for each set of requirements and each pyproject.toml."""
+    """Install `requirements` in a virtual environment, unless that was done with the same pyproject.toml."""
     wanted = repr((requirements, str(ROOT))).encode() + (ROOT / "pyproject.toml").read_bytes()
     stamp = environment / f"installed-{hashlib.sha256(wanted).hexdigest()[:12]}"
     if not stamp.exists():
@@ -63,7 +72,7 @@ def install(environment: Path, python: str, *requirements: str) -> None:
 
 
 def install_system_packages(packages: list[str]) -> None:
-    """As root on Debian or Ubuntu, which is to say in a container. A desktop has the libraries already."""
+    """Install missing Debian or Ubuntu packages if this runs as root, as in a container. Otherwise name them."""
     if not shutil.which("apt-get") or not subprocess.run(["dpkg", "-s", *packages], capture_output=True).returncode:
         return
     if os.geteuid() == 0:
@@ -74,17 +83,17 @@ def install_system_packages(packages: list[str]) -> None:
 
 
 def set_up(*extras: str) -> Path:
+    """Install GLOS in .venv with Blender's module and `extras`, and return that folder."""
     python = suitable_python(BPY_PYTHONS) or sys.executable
     if python == sys.executable and sys.version_info[:2] < (3, 11):
         raise SystemExit("GLOS needs Python 3.11 or later: install 3.11 or 3.13, and run this with it.")
-    install(
-        ROOT / ".venv", python, *[TESTED_TORCH] * bool(extras), "--editable", f".[{','.join(('blender', *extras))}]"
-    )
+    torch = [TESTED_TORCH] if extras else []
+    install(ROOT / ".venv", python, *torch, "--editable", f".[{','.join(('blender', *extras))}]")
     return ROOT / ".venv"
 
 
 def test(pytest_arguments: list[str]) -> None:
-    """The add-on is tested in Blender 5, which the extra brings, and in 4.5."""
+    """Lint, type-check and test. The add-on is tested in Blender 5, which the extra brings, and in OLDER_BLENDERS."""
     python311 = suitable_python(("3.11",))
     if not python311:
         raise SystemExit("The tests need Python 3.11 on PATH, for Blender 4.5's module.")
@@ -123,7 +132,8 @@ def main(arguments: list[str]) -> None:
     else:
         if arguments[0] == "generate":
             install_system_packages(BLENDER_LIBRARIES)
-        call(program(set_up(*["training"] * (arguments[0] in TRAINING_COMMANDS)), "glos"), *arguments)
+        environment = set_up("training") if arguments[0] in TRAINING_COMMANDS else set_up()
+        hand_over(program(environment, "glos"), arguments)
 
 
 if __name__ == "__main__":

@@ -22,9 +22,9 @@ def _client(backend: Backend) -> Client:
 
 
 class Job:
-    """Some generations, on their own thread."""
+    """Requests that the backend answers while Blender goes on. A thread waits for the motions."""
 
-    current: "Job | None" = None  # the one that the panel shows
+    current: "Job | None" = None  # the job whose progress the panel shows
 
     def __init__(self, requests: Sequence[Request], backend: Backend) -> None:
         self.requests = requests
@@ -40,7 +40,7 @@ class Job:
         return self.cancelled or not self._thread.is_alive()
 
     def result(self) -> list[Motion]:
-        """Waits for the motions, or raises what went wrong."""
+        """Wait for the motions and return them, or raise what went wrong."""
         if self.cancelled:
             raise Cancelled
         self._thread.join()
@@ -64,13 +64,14 @@ class Job:
 
 
 class Vocabulary:
-    """Each backend's glosses, with their numbers of variants. They are empty until they have come."""
+    """The glosses that a backend knows, each with its number of variants, fetched in the background."""
 
     def __init__(self) -> None:
         self._known: dict[Backend, dict[str, int]] = {}
         self._next_try = 0.0
 
     def of(self, backend: Backend | None) -> dict[str, int]:
+        """Return at once. The result is empty until the backend has answered."""
         if backend and backend not in self._known and time.monotonic() > self._next_try:
             self._next_try = time.monotonic() + SECONDS_BETWEEN_TRIES
             threading.Thread(target=self._fetch, args=(backend,), daemon=True).start()
@@ -87,6 +88,7 @@ VOCABULARY = Vocabulary()
 
 @atexit.register
 def shut_down() -> None:
+    """Cancel the current job and stop the local backend."""
     if Job.current:
         Job.current.cancelled, Job.current = True, None
     LOCAL.stop()

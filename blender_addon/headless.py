@@ -1,4 +1,7 @@
-"""The script behind `glos generate`'s rigs and exports. Blender runs it, with `-- GLOS_CORE_FOLDER WORK_FOLDER`."""
+"""The script behind `glos generate`'s rigs and exports.
+
+glos_core/export/blender.py starts a Blender that runs it, with the arguments `-- GLOS_CORE_FOLDER WORK_FOLDER`.
+"""
 
 import importlib.util
 import json
@@ -6,19 +9,21 @@ import os
 import sys
 import traceback
 from pathlib import Path
+from typing import Any
 
 import bpy
 
 
 def load_package(name: str, folder: Path) -> None:
-    """By path: the packages beside ours may be built for another Python than Blender's."""
+    """Import one package by its path. Those beside it stay out of reach, as they may be built for another Python."""
     spec = importlib.util.spec_from_file_location(name, folder / "__init__.py")
     assert spec and spec.loader
     sys.modules[name] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules[name])
 
 
-def deliver(folder: Path) -> list[str]:
+def deliver(folder: Path, order: dict[str, Any]) -> list[str]:
+    """Key each motion in `folder` on the order's character and export it. Return the notes for the user."""
     import glos_blender
     from glos_blender.export.export import export
     from glos_blender.keyframes import key_motion
@@ -27,11 +32,10 @@ def deliver(folder: Path) -> list[str]:
     from glos_blender.rigs.opening import open_character
     from glos_blender.signer import add_signer
     from glos_core.backend.protocol import read_answer
-    from glos_core.export.blender import MOTIONS, ORDER
+    from glos_core.export.blender import MOTIONS
     from glos_core.export.delivery import Character, Delivery
     from glos_core.pipeline.request import Request
 
-    order = json.loads((folder / ORDER).read_bytes())
     character, delivery, notes = Character(**order["character"]), Delivery(**order["delivery"]), []
     glos_blender.register_data()
     bpy.data.batch_remove(bpy.data.objects)
@@ -54,10 +58,13 @@ def main(core: Path, folder: Path) -> None:
     load_package("glos_core", core)
     load_package("glos_blender", Path(__file__).parent)
     from glos_core.errors import GlosError
-    from glos_core.export.blender import OUTCOME
+    from glos_core.export.blender import ORDER, OUTCOME
+    from glos_core.processes import end_with_parent
 
+    order = json.loads((folder / ORDER).read_bytes())
+    end_with_parent(leftovers=[folder, *(Path(draft).parent for draft in order["outputs"])])
     try:
-        outcome: dict[str, object] = {"notes": deliver(folder)}
+        outcome: dict[str, object] = {"notes": deliver(folder, order)}
     except GlosError as error:
         outcome = {"error": str(error)}
     (folder / OUTCOME).write_text(json.dumps(outcome), encoding="ascii")

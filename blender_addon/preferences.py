@@ -1,4 +1,4 @@
-"""Where the backend is."""
+"""The add-on's preferences, which say where the backend is."""
 
 import os
 import shutil
@@ -59,6 +59,7 @@ class Preferences(bpy.types.AddonPreferences):
         remote.prop(self, "token")
 
     def remote_backend(self) -> Client | None:
+        """Return a client for the Remote Address, or None if that is empty."""
         if not self.address.strip():
             return None
         client = Client(self.address.strip(), self.token or os.environ.get(TOKEN_VARIABLE, ""))
@@ -67,9 +68,10 @@ class Preferences(bpy.types.AddonPreferences):
         return client
 
     def serve_command(self) -> tuple[str, ...]:
-        """The backend in the add-on's own wheels, on Blender's Python, unless another program is chosen.
+        """Return the command that starts a local backend.
 
-        A model of the user's may need PyTorch, so for one of those an installed `glos` is preferred.
+        Unless a program is chosen, it runs the add-on's wheels on Blender's Python. A model of the user's may need
+        PyTorch, so an installed `glos` is preferred for it.
         """
         model = ("--model", _absolute(self.model)) if self.model.strip() else ()
         if self.program.strip():
@@ -91,6 +93,7 @@ def preferences(context: bpy.types.Context) -> Preferences:
 
 
 def chosen_backend(context: bpy.types.Context, quietly: bool = False) -> Backend | None:
+    """Return the backend that the preferences name. If they are at fault, `quietly` gives None and no error."""
     try:
         return preferences(context).remote_backend() or preferences(context).serve_command()
     except GlosError:

@@ -13,4 +13,4 @@ class Cancelled(GlosError):
 
 
 class BackendLost(GlosError):
-    """It does not answer, or stopped before it had."""
+    """The backend cannot be reached, or it stopped in the middle of an answer."""

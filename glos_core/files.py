@@ -1,6 +1,7 @@
 """Writing files whole or not at all, and reading our versioned JSON."""
 
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Collection, Iterator
@@ -10,42 +11,74 @@ from typing import Any
 
 from .errors import GlosError
 
-DRAFT_PREFIX = ".glos-"
+SCRATCH_PREFIX = ".glos-"
+
+
+def cache_folder() -> Path:
+    """The folder for what GLOS keeps only to save time. It may not exist yet."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "glos"
 
 
 def check_writable(path: Path) -> None:
     """Refuse a destination that cannot be a file, before any work is spent on it."""
     if path.is_dir():
         raise GlosError(f"{path} is a folder: give a file name.")
+    if path.exists() and not path.is_file():
+        raise GlosError(f"{path} is a device or a pipe: give a file name.")
     if not path.parent.is_dir():
         raise GlosError(f"The folder {path.parent} does not exist: create it, or choose another place.")
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a draft with the same file name, which takes `path`'s place only if the block succeeds."""
+def scratch_folder(parent: Path | None = None, private: bool = True) -> Iterator[Path]:
+    """Yield a new folder in `parent`, or among the system's temporary files, and remove it afterwards.
+
+    On Windows a file keeps its folder's permissions when it is moved out, so a folder for drafts must not be `private`.
+    Elsewhere only the owner can ever enter the folder. `tempfile.mkdtemp` will not do: on Windows its folders are
+    always private, and it retries without end where writing is denied.
+    """
+    folder = (parent or Path(tempfile.gettempdir())) / f"{SCRATCH_PREFIX}{os.urandom(6).hex()}"
+    try:
+        folder.mkdir(0o700 if private or os.name != "nt" else 0o777)
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def replacing(path: Path, private: bool = False) -> Iterator[Path]:
+    """Yield a draft with the same file name, which takes `path`'s place only if the block succeeds.
+
+    The draft is alone in a scratch folder. If `path` is a link, the file that it points to is replaced.
+    """
     check_writable(path)
     try:
-        with tempfile.TemporaryDirectory(prefix=DRAFT_PREFIX, dir=path.parent) as folder:
-            draft = Path(folder) / path.name
+        target = Path(os.path.realpath(path))
+        with scratch_folder(target.parent, private) as folder:
+            draft = folder / path.name
             yield draft
-            if path.exists():
-                shutil.copymode(path, draft)
-            draft.replace(path.resolve())
+            if private:
+                draft.chmod(0o600)
+            elif target.exists() and os.name != "nt":  # Windows' only mode is read-only, which refuses the move anyway
+                shutil.copymode(target, draft)
+            draft.replace(target)
     except OSError as error:
         raise GlosError(f"Cannot write {path} ({error.strerror or error}): choose another place.") from error
 
 
 @contextmanager
-def claiming_folder(folder: Path, own_files: Collection[str], kind: str) -> Iterator[None]:
-    """Create `folder`, or accept one that holds nothing but a `kind`'s own files. A new one that stays empty goes."""
+def claiming_folder(folder: Path, expected_files: Collection[str], kind: str) -> Iterator[None]:
+    """Create `folder` for a `kind` of thing, such as a corpus, or accept one that holds only `expected_files`.
+
+    A folder that this creates is removed again if the block leaves it empty.
+    """
     is_new = not folder.exists()
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        strangers = sorted(p.name for p in folder.iterdir() if p.name not in own_files and not p.name.startswith("."))
+        names = sorted(path.name for path in folder.iterdir())
     except OSError as error:
         raise GlosError(f"Cannot make the folder {folder} ({error.strerror}): choose another place.") from error
-    if strangers:
+    if strangers := [name for name in names if name not in expected_files and not name.startswith(".")]:
         raise GlosError(f"{folder} holds other files, such as {strangers[0]}: give the {kind} a folder of its own.")
     try:
         yield
@@ -65,11 +98,10 @@ def read_text(path: Path) -> str:
 
 
 def write_private(path: Path, secret: str) -> None:
-    """A file that only its owner can read."""
+    """Write a file that only its owner can read, and create its folder if need be."""
     with suppress(OSError):  # `replacing` names the fault
         path.parent.mkdir(parents=True, exist_ok=True)
-    with replacing(path) as draft:
-        draft.touch(0o600)
+    with replacing(path, private=True) as draft:
         draft.write_text(secret, encoding="utf-8")
 
 
@@ -79,14 +111,14 @@ def write_json(path: Path, content: Any, indent: int | None = 1) -> None:
 
 
 def read_versioned_json(path: Path, kind: str, version: int) -> dict[str, Any]:
-    """The contents of a `{"format": "glos-KIND", "version": N, ...}` file that this release can read."""
+    """Read a `{"format": "glos-KIND", "version": N, ...}` file, and refuse one that is newer than `version`."""
     try:
         content: dict[str, Any] = json.loads(path.read_text(encoding="utf-8-sig"))
-        ours, newer = content["format"] == f"glos-{kind}", content["version"] > version
+        is_of_kind, is_newer = content["format"] == f"glos-{kind}", content["version"] > version
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise GlosError(f"{path} is damaged or unreadable: restore the {kind}, or make it again.") from error
-    if not ours:
+    if not is_of_kind:
         raise GlosError(f"{path} does not describe a GLOS {kind}: choose another folder.")
-    if newer:
+    if is_newer:
         raise GlosError(f"The {kind} in {path.parent} comes from a newer GLOS: upgrade GLOS to open it.")
     return content

@@ -17,6 +17,7 @@ import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from test_stopping import has_ended, wait_until
 
 from glos_core import GlosError, Motion, Sign
 from glos_core.backend.client import Client
@@ -93,7 +94,7 @@ def test_nobody_is_answered_without_the_token(backend, headers):
 @pytest.mark.parametrize(
     "body",
     ["", "[]", "{", '{"text": 1}', '{"text": "a", "model": "/etc"}', '{"text": "a", "fps": "x"}']
-    + [f'{{"text": "a", "clips": {own}}}' for own in ("[]", "1", '"ab"', "[1]", '{"a": 1}', '[{"seed": 1}]')],
+    + [f'{{"text": "a", "clips": {clips}}}' for clips in ("[]", "1", '"ab"', "[1]", '{"a": 1}', '[{"seed": 1}]')],
 )
 def test_bad_requests_are_refused(backend, body):
     status, answer = ask(backend, "POST", "/v1/generate", body, Authorization="Bearer secret")
@@ -111,14 +112,14 @@ json_values = st.recursive(
 
 
 @given(
-    st.dictionaries(st.sampled_from([own.name for own in fields(Request)]), json_values, max_size=2),
+    st.dictionaries(st.sampled_from([field.name for field in fields(Request)]), json_values, max_size=2),
     json_values,
     st.sampled_from(PLANNED),
 )
 def test_any_request_gives_motion_or_a_clear_error(generator, options, value, key):
-    for own in ({"text": "book"} | options, {"signs": [{"gloss": "BOOK", key: value}]}, options):
+    for arguments in ({"text": "book"} | options, {"signs": [{"gloss": "BOOK", key: value}]}, options):
         with suppress(GlosError):
-            assert np.isfinite(generator.generate(**own).features()).all()
+            assert np.isfinite(generator.generate(**arguments).features()).all()
 
 
 def test_a_killed_parent_leaves_no_backend():
@@ -127,13 +128,7 @@ def test_a_killed_parent_leaves_no_backend():
     with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as parent:
         child = psutil.Process(int(parent.stdout.readline()))
         parent.kill()
-    for _ in range(500):
-        with suppress(psutil.NoSuchProcess):
-            if child.status() != psutil.STATUS_ZOMBIE:
-                time.sleep(0.01)
-                continue
-        return
-    pytest.fail("the backend outlived its parent")
+    wait_until(lambda: has_ended(child), seconds=5)
 
 
 def test_waiting_requests_are_limited(backend):
@@ -150,7 +145,7 @@ def test_waiting_requests_are_limited(backend):
             refused.set()
             return str(error.value)
 
-        assert any("busy" in own for own in list(pool.map(ask_until_refused, range(18))))
+        assert any("busy" in message for message in list(pool.map(ask_until_refused, range(18))))
     time.sleep(1.1)  # until the hung-up requests have noticed
 
 
@@ -187,17 +182,44 @@ def test_a_local_backend_that_dies_is_reported_and_started_again():
 
 
 def test_two_local_backends_run_at_once_and_stop_apart():
-    one, other = LocalBackend(), LocalBackend()
+    first_backend, second_backend = LocalBackend(), LocalBackend()
     try:
-        first, second = one.client(SERVE), other.client(SERVE)
+        first, second = first_backend.client(SERVE), second_backend.client(SERVE)
         assert first.generate(Request("hello")).signs
         with pytest.raises(GlosError, match="refused the token"):
             Client(second.address, first.token).generate(Request("hello"))
-        one.stop()
+        first_backend.stop()
         assert second.generate(Request("hello")).signs
     finally:
-        one.stop()
-        other.stop()
+        first_backend.stop()
+        second_backend.stop()
+
+
+def test_a_backend_that_hangs_as_it_starts_is_ended_with_its_wrapper(tmp_path, monkeypatch):
+    monkeypatch.setattr("glos_core.backend.local.START_SECONDS", 0.5)
+    pid_file = tmp_path / "pid"
+    with pytest.raises(GlosError, match=r"did not start in 0\.5 s"):
+        LocalBackend().client(["sh", "-c", 'sleep 60 & echo $! > "$0"; wait', str(pid_file)])
+    with suppress(psutil.NoSuchProcess):
+        wrapped = psutil.Process(int(pid_file.read_text()))
+        wait_until(lambda: has_ended(wrapped), seconds=5)
+
+
+def test_nothing_waits_on_standard_input_while_the_parent_is_watched():
+    """On Windows, loading SciPy would hang if something did."""
+    script = "import os, time; from glos_core.processes import when_input_closes\n"
+    script += "when_input_closes(lambda: os._exit(5)); print(os.read(0, 1), flush=True); time.sleep(20)"
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        assert child.stdout.readline().strip() == b"b''"
+        assert child.poll() is None
+    assert child.returncode == 5
+
+
+def test_the_backend_imports_no_exporter():
+    script = "import sys; from glos_core.backend import client, local, protocol, server, token; print(*sys.modules)"
+    modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert "glos_core.backend.server" in modules
+    assert "glos_core.export" not in modules
 
 
 def test_a_refusal_reaches_a_client_that_is_still_sending(backend):

@@ -18,6 +18,16 @@ def test_gloss_prints_a_line_a_sentence(tmp_path):
     assert "vehicle" in result.stderr
 
 
+def test_any_text_is_printed_to_a_pipe_as_utf8(tmp_path):
+    """Windows gives a pipe a code page that has no Ł."""
+    options = {"cwd": tmp_path, "env": os.environ | {"PYTHONIOENCODING": "cp1252"}, "encoding": "utf-8"}
+    assert "Wrote żółw.npz" in glos("generate", "Hello", "-o", "żółw.npz", **options).stderr
+    # The bundled model's glosses are all ASCII, so the program is given one more line to print.
+    script = "import atexit; atexit.register(print, 'ŻÓŁW'); import glos_core.__main__"
+    result = subprocess.run([sys.executable, "-c", script, "--version"], capture_output=True, **options)
+    assert result.stdout.endswith("\nŻÓŁW\n"), result.stderr
+
+
 def test_npz_and_timeline(tmp_path, generator):
     result = glos(
         "generate",

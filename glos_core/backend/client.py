@@ -20,7 +20,7 @@ CONNECT_SECONDS, SILENCE_SECONDS = 10, 120
 
 @dataclass(frozen=True)
 class Client:
-    """It goes to `address` directly, and follows no proxy or redirect that would see the token."""
+    """A client of the backend at `address`. It uses no proxy and follows no redirect, as they would see the token."""
 
     address: str
     token: str = field(repr=False)
@@ -34,16 +34,16 @@ class Client:
             return host == "localhost"
 
     def generate(self, request: Request, progress: Callable[[float], None] = lambda _: None) -> Motion:
-        """To cancel, raise from `progress`."""
+        """Sign one request. `progress` is called with the share that is done, and cancels the work if it raises."""
         return self.answer_all([request], progress)[0]
 
     def answer_all(self, requests: Sequence[Request], progress: Callable[[float], None]) -> list[Motion]:
-        """As `Generator.answer_all`."""
+        """Sign several requests in one exchange, and return a motion for each."""
         with self._asking("POST", GENERATE_PATH, encode_requests(requests)) as response:
             return [read_answer(response, progress) for _ in requests]
 
     def vocabulary(self) -> dict[str, int]:
-        """The model's glosses, each with its number of variants."""
+        """Fetch the model's glosses, each with its number of variants."""
         with self._asking("GET", MODEL_PATH, None) as response:
             answer = json.loads(response.readline(LONGEST_LINE))
             if "error" in answer:
@@ -52,13 +52,17 @@ class Client:
 
     @contextmanager
     def _asking(self, method: str, path: str, body: str | None) -> Iterator[HTTPResponse]:
+        """Send a request and yield its response. An answer that breaks off inside the block raises BackendLost."""
         url = self._url()
         if not is_sendable(self.token):
             raise GlosError("The backend's token is missing or mistyped: copy it from where 'glos serve' keeps it.")
         if len(body or "") > MOST_REQUEST_BYTES:
             raise GlosError(f"A request may have {MOST_REQUEST_BYTES:,} bytes: split the text or the plan.")
-        kind, port = (HTTPSConnection, None) if url.scheme == "https" else (HTTPConnection, DEFAULT_PORT)
-        with closing(kind(url.hostname or "", url.port or port, timeout=CONNECT_SECONDS)) as connection:
+        connection_class, default_port = (
+            (HTTPSConnection, None) if url.scheme == "https" else (HTTPConnection, DEFAULT_PORT)
+        )
+        connection = connection_class(url.hostname or "", url.port or default_port, timeout=CONNECT_SECONDS)
+        with closing(connection):
             try:
                 connection.connect()
             except (OSError, UnicodeError) as error:

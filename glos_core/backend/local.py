@@ -6,66 +6,78 @@ import subprocess
 import tempfile
 import threading
 from collections.abc import Sequence
-from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import IO
 
 from ..errors import GlosError
+from ..processes import end_child, start_child
 from .client import Client
 from .protocol import READY, TOKEN_VARIABLE
 
+START_SECONDS = 180  # enough to load PyTorch and a large model from a slow disk
+
 
 class LocalBackend:
-    """The child serves until its standard input closes, so it also ends when this process is killed."""
+    """Runs `glos serve` as a child. It serves until its standard input closes, so it ends if this process is killed."""
 
     def __init__(self) -> None:
         self._starting = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
-        self._running: tuple[Sequence[str], Client] | None = None
+        self._running: tuple[Sequence[str], Client] | None = None  # the command that was started, and its client
 
     def client(self, command: Sequence[str]) -> Client:
-        """`command` is `glos serve` with its options. It is started unless it is running; this waits for its model."""
+        """Return a client of `command`, which is `glos serve` with its options.
+
+        Unless that command is running already, this starts it and waits until it has loaded its model.
+        """
         with self._starting:
             process, running = self._process, self._running
-            if not (process and process.poll() is None and running and running[0] == command):
-                self.stop()
-                running = self._running = (command, self._start(command))
-            return running[1]
+            if process and process.poll() is None and running:
+                running_command, client = running
+                if running_command == command:
+                    return client
+            self.stop()
+            client = self._start(command)
+            self._running = (command, client)
+            return client
 
     def stop(self) -> None:
         process, self._process, self._running = self._process, None, None
         if process:
-            process.kill()
-            process.wait()
-            if process.stdin:
-                process.stdin.close()  # reaches the server even if `glos` was a wrapper around it
+            end_child(process)
 
     def _start(self, command: Sequence[str]) -> Client:
-        token = secrets.token_urlsafe(32)
+        token = secrets.token_urlsafe(32)  # it goes through the pipe, as a process list shows arguments and variables
+        arguments = [*command, "--port", "0", "--until-input-closes", "--token-from-input"]
         environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", TOKEN_VARIABLE)}
+        environment["PYTHONIOENCODING"] = "utf-8"
         with tempfile.TemporaryFile() as errors:
             try:
-                process = self._process = subprocess.Popen(
-                    [*command, "--port", "0", "--until-input-closes", "--token-from-input"],
-                    stdin=subprocess.PIPE,
-                    stdout=subprocess.PIPE,
-                    stderr=errors,
-                    env=environment | {"PYTHONIOENCODING": "utf-8"},
-                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
-                )
+                process = self._process = start_child(arguments, environment, subprocess.PIPE, errors, token)
             except OSError as error:
                 raise GlosError(
                     f"Cannot run {command[0]} ({error.strerror}): choose the 'glos' program in the preferences."
                 ) from error
-            assert process.stdin and process.stdout
-            with suppress(OSError):  # if it has already stopped, its last words say why
-                # Through the pipe, as a process list can show arguments and environments.
-                os.write(process.stdin.fileno(), f"{token}\n".encode())
-            with process.stdout as output:
-                for line in output:
-                    if line.startswith(READY.encode()):
-                        return Client(line.decode().removeprefix(READY).strip(), token)
+            addresses: SimpleQueue[str] = SimpleQueue()
+            threading.Thread(target=_read_address, args=(process.stdout, addresses), daemon=True).start()
+            try:
+                if address := addresses.get(timeout=START_SECONDS):
+                    return Client(address, token)
+            except Empty:
+                self.stop()
+                raise GlosError(
+                    f"The backend did not start in {START_SECONDS} s: generate again, or run 'glos serve' to see why."
+                ) from None
             errors.seek(0)
-            last_words = errors.read().decode(errors="replace").strip().splitlines()[-1:]
-        if last_words and last_words[0].startswith("glos: "):
-            raise GlosError(last_words[0].removeprefix("glos: "))
-        cause = f" ({last_words[0]})" if last_words else ""
+            last_line = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+        if last_line.startswith("glos: "):
+            raise GlosError(last_line.removeprefix("glos: "))
+        cause = f" ({last_line})" if last_line else ""
         raise GlosError(f"The backend stopped while starting{cause}: generate again, or run 'glos serve' to see why.")
+
+
+def _read_address(output: IO[bytes], addresses: SimpleQueue[str]) -> None:
+    """Put the address that the backend prints into `addresses`, or an empty string if its output ends first."""
+    with output:
+        lines = (line.decode(errors="replace") for line in output)
+        addresses.put(next((line.removeprefix(READY).strip() for line in lines if line.startswith(READY)), ""))

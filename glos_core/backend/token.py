@@ -9,7 +9,7 @@ from .protocol import TOKEN_VARIABLE
 
 
 def server_token() -> tuple[str, str]:
-    """The token, and where it came from: the environment, or else a private file that is made on first use."""
+    """Return the token and its source, which is the environment or else a private file that is made on first use."""
     token, source = os.environ.get(TOKEN_VARIABLE, "").strip(), f"${TOKEN_VARIABLE}"
     if not token:
         path = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "glos" / "token"

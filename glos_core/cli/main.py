@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -12,6 +13,7 @@ from pathlib import Path
 from ..backend import DEFAULT_PORT
 from ..errors import GlosError
 from ..export.delivery import ENGINES, FORMATS, RENDERERS, RIG_FORMATS
+from ..signals import cleaning_up_on_signals
 from .training_options import add_training_commands
 
 SHORT_COMMANDS = ("generate", "gloss")
@@ -24,9 +26,10 @@ def build_parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
 
     def command(module: str, name: str, summary: str, *parents: argparse.ArgumentParser) -> argparse.ArgumentParser:
-        own = commands.add_parser(name, help=summary, description=summary, parents=parents)
-        own.set_defaults(module=module)
-        return own
+        """Add a command. The function of that name in `module` runs it."""
+        command_parser = commands.add_parser(name, help=summary, description=summary, parents=parents)
+        command_parser.set_defaults(module=module)
+        return command_parser
 
     model, device, text = (argparse.ArgumentParser(add_help=False) for _ in range(3))
     model.add_argument("--model", type=Path, metavar="DIR", help="a model folder (default: the bundled ASL model)")
@@ -77,6 +80,7 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command and return its exit status. A fault that the user can mend is printed as one line."""
     parser = build_parser()
     options = parser.parse_args(arguments)
     if options.version:
@@ -85,7 +89,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if not options.command:
         parser.error('give a command, as in: glos generate "Hello" -o hello.fbx')
     try:
-        getattr(import_module(options.module), options.command)(options)
+        with cleaning_up_on_signals():
+            getattr(import_module(options.module), options.command)(options)
         sys.stdout.flush()
     except GlosError as error:
         print("glos:", *str(error).splitlines(), file=sys.stderr)
@@ -109,8 +114,20 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 0
 
 
+def print_any_text() -> None:
+    """Make the standard streams able to print every gloss and file name.
+
+    Files and pipes get UTF-8, where Windows would give them a code page. A terminal keeps its encoding, and shows what
+    that lacks as escapes.
+    """
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
 def run() -> None:
-    """The program. A sentence takes less time than Python's own start and end, so those are cut short."""
+    """The `glos` program. Short commands skip garbage collection and Python's shutdown, which take longer than they."""
+    print_any_text()
     command = "".join(sys.argv[1:2])
     if command in (*SHORT_COMMANDS, "serve"):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin beside the networks'

@@ -2,7 +2,6 @@
 
 import os
 import sys
-import threading
 from argparse import Namespace
 
 from ..backend.protocol import READY, is_sendable
@@ -10,23 +9,19 @@ from ..backend.server import Backend
 from ..backend.token import server_token
 from ..errors import GlosError
 from ..pipeline.generator import Generator
+from ..processes import when_input_closes
 
 
 def serve(options: Namespace) -> None:
+    """Load the model, print the backend's address, and answer requests until stopped."""
     token, source = (sys.stdin.readline().strip(), "standard input") if options.token_from_input else server_token()
     if not is_sendable(token):
         raise GlosError(f"The token in {source} must be one line of ASCII: change it.")
-    if options.until_input_closes:
-        threading.Thread(target=_exit_when_input_closes, daemon=True).start()
     generator = Generator(options.model, options.device)
     with Backend(generator, token, options.host, options.port) as backend:
         generator.load()  # now, so that the first request is as quick as the rest
+        if options.until_input_closes:
+            when_input_closes(lambda: os._exit(0))
         print(f"Clients need the token in {source}", file=sys.stderr)
         print(READY + backend.address, flush=True)
         backend.serve_forever()
-
-
-def _exit_when_input_closes() -> None:
-    while os.read(sys.stdin.fileno(), 1024):
-        pass
-    os._exit(0)

@@ -5,35 +5,38 @@ import os
 import shutil
 import subprocess
 import sys
-import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
 
 from ..backend.protocol import encode_motion
 from ..errors import GlosError
+from ..files import cache_folder, scratch_folder
 from ..motion.motion import Motion
+from ..processes import end_child, start_child, wait_for_child
 from .delivery import Character, Delivery
 
-ORDER, MOTIONS, OUTCOME = "order.json", "motions", "outcome.json"  # the files through which the two talk
+# The files in the work folder through which this process and blender_addon/headless.py talk.
+ORDER, MOTIONS, OUTCOME, ERRORS = "order.json", "motions", "outcome.json", "errors.txt"
+BLENDER_OPTIONS = ("--background", "--factory-startup", "--disable-autoexec", "--python-exit-code", "1", "--python")
+# The variables that say where Blender and the graphics driver keep settings, thumbnails, caches and temporary files.
+FOLDER_VARIABLES = ("BLENDER_USER_RESOURCES", "XDG_CACHE_HOME", "TMPDIR", "TEMP", "TMP")
+SHADER_CACHE_VARIABLES = ("MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH")  # Mesa's and NVIDIA's, on Linux
+RENDERED_FORMATS = (".mp4",)
 
 
 def blender_command() -> list[str]:
-    """What runs a script in Blender: the program that GLOS_BLENDER names, the bpy module, or `blender` on PATH."""
+    """Return the command that runs a script in Blender.
+
+    The first choice is the program that GLOS_BLENDER names, then the bpy module, then `blender` on PATH.
+    """
     named = os.environ.get("GLOS_BLENDER")
     if not named and find_spec("bpy"):
         return [sys.executable, "-P"]
     if program := shutil.which(named or "blender"):
-        return [
-            program,
-            "--background",
-            "--factory-startup",
-            "--disable-autoexec",
-            "--python-exit-code",
-            "1",
-            "--python",
-        ]
+        return [program, *BLENDER_OPTIONS]
     raise GlosError(
         "That needs Blender 4.2 or later: set GLOS_BLENDER to its program, install GLOS's 'blender' extra, "
         "or write .npz or .pose instead."
@@ -41,25 +44,53 @@ def blender_command() -> list[str]:
 
 
 def write_in_blender(motions: Mapping[Path, Motion], character: Character, delivery: Delivery) -> list[str]:
-    addon = find_spec("glos_blender")
-    if not addon or not addon.origin:
-        raise GlosError("The glos_blender package is missing: install GLOS again.")
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+    """Have a child Blender write each motion to its draft, and return the notes for the user.
+
+    The drafts must come from `replacing`: if this process is killed, the child removes their folders.
+    """
+    first_draft = next(iter(motions))
+    renders = first_draft.suffix.lower() in RENDERED_FORMATS
+    with scratch_folder() as folder:
         order = {"outputs": list(motions), "character": asdict(character), "delivery": asdict(delivery)}
         (folder / ORDER).write_text(json.dumps(order, default=os.fspath), encoding="ascii")
         with (folder / MOTIONS).open("wb") as file:
             file.writelines(map(encode_motion, motions.values()))
-        script, core = Path(addon.origin).with_name("headless.py"), Path(__file__).parents[1]
-        arguments = [*blender_command(), str(script), "--", str(core), name]
-        child = subprocess.run(arguments, capture_output=True, stdin=subprocess.DEVNULL, check=False)
+        status = _run_blender(folder, _environment(folder, renders))
         outcome = json.loads((folder / OUTCOME).read_bytes()) if (folder / OUTCOME).exists() else {}
+        last_error = (folder / ERRORS).read_bytes().decode(errors="replace").strip().rpartition("\n")[2]
     if "notes" in outcome:
         return list(outcome["notes"])
     if "error" in outcome:
         raise GlosError(outcome["error"])
-    last_words = child.stderr.decode(errors="replace").strip().splitlines()[-1:] or [f"exit status {child.returncode}"]
     advice = "check that Blender 4.2 or later runs here"
-    if next(iter(motions)).suffix.lower() == ".mp4":
+    if renders:
         advice = "rendering needs OpenGL, which on a Linux server is libegl1 and libgl1-mesa-dri"
-    raise GlosError(f"Blender could not write {next(iter(motions)).name} ({last_words[0]}): {advice}.")
+    cause = last_error or f"exit status {status}"
+    raise GlosError(f"Blender could not write {first_draft.name} ({cause}): {advice}.")
+
+
+def _environment(folder: Path, renders: bool) -> dict[str, str]:
+    """Keep all that Blender writes in `folder`, except compiled shaders, which make the next render quicker."""
+    environment = os.environ | dict.fromkeys(FOLDER_VARIABLES, str(folder)) | {"PYTHONIOENCODING": "utf-8"}
+    if renders and sys.platform == "linux":
+        with suppress(OSError, RuntimeError):  # without a home to write in, they are compiled each time
+            shaders = cache_folder() / "shaders"
+            shaders.mkdir(parents=True, exist_ok=True)
+            environment = dict.fromkeys(SHADER_CACHE_VARIABLES, str(shaders)) | environment
+    return environment
+
+
+def _run_blender(folder: Path, environment: Mapping[str, str]) -> int:
+    """Have Blender carry out the order in `folder`, and return its exit status."""
+    addon = find_spec("glos_blender")
+    if not addon or not addon.origin:
+        raise GlosError("The glos_blender package is missing: install GLOS again.")
+    script, core = Path(addon.origin).with_name("headless.py"), Path(__file__).parents[1]
+    command = [*blender_command(), str(script), "--", str(core), str(folder)]
+    with (folder / ERRORS).open("wb") as errors:
+        child = start_child(command, environment, subprocess.DEVNULL, errors)
+        try:
+            wait_for_child(child)
+        finally:
+            end_child(child)
+    return child.returncode

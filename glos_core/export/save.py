@@ -1,8 +1,15 @@
-"""Saving Motions in the format that a file's extension names."""
+"""Saving Motions in the format that a file's extension names.
 
-from collections.abc import Mapping
+To add a file format, put its extension in FORMATS, in delivery.py, and give it a writer:
+
+- If it can be written from a Motion alone, add the writer to WRITERS below.
+- Every other format is written by a child Blender, through `export` in blender_addon/export/export.py. The panel
+  exports with that function too, so each format needs a branch there, and a name in blender_addon/operators/files.py.
+"""
+
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
-from dataclasses import fields
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
@@ -10,16 +17,40 @@ from ..errors import GlosError
 from ..files import replacing
 from ..motion.motion import Motion
 from ..retargeting.body import rotations_to_turns, signer_body
+from ..signals import cleaning_up_on_signals
 from .blender import blender_command, write_in_blender
 from .delivery import Character, Delivery
 from .parameters import SMPLX_ADDON_FPS, write_npz, write_vtt
 from .pose import write_pose
 
 
+@dataclass(frozen=True)
+class Writer:
+    """How a format is written without Blender.
+
+    shows_body: the file depends on the character's body, so Blender writes it when the user gives a rig.
+    """
+
+    write: Callable[[Path, Motion], None]
+    shows_body: bool
+
+
+WRITERS = {
+    ".npz": Writer(write_npz, shows_body=True),
+    ".pose": Writer(
+        lambda path, motion: write_pose(
+            path, signer_body(), rotations_to_turns(motion.rotations), motion.face, motion.fps
+        ),
+        shows_body=True,
+    ),
+    ".vtt": Writer(lambda path, motion: write_vtt(path, motion.signs, motion.fps), shows_body=False),
+}
+
+
 def save(motion: Motion, path: Path | str, **options: Any) -> list[str]:
-    """`options` are the fields of `Character` and `Delivery`. Returns what the user should be told."""
-    of_character = {own.name: options.pop(own.name) for own in fields(Character) if own.name in options}
-    return save_all({Path(path): motion}, Character(**of_character), Delivery(**options))
+    """Write `motion` to `path`, and return notes for the user. `options` are the fields of Character and Delivery."""
+    character_options = {field.name: options.pop(field.name) for field in fields(Character) if field.name in options}
+    return save_all({Path(path): motion}, Character(**character_options), Delivery(**options))
 
 
 def check_output(path: Path, character: Character, delivery: Delivery) -> None:
@@ -28,34 +59,33 @@ def check_output(path: Path, character: Character, delivery: Delivery) -> None:
     character.check()
     if character.rig and path.exists() and path.samefile(character.rig):
         raise GlosError(f"That would replace the rig's own file, {path}: give the output another name.")
-    if _needs_blender(path, character):
+    if not _writer_for(path, character):
         blender_command()
 
 
 def save_all(motions: Mapping[Path, Motion], character: Character, delivery: Delivery) -> list[str]:
-    """The files share a format. None takes its place until all are written."""
+    """Write files of one format, and return notes for the user. No file takes its place until all are written."""
     for path in motions:
         check_output(path, character, delivery)
-    with ExitStack() as stack:
+    first_path = next(iter(motions))
+    notes: list[str] = []
+    with cleaning_up_on_signals(), ExitStack() as stack:
         drafts = {stack.enter_context(replacing(path)): motion for path, motion in motions.items()}
-        notes = write_in_blender(drafts, character, delivery) if _needs_blender(path, character) else _write(drafts)
-    if path.suffix.lower() == ".npz" and motions[path].fps % SMPLX_ADDON_FPS:
+        if writer := _writer_for(first_path, character):
+            for draft, motion in drafts.items():
+                writer.write(draft, motion)
+        else:
+            notes += write_in_blender(drafts, character, delivery)
+    if first_path.suffix.lower() == ".npz" and motions[first_path].fps % SMPLX_ADDON_FPS:
         notes.append(
             f"The SMPL-X add-on expects a multiple of {SMPLX_ADDON_FPS} fps: set its target frame rate to this file's."
         )
     return notes
 
 
-def _needs_blender(path: Path, character: Character) -> bool:
-    return path.suffix.lower() in (".fbx", ".glb", ".mp4") or bool(character.rig and path.suffix.lower() != ".vtt")
-
-
-def _write(motions: Mapping[Path, Motion]) -> list[str]:
-    for path, motion in motions.items():
-        if path.suffix.lower() == ".npz":
-            write_npz(path, motion)
-        elif path.suffix.lower() == ".vtt":
-            write_vtt(path, motion.signs, motion.fps)
-        else:
-            write_pose(path, signer_body(), rotations_to_turns(motion.rotations), motion.face, motion.fps)
-    return []
+def _writer_for(path: Path, character: Character) -> Writer | None:
+    """Return the writer for `path`'s format, or None if Blender must write it."""
+    writer = WRITERS.get(path.suffix.lower())
+    if writer and writer.shows_body and character.rig:
+        return None
+    return writer

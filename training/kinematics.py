@@ -1,6 +1,7 @@
 """Differentiable forward kinematics. Frames are the last axis of every tensor, which makes it fast on a CPU."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ HAND_POINTS = tuple(POINTS[point] for hand in HANDS for point in hand)
 
 
 def rotvec_to_matrix(rotvecs: Tensor) -> Tensor:
-    """(joints, 3, frames) -> (joints, 3, 3, frames)."""
+    """Convert axis-angle vectors (joints, 3, frames) to matrices (joints, 3, 3, frames), by way of quaternions."""
     angle = (rotvecs.square().sum(1, keepdim=True) + 1e-12).sqrt()
     x, y, z = (rotvecs * (2**0.5 * (angle / 2).sin() / angle)).unbind(1)
     w = 2**0.5 * (angle[:, 0] / 2).cos()
@@ -23,62 +24,75 @@ def rotvec_to_matrix(rotvecs: Tensor) -> Tensor:
     return torch.stack(entries, 1).unflatten(1, (3, 3))
 
 
-def multiply(a: Tensor, b: Tensor) -> Tensor:
-    """(joints, 3, 3, frames) times (joints, 3, columns, frames)."""
-    return (a[:, :, :, None] * b[:, None]).sum(2)
+def multiply(left: Tensor, right: Tensor) -> Tensor:
+    """Multiply matrices (joints, 3, 3, frames) by matrices (joints, 3, columns, frames)."""
+    return (left[:, :, :, None] * right[:, None]).sum(2)
 
 
 class Kinematics(nn.Module):
-    """Places the named joints and markers of a skeleton whose pelvis stays still."""
+    """Places the named joints and markers of a skeleton whose pelvis stays still.
 
-    parents: Tensor
-    order: Tensor
-    turning: Tensor
-    offsets: Tensor
+    The tree is worked out one level at a time, from the pelvis outward, and only as far as those points need.
+    joints: the joints whose rotations move the points, in the order that `forward` takes them.
+    """
+
+    parent_indices: Tensor  # for each point below the pelvis, its parent's index in the level above
+    point_indices: Tensor  # for each point that was asked for, its index among all levels' points
+    joint_indices: Tensor  # for each of `joints`, its index in JOINTS
+    offsets: Tensor  # the pelvis's position, then each point's offset from its parent
 
     def __init__(self, skeleton: Skeleton, points: Sequence[str]) -> None:
         super().__init__()
         parent = {name: JOINTS[PARENTS[JOINT[name]]] for name in JOINTS[1:]}
         parent |= {name: joint for name, (joint, _) in skeleton.markers.items()}
 
-        def ancestry(name: str) -> list[str]:
-            return [*ancestry(parent[name]), name] if name in parent else [name]
+        def chain_from_pelvis(name: str) -> list[str]:
+            return [*chain_from_pelvis(parent[name]), name] if name in parent else [name]
 
-        chains = [ancestry(name) for name in points]
-        turning = {name for chain in chains for name in chain[:-1]}
+        chains = [chain_from_pelvis(name) for name in points]
+        carriers = {name for chain in chains for name in chain[:-1]}
         # Each level holds the points at one depth of the tree; those that carry others come first.
-        self.levels = [
-            sorted({chain[depth] for chain in chains if depth < len(chain)}, key=lambda n: (n not in turning, n))
-            for depth in range(max(map(len, chains)))
-        ]
-        self.counts = [len(turning.intersection(level)) for level in self.levels[1:]]
-        self.joints = [name for level in self.levels[1:] for name in level if name in turning]
-        pairs = zip(self.levels, self.levels[1:], strict=False)
-        self.register_buffer(
-            "parents", torch.tensor([above.index(parent[own]) for above, level in pairs for own in level])
-        )
-        below = [name for level in self.levels[1:] for name in level]
-        self.register_buffer("order", torch.tensor([["pelvis", *below].index(name) for name in points]))
-        self.register_buffer("turning", torch.tensor([JOINT[name] for name in self.joints]))
-        offsets = [skeleton.position(name) - skeleton.position(parent[name]) for name in below]
+        levels = []
+        for depth in range(max(map(len, chains))):
+            names = {chain[depth] for chain in chains if depth < len(chain)}
+            levels.append(sorted(names & carriers) + sorted(names - carriers))
+        below_pelvis = [name for level in levels[1:] for name in level]
+        self.joints = [name for name in below_pelvis if name in carriers]
+        self.points_per_level = [len(level) for level in levels[1:]]
+        self.joints_per_level = [len(carriers.intersection(level)) for level in levels[1:]]
+
+        parent_indices = [above.index(parent[name]) for above, level in pairwise(levels) for name in level]
+        offsets = [skeleton.position(name) - skeleton.position(parent[name]) for name in below_pelvis]
+        self.register_buffer("parent_indices", torch.tensor(parent_indices))
+        self.register_buffer("point_indices", torch.tensor([["pelvis", *below_pelvis].index(name) for name in points]))
+        self.register_buffer("joint_indices", torch.tensor([JOINT[name] for name in self.joints]))
         self.register_buffer("offsets", torch.tensor(np.array([skeleton.position("pelvis"), *offsets])).float())
 
-    def forward(self, local: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-        """Rotations (len(self.joints), 3, 3, frames) -> points (points, 3, frames), and each joint's world rotation."""
-        frames = local.shape[-1]
-        root, *offsets = self.offsets.split([len(level) for level in self.levels])
-        places = [root[..., None].expand(1, 3, frames)]
-        turn = torch.eye(3, device=local.device)[None, :, :, None].expand(1, 3, 3, frames)
-        turns: list[Tensor] = []
-        parents = self.parents.split([len(own) for own in offsets])
-        for index, offset, own in zip(parents, offsets, local.split(self.counts), strict=True):
-            inherited = turn.index_select(0, index)
-            places.append(places[-1].index_select(0, index) + (inherited * offset[:, None, :, None]).sum(2))
-            turn = multiply(inherited[: len(own)], own)
-            turns += turn.unbind()
-        return torch.cat(places).index_select(0, self.order), dict(zip(self.joints, turns, strict=True))
+    def forward(self, local_rotations: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
+        """Pose the skeleton by local rotations (len(self.joints), 3, 3, frames).
+
+        Return the points' positions (points, 3, frames), and each joint's world rotation (3, 3, frames) by its name.
+        """
+        frames = local_rotations.shape[-1]
+        pelvis, *level_offsets = self.offsets.split([1, *self.points_per_level])
+        positions = [pelvis[..., None].expand(1, 3, frames)]
+        level_rotations = torch.eye(3, device=local_rotations.device)[None, :, :, None].expand(1, 3, 3, frames)
+        world_rotations: list[Tensor] = []
+        for parents, offsets, rotations in zip(
+            self.parent_indices.split(self.points_per_level),
+            level_offsets,
+            local_rotations.split(self.joints_per_level),
+            strict=True,
+        ):
+            parent_rotations = level_rotations.index_select(0, parents)
+            bones = (parent_rotations * offsets[:, None, :, None]).sum(2)
+            positions.append(positions[-1].index_select(0, parents) + bones)
+            level_rotations = multiply(parent_rotations[: len(rotations)], rotations)
+            world_rotations += level_rotations.unbind()
+        points = torch.cat(positions).index_select(0, self.point_indices)
+        return points, dict(zip(self.joints, world_rotations, strict=True))
 
     def from_rotvecs(self, rotations: Tensor) -> tuple[Tensor, dict[str, Tensor]]:
-        """The same, from a Motion's rotations (frames, 55, 3)."""
-        chosen = rotations.index_select(1, self.turning)
-        return self.forward(rotvec_to_matrix(chosen.permute(1, 2, 0).contiguous()))
+        """Pose the skeleton by a Motion's axis-angle rotations (frames, 55, 3), and return what `forward` does."""
+        rotvecs = rotations.index_select(1, self.joint_indices)
+        return self.forward(rotvec_to_matrix(rotvecs.permute(1, 2, 0).contiguous()))

@@ -17,7 +17,7 @@ SEEN_FRAMES = 20
 
 
 def standard_length(hands: np.ndarray) -> Tensor:
-    """(frames, 2, 21, 2), NaN where unseen -> (STORED_FRAMES, 2, 21, 2), from the first hand seen to the last."""
+    """Pick STORED_FRAMES, evenly, from the frames of hands (frames, 2, 21, 2) in which either is not NaN."""
     seen = np.flatnonzero(np.isfinite(hands[:, :, 0, 0]).any(1))
     if not len(seen):
         return torch.full((STORED_FRAMES, 2, 21, 2), torch.nan)
@@ -25,7 +25,7 @@ def standard_length(hands: np.ndarray) -> Tensor:
 
 
 def hand_features(hands: Tensor) -> tuple[Tensor, Tensor]:
-    """(batch, frames, 2, 21, 2) -> shapes (batch, frames, 2, 80) and places (batch, frames, 2, 11).
+    """Describe hands (batch, frames, 2, 21, 2) by shapes (batch, frames, 2, 80) and places (batch, frames, 2, 11).
 
     Neither depends on where the picture was cropped, or on its scale.
     """
@@ -45,15 +45,19 @@ def hand_features(hands: Tensor) -> tuple[Tensor, Tensor]:
 
 
 class TemporalBlock(nn.Module):
+    """A residual block that mixes each frame with the ones `reach` frames before and after it."""
+
     def __init__(self, width: int, reach: int) -> None:
         super().__init__()
         self.reach = reach
         self.norm = nn.LayerNorm(width)
         self.mix = nn.Sequential(nn.Linear(3 * width, width), nn.GELU(), nn.Linear(width, width))
 
-    def forward(self, x: Tensor) -> Tensor:
-        padded = F.pad(self.norm(x), (0, 0, self.reach, self.reach))
-        return x + self.mix(torch.cat([padded[:, i * self.reach :][:, : x.shape[1]] for i in range(3)], -1))
+    def forward(self, states: Tensor) -> Tensor:
+        """Return new states of the same shape (batch, frames, width)."""
+        padded = F.pad(self.norm(states), (0, 0, self.reach, self.reach))
+        neighbours = [padded[:, shift:][:, : states.shape[1]] for shift in (0, self.reach, 2 * self.reach)]
+        return states + self.mix(torch.cat(neighbours, -1))
 
 
 class Recogniser(nn.Module):
@@ -67,31 +71,32 @@ class Recogniser(nn.Module):
         self.prototypes = nn.Parameter(torch.randn(len(words), 256) * 0.05)
 
     def forward(self, hands: Tensor) -> Tensor:
-        """(batch, SEEN_FRAMES, 2, 21, 2) -> logits (batch, words)."""
-        x = self.watch(hands)
-        return self.name(self.summary(torch.cat([x.mean(1), x.amax(1)], -1)))
+        """Return logits (batch, words) for hands (batch, SEEN_FRAMES, 2, 21, 2)."""
+        states = self.watch(hands)
+        return self.name(self.summary(torch.cat([states.mean(1), states.amax(1)], -1)))
 
     def watch(self, hands: Tensor) -> Tensor:
-        """(batch, frames, 2, 21, 2) -> (batch, frames, width)."""
+        """Encode hands (batch, frames, 2, 21, 2) as states (batch, frames, width)."""
         shapes, places = hand_features(hands)
         return self.blocks(self.merge(torch.cat([self.handshape(shapes) * places[..., -1:], places], -1).flatten(2)))
 
     def name(self, summaries: Tensor) -> Tensor:
+        """Return logits (..., words): the scaled cosine between summaries (..., 256) and each word's prototype."""
         return 16 * F.normalize(summaries.float()) @ F.normalize(self.prototypes).T
 
     @torch.no_grad()
     def log_probabilities(self, takes: Sequence[np.ndarray]) -> Tensor:
-        """Each take is (frames, 2, 21, 2) with y down -> (takes, words), averaged over it and its mirror image."""
+        """Score the words (takes, words) for each take (frames, 2, 21, 2), averaging it with its mirror image."""
         self.eval()
         frames = torch.linspace(0, STORED_FRAMES - 1, SEEN_FRAMES).round().long()
         hands = torch.stack([standard_length(take)[frames] for take in takes])
         return torch.cat([((self(part) + self(_mirror(part))) / 2).log_softmax(-1) for part in hands.split(256)])
 
     def ranks(self, takes: Sequence[np.ndarray], words: Sequence[str]) -> np.ndarray:
-        """How many words the recogniser prefers to each take's own: below 5 is a top-5 hit."""
+        """Count the words (takes,) that the recogniser prefers to each take's true word. Below 5 is a top-5 hit."""
         scores = self.log_probabilities(takes)
-        own = scores[range(len(words)), [self.words.index(word) for word in words]]
-        return (scores > own[:, None]).sum(1).numpy()
+        true_scores = scores[range(len(words)), [self.words.index(word) for word in words]]
+        return (scores > true_scores[:, None]).sum(1).numpy()
 
 
 def _mirror(hands: Tensor) -> Tensor:
@@ -99,7 +104,7 @@ def _mirror(hands: Tensor) -> Tensor:
 
 
 def augment(hands: Tensor, length: int = SEEN_FRAMES) -> Tensor:
-    """(batch, STORED_FRAMES, 2, 21, 2) -> a crop in time at an uneven pace, through a slightly different camera."""
+    """Crop hands (batch, STORED_FRAMES, 2, 21, 2) to `length` frames at an uneven pace, and vary the camera."""
     batch = len(hands)
     start, end = torch.rand(batch, 1) * 0.25, 1 - torch.rand(batch, 1) * 0.25
     pace = torch.linspace(0, 1, length) ** (torch.randn(batch, 1) * 0.25).exp()
@@ -123,7 +128,7 @@ def optimise(
     size: int = 128,
     title: str = "",
 ) -> None:
-    """`loss` takes a batch of about `size` example numbers."""
+    """Train a network with AdamW on a one-cycle schedule. `loss` takes a batch of about `size` example numbers."""
     batches = max(1, examples // size)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=epochs * batches + 20, pct_start=0.1)
@@ -138,7 +143,7 @@ def optimise(
 
 
 def train_recogniser(recogniser: Recogniser, hands: Tensor, labels: Tensor, epochs: int) -> None:
-    """hands: (takes, STORED_FRAMES, 2, 21, 2)."""
+    """Train on hands (takes, STORED_FRAMES, 2, 21, 2), and the numbers of their words (takes,)."""
 
     def loss(batch: Tensor) -> Tensor:
         seen = augment(hands[batch])

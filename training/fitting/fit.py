@@ -19,35 +19,47 @@ from .objective import IS_FINGER, Objective
 from .targets import sign_targets
 
 ITERATIONS = 300
+# From the wrist to each fingertip, in palm lengths.
 STRAIGHT_REACH = {"index": 1.95, "middle": 2.0, "ring": 1.9, "pinky": 1.65}
+FIST_REACH = 0.85
+FIST_CURLS = (1.3, 1.65, 1.0)  # radians, at each knuckle
 STRAIGHT_ENOUGH = radians(14)
 
 
 def fit_signs(signs: list[CutSign], glosses: list[str], hints: list[Hint]) -> list[Motion]:
-    """They are fitted together for speed; none affects another. A sentence's gloss is ''."""
-    letters = [is_letter(gloss) or gloss in DIGIT_SIGNS.values() for gloss in glosses]
-    hints = [
-        replace(own, contact=Contact.NOTHING) if letter else own for letter, own in zip(letters, hints, strict=True)
-    ]
-    objective = Objective(list(map(sign_targets, signs, letters, (hint.aim for hint in hints))), hints)
-    rotations = objective.anatomy.smplx_rotations(_minimise(objective, *_limits(objective, hints)))
-    motions = []
-    for sign, gloss, own in zip(signs, glosses, np.split(rotations, np.cumsum(objective.lengths)[:-1]), strict=True):
-        jaw, lips = fit_mouth(sign)
-        mouthed = not is_letter(gloss)
-        own[:, JOINT["jaw"], 0] = jaw * mouthed
-        face = dict(zip(FACE_CHANNELS, (lips * mouthed).astype(np.float32).T, strict=True))
-        motions.append(Motion(sign.take.fps, own, face))
-    return motions
+    """Return a motion for each sign. They are fitted together for speed, and none affects another.
+
+    A whole sentence may stand for a sign, with the gloss ''.
+    """
+    if not signs:
+        return []
+    targets, fitted_hints = [], []
+    for sign, gloss, hint in zip(signs, glosses, hints, strict=True):
+        spelling = is_letter(gloss) or gloss in DIGIT_SIGNS.values()
+        targets.append(sign_targets(sign, spelling, hint.aim))
+        fitted_hints.append(replace(hint, contact=Contact.NOTHING) if spelling else hint)
+    objective = Objective(targets, fitted_hints)
+    angles = _minimise(objective, *_limits(objective, fitted_hints))
+    rotations = np.split(objective.anatomy.smplx_rotations(angles), np.cumsum(objective.lengths)[:-1])
+    return list(map(_with_mouth, rotations, signs, glosses))
+
+
+def _with_mouth(rotations: np.ndarray, sign: CutSign, gloss: str) -> Motion:
+    """Make a motion of fitted rotations (frames, 55, 3) and the sign's jaw and lips. A letter is not mouthed."""
+    jaw, lips = fit_mouth(sign)
+    if is_letter(gloss):
+        jaw, lips = np.zeros_like(jaw), np.zeros_like(lips)
+    rotations[:, JOINT["jaw"], 0] = jaw
+    return Motion(sign.take.fps, rotations, dict(zip(FACE_CHANNELS, lips.astype(np.float32).T, strict=True)))
 
 
 def _limits(objective: Objective, hints: list[Hint]) -> tuple[torch.Tensor, torch.Tensor]:
-    """The lowest and highest angles (freedoms, frames): a human's, narrowed for idle arms and known handshapes."""
+    """Return the lowest and highest angles (freedoms, frames): a human's, narrowed for idle arms and handshapes."""
     idle = torch.zeros(len(FREEDOMS), len(objective.sign_of_frame), dtype=torch.bool)
     for side, active in zip(SIDES, objective.active, strict=True):
         idle[[freedom.name.startswith(side) for freedom in FREEDOMS]] = active == 0
     low, high = (per_freedom("rest").where(idle, per_freedom(limit)) for limit in ("low", "high"))
-    by_sign = (own.split(objective.lengths, dim=1) for own in (low, high, objective.reach[RIGHT]))
+    by_sign = (values.split(objective.lengths, dim=1) for values in (low, high, objective.reach[RIGHT]))
     for hint, sign_low, sign_high, reach in zip(hints, *by_sign, strict=True):
         straight = torch.tensor([finger in hint.straight for finger in STRAIGHT_REACH])
         if hint.straight and _shows_shape(reach, straight):
@@ -59,17 +71,17 @@ def _limits(objective: Objective, hints: list[Hint]) -> tuple[torch.Tensor, torc
 
 
 def _shows_shape(reach: torch.Tensor, straight: torch.Tensor) -> bool:
-    """Whether a take with these reaches (4, frames) has the lexicon's handshape, and so is the same variant."""
+    """Tell whether the fingers' reaches (4, frames) often show the lexicon's straight fingers (4,), and no others."""
     share = reach / torch.tensor(list(STRAIGHT_REACH.values()))[:, None]
     return bool(((share[straight].amin(0) > 0.8) & (share[~straight].amax(0) < 0.7)).float().mean() > 0.25)
 
 
 def _minimise(objective: Objective, low: torch.Tensor, high: torch.Tensor) -> torch.Tensor:
-    """Angles (freedoms, frames), inside their limits."""
+    """Return the angles (freedoms, frames) that cost least, among those from `low` to `high`."""
     angles = _first_guess(objective).clamp(low, high).requires_grad_()
     depth_shift = torch.zeros(2, len(objective.lengths), requires_grad=True)
     # Joints that carry more of the body take smaller steps.
-    pace = torch.tensor([[0.15 if freedom.stiffness >= 10 else 1.0] for freedom in FREEDOMS])
+    step_sizes = torch.tensor([[0.15 if freedom.stiffness >= 10 else 1.0] for freedom in FREEDOMS])
     groups = [{"params": [angles], "lr": 0.07}, {"params": [depth_shift], "lr": 0.012}]
     optimiser = torch.optim.Adam(groups, betas=(0.85, 0.97), fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(optimiser, lambda step: 0.02 + (1 - step / ITERATIONS) ** 1.5)
@@ -80,17 +92,17 @@ def _minimise(objective: Objective, low: torch.Tensor, high: torch.Tensor) -> to
         optimiser.step()
         schedule.step()
         with torch.no_grad():
-            waiting = IS_FINGER & (step < 0.12 * ITERATIONS)  # fingers keep their guess until the palm has turned
-            angles.copy_(before.lerp(angles, pace * ~waiting).clamp(low, high))
+            frozen = IS_FINGER & (step < 0.12 * ITERATIONS)  # fingers keep their guess until the palm has turned
+            angles.copy_(before.lerp(angles, step_sizes * ~frozen).clamp(low, high))
     return angles.detach()
 
 
 def _first_guess(objective: Objective) -> torch.Tensor:
-    """The usual signing pose, with each finger curled as far as its tip is from the wrist."""
+    """Return the usual signing pose, with each finger curled as far as its tip is from the wrist."""
     angles = per_freedom("usual").repeat(1, len(objective.sign_of_frame))
     for side, reaches in zip(SIDES, objective.reach, strict=True):
         for (finger, straight), reach in zip(STRAIGHT_REACH.items(), reaches, strict=True):
-            curl = ((straight - reach) / (straight - 0.85)).clamp(0, 1) ** 0.7
-            for knuckle, fist in enumerate((1.3, 1.65, 1.0), start=1):
-                angles[FREEDOM[f"{side}_{finger}{knuckle}.curl"]] = curl * fist
+            curl = ((straight - reach) / (straight - FIST_REACH)).clamp(0, 1) ** 0.7
+            for knuckle, fist_curl in enumerate(FIST_CURLS, start=1):
+                angles[FREEDOM[f"{side}_{finger}{knuckle}.curl"]] = curl * fist_curl
     return angles

@@ -11,8 +11,8 @@ from torch.nn import functional as F
 from glos_core.motion.signer import signer_mesh
 from glos_core.motion.skeleton import JOINT, signer_skeleton
 
-CELL = 0.005
-MARGIN = 0.2
+CELL = 0.005  # metres between the samples of a field
+MARGIN = 0.2  # metres by which a field reaches past its solid
 # The joint that carries each solid, and the joints whose skin it encloses.
 SOLIDS = {
     "head": ("head", "jaw"),
@@ -28,9 +28,9 @@ class Solid:
         inside = mesh.weights[:, [JOINT[name] for name in SOLIDS[joint]]].sum(1) > 0.5
         corners = mesh.vertices[mesh.quads[inside[mesh.quads].all(1)]]
         u, v = (grid.ravel() for grid in np.meshgrid(*[np.linspace(0, 1, 16)] * 2))
-        blend = np.stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], axis=1)
+        bilinear_weights = np.stack([(1 - u) * (1 - v), u * (1 - v), u * v, (1 - u) * v], axis=1)
         self._origin = signer_skeleton().position(joint)
-        points = (blend @ corners).reshape(-1, 3) - self._origin
+        points = (bilinear_weights @ corners).reshape(-1, 3) - self._origin
         low = points.min(0) - MARGIN
         shape = np.ceil((points.max(0) + MARGIN - low) / CELL).astype(int)
         # Everything between the hindmost and the foremost skin is solid, the mouth included.
@@ -45,16 +45,19 @@ class Solid:
         self._outline = self._field.amin(2, keepdim=True)
         self._low, self._size = torch.tensor(low).float(), torch.tensor((shape - 1) * CELL).float()
 
-    def distance(self, points: Tensor, place: Tensor, turn: Tensor) -> Tensor:
-        """Points (n, 3, frames), the joint's place (3, frames) and its world rotation (3, 3, frames) -> (n, frames)."""
-        return self._read(self._field, ((points - place)[:, :, None] * turn).sum(1))
+    def distance(self, points: Tensor, position: Tensor, rotation: Tensor) -> Tensor:
+        """Return the distances (n, frames) of points (n, 3, frames) from the solid, which are negative inside it.
+
+        position (3, frames) and rotation (3, 3, frames) are its joint's, in the world.
+        """
+        return self._sample(self._field, ((points - position)[:, :, None] * rotation).sum(1))
 
     def distance_from_front(self, points: Tensor) -> Tensor:
-        """Points (n, 3, frames) -> their distance (n, frames) from the solid's outline at rest, ignoring depth."""
-        return self._read(self._outline, points - torch.tensor(self._origin).float()[:, None])
+        """Return the distances (n, frames) of points (n, 3, frames) from the outline at rest, ignoring depth."""
+        return self._sample(self._outline, points - torch.tensor(self._origin).float()[:, None])
 
-    def _read(self, field: Tensor, local: Tensor) -> Tensor:
-        grid = (local.transpose(1, 2) - self._low) / self._size * 2 - 1
+    def _sample(self, field: Tensor, local_points: Tensor) -> Tensor:
+        grid = (local_points.transpose(1, 2) - self._low) / self._size * 2 - 1
         return F.grid_sample(field, grid[None, None], padding_mode="border", align_corners=True)[0, 0, 0]
 
 

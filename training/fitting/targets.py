@@ -12,7 +12,7 @@ from glos_core.motion.skeleton import SIDES, signer_skeleton
 from ..kinematics import HAND_POINTS
 from ..landmarks.cleaning import shoulder_width
 from ..landmarks.cutting import CutSign
-from ..landmarks.take import FACE_POINTS, RIGHT, Take
+from ..landmarks.take import ELBOW, FACE_POINTS, LEFT, RIGHT, SHOULDER, WRIST, Take
 
 FACE_MARKERS = tuple(FACE_POINTS)[:6]
 HAND_DEPTH_GAIN = 1.3  # MediaPipe flattens hands
@@ -47,7 +47,12 @@ class Targets:
 
 
 class BodyMap:
-    """Maps pixels to the signer's front view so that eyes fall on eyes, mouth on mouth and shoulders on shoulders."""
+    """Maps pixels to the signer's front view so that eyes fall on eyes, mouth on mouth and shoulders on shoulders.
+
+    In metres: `shoulders` (2, 3) and `markers` (len(FACE_MARKERS), 2), which are the signer's.
+    In pixels: `width`, `chest`, `eyes`, `mouth`, `seen_shoulders` and `seen_face`, which are the take's medians.
+    In metres a pixel: `scale` for the body, and `face_scale` for the face.
+    """
 
     def __init__(self, take: Take) -> None:
         skeleton = signer_skeleton()
@@ -55,7 +60,7 @@ class BodyMap:
         self.markers = np.array([skeleton.position(name)[:2] for name in FACE_MARKERS])
         self.width = shoulder_width(take)
         self.scale = (self.shoulders[0, 0] - self.shoulders[1, 0]) / self.width
-        self.seen_shoulders = np.nanmedian(take.arms[:, :, 0, :2], axis=0)
+        self.seen_shoulders = np.nanmedian(take.arms[:, :, SHOULDER, :2], axis=0)
         self.chest = self.seen_shoulders.mean(0)
         face = take.face[:, : len(FACE_MARKERS), :2]
         face = face[np.isfinite(face[:, :4]).all((1, 2))]
@@ -65,44 +70,45 @@ class BodyMap:
         if not (self.eyes[1] < self.mouth[1] < self.chest[1] and eye_gap > 0):
             self.eyes, self.mouth = (self.chest - [0, height * self.width] for height in (USUAL_EYES, USUAL_MOUTH))
             eye_gap = 0.2 * self.width
-        own_eyes, own_mouth = self.markers[:2, 1].mean(), self.markers[2:4, 1].mean()
-        own_size = self.markers[0, 0] - self.markers[1, 0] + own_eyes - own_mouth
-        self.face_scale = 1.08 * own_size / (eye_gap + self.mouth[1] - self.eyes[1])  # MediaPipe's eyes lie wide
-        far, line = 10 * self.width, self.shoulders[:, 1].mean()
+        eye_height, mouth_height = self.markers[:2, 1].mean(), self.markers[2:4, 1].mean()
+        face_size = self.markers[0, 0] - self.markers[1, 0] + eye_height - mouth_height
+        self.face_scale = 1.08 * face_size / (eye_gap + self.mouth[1] - self.eyes[1])  # MediaPipe's eyes lie wide
+        # Rows of the picture, and the heights on the signer that they map to. The outermost lie far outside it.
+        far, shoulder_height = 10 * self.width, self.shoulders[:, 1].mean()
         self._rows = [self.eyes[1] - far, self.eyes[1], self.mouth[1], self.chest[1], self.chest[1] + far]
-        self._heights = [own_eyes + far * self.face_scale, own_eyes, own_mouth, line, line - far * self.scale]
+        self._heights = [
+            eye_height + far * self.face_scale,
+            eye_height,
+            mouth_height,
+            shoulder_height,
+            shoulder_height - far * self.scale,
+        ]
 
     def __call__(self, pixels: np.ndarray) -> np.ndarray:
-        """(..., 2) -> (..., 2)."""
+        """Map points in the picture (..., 2) to the signer's x and y (..., 2), in metres."""
         x, y = pixels[..., 0], pixels[..., 1]
-        by_face = np.interp(y, [self.mouth[1], self.chest[1]], [1, 0])
-        across = by_face * (x - (self.eyes[0] + self.mouth[0]) / 2) * self.face_scale
-        across += (1 - by_face) * (x - self.chest[0]) * self.scale
+        face_share = np.interp(y, [self.mouth[1], self.chest[1]], [1, 0])
+        across = face_share * (x - (self.eyes[0] + self.mouth[0]) / 2) * self.face_scale
+        across += (1 - face_share) * (x - self.chest[0]) * self.scale
         return np.stack([across, np.interp(y, self._rows, self._heights)], -1)
 
 
 def sign_targets(sign: CutSign, spelling: bool, aim: tuple[float, float, float] | None = None) -> Targets:
+    """`spelling` tells whether the sign is a letter or a digit, and `aim` is its Hint's."""
     take, trust, body = sign.take, sign.trust, BodyMap(sign.whole)
-    pixels = take.hands[..., :2]
     hand_scale = _hand_scales(take.hands)
-
-    # Hands differ in size from person to person, so pin each by the points that are nearest the face or the other hand.
-    to_face = np.linalg.norm(pixels - (body.eyes + body.mouth) / 2, axis=-1) * body.face_scale
-    near_face = np.interp(to_face.min(-1, keepdims=True), [0.11, 0.2], [1, 0])
-    between = np.linalg.norm(pixels[:, 0, :, None] - pixels[:, 1, None], axis=-1) * body.scale
-    to_other = np.nan_to_num(np.stack([between.min(2), between.min(1)], axis=1), nan=1)
-    near_other = np.interp(to_other.min(-1, keepdims=True), [0.03, 0.12], [1, 0]) * (1 - near_face)
-    anchors = near_face * softmax(-to_face / 0.025, -1) + near_other * softmax(-to_other / 0.025, -1)
-    anchors = gaussian_filter1d(anchors + (1 - near_face - near_other) / 21, 1.5, axis=0, mode="nearest")
+    anchors = _anchors(take.hands[..., :2], body)
     pinned = (anchors[..., None] * take.hands).sum(2, keepdims=True)
     hands = (take.hands - pinned) * PICTURE_TO_BODY * [1, 1, HAND_DEPTH_GAIN] * hand_scale[..., None, None]
     hands[..., :2] += body(pinned[..., :2])
 
-    reach = np.nan_to_num((take.arms[:, :, 0, 2].mean(1, keepdims=True) - take.arms[:, :, 2, 2]) / body.width)
+    reach = np.nan_to_num(
+        (take.arms[:, :, SHOULDER, 2].mean(1, keepdims=True) - take.arms[:, :, WRIST, 2]) / body.width
+    )
     reach = gaussian_filter1d(reach - reach.mean(0), 1.2, axis=0, mode="nearest")
     depth = body.shoulders[:, 2] + USUAL_DEPTH + ARM_DEPTH_GAIN * reach.clip(-1.8, 1.8)
-    elbows = body(take.arms[:, :, 1, :2])
-    shoulders = body.shoulders[:, :2] + (take.arms[:, :, 0, :2] - body.seen_shoulders) * [1, -1] * body.scale
+    elbows = body(take.arms[:, :, ELBOW, :2])
+    shoulders = body.shoulders[:, :2] + (take.arms[:, :, SHOULDER, :2] - body.seen_shoulders) * [1, -1] * body.scale
     face = body.markers + (take.face[:, : len(FACE_MARKERS), :2] - body.seen_face) * [1, -1] * body.face_scale
     if spelling:  # letters and digits come from many signers, and must follow each other in one place
         wrist = hands[:, RIGHT, :1, :2]
@@ -116,16 +122,31 @@ def sign_targets(sign: CutSign, spelling: bool, aim: tuple[float, float, float] 
     return Targets(hands, anchors, depth, elbows, shoulders, face, trust)
 
 
+def _anchors(pixels: np.ndarray, body: BodyMap) -> np.ndarray:
+    """Weigh (frames, 2, 21) each hand's points (frames, 2, 21, 2) by how near the face or the other hand they are.
+
+    Hands differ in size from person to person, so each is pinned by those points, which keeps its contacts.
+    """
+    to_face = np.linalg.norm(pixels - (body.eyes + body.mouth) / 2, axis=-1) * body.face_scale
+    near_face = np.interp(to_face.min(-1, keepdims=True), [0.11, 0.2], [1, 0])
+    between_hands = np.linalg.norm(pixels[:, LEFT, :, None] - pixels[:, RIGHT, None], axis=-1) * body.scale
+    to_other_hand = np.nan_to_num(np.stack([between_hands.min(2), between_hands.min(1)], axis=1), nan=1)
+    near_other_hand = np.interp(to_other_hand.min(-1, keepdims=True), [0.03, 0.12], [1, 0]) * (1 - near_face)
+    anchors = near_face * softmax(-to_face / 0.025, -1) + near_other_hand * softmax(-to_other_hand / 0.025, -1)
+    return np.asarray(gaussian_filter1d(anchors + (1 - near_face - near_other_hand) / 21, 1.5, axis=0, mode="nearest"))
+
+
 def _hand_scales(hands: np.ndarray) -> np.ndarray:
-    """(frames, 2, 21, 3) -> (frames, 2): metres a pixel, for each hand to be the signer's size."""
+    """Return the metres a pixel (frames, 2) that make each hand (frames, 2, 21, 3) the signer's size."""
 
     def sizes(points: np.ndarray) -> np.ndarray:
-        """(..., 2): of the palm, and of the whole hand."""
+        """Return the size of the palm and of the whole hand (..., 2), from its points (..., 21, 3)."""
         bones = np.linalg.norm(points[..., 1:, :] - points[..., HAND_PARENTS, :], axis=-1)
         palm = bones[..., 4::4].sum(-1) + 1.5 * np.linalg.norm(points[..., 5, :] - points[..., 17, :], axis=-1)
         return np.stack([palm, palm + bones.sum(-1)], -1)
 
-    own = sizes(np.array([signer_skeleton().position(name) for name in HAND_POINTS[:21]]))
-    seen = (sizes(hands * [1, 1, HAND_DEPTH_GAIN]) / own).max(-1)  # lost depth only ever shortens
-    steady = np.percentile(seen, 65, axis=0)
-    return np.asarray(1 / (0.5 * gaussian_filter1d(seen, 2, axis=0, mode="nearest") + 0.5 * steady))
+    signer_sizes = sizes(np.array([signer_skeleton().position(name) for name in HAND_POINTS[:21]]))
+    # Depth that the tracker lost only ever shortens a hand, so the larger of the two measures is the truer.
+    pixels_a_metre = (sizes(hands * [1, 1, HAND_DEPTH_GAIN]) / signer_sizes).max(-1)
+    steady = np.percentile(pixels_a_metre, 65, axis=0)
+    return np.asarray(1 / (0.5 * gaussian_filter1d(pixels_a_metre, 2, axis=0, mode="nearest") + 0.5 * steady))

@@ -7,6 +7,7 @@ and the blank is taught to mean a transition.
 
 from collections.abc import Sequence
 from dataclasses import replace
+from math import ceil
 
 import numpy as np
 import torch
@@ -25,7 +26,8 @@ BATCH, EPOCHS, FEWEST_UPDATES, MOST_UPDATES = 8, 15, 200, 12_000
 WIDTH, REACHES = 128, (1, 1)
 PRIOR_WEIGHT = 0.4
 GUIDED_SHARE = 0.2  # of the updates, which also take each sentence's signs to be evenly spaced
-TRAVELS, TRAVEL_WEIGHT, TRAVEL_CONTEXT = 24, 7.0, 4
+# Made-up transitions: how many a batch, the weight of their loss, and the real frames at either end of each.
+TRANSITIONS, TRANSITION_WEIGHT, TRANSITION_CONTEXT = 24, 7.0, 4
 SHORTEST_SIGN = 3  # frames
 EVEN_PACE_WEIGHT = 0.1  # what a frame costs for lying a sign's length from where an even pace would put it
 UNSEEN_GLOSS_COST = 3
@@ -45,87 +47,109 @@ def _has_spans(clip: Clip) -> bool:
 
 
 class _Aligner:
+    """A GlossReader that is trained on the clips as it is made. prior: (classes,), each class's share of frames."""
+
     def __init__(self, clips: Sequence[Clip], device: torch.device) -> None:
         self.clips, self.device = clips, device
         self.reader = GlossReader(clips, WIDTH, REACHES).to(device)
         counts = np.bincount([self.reader.classes[gloss] for clip in clips for gloss in clip.glosses])
         self.prior = torch.tensor(np.r_[0.5, 0.5 * counts[1:] / counts.sum()], device=device).float()
         batches = max(1, len(clips) // BATCH)
-        epochs = -(-int(np.clip(EPOCHS * batches, FEWEST_UPDATES, MOST_UPDATES)) // batches)
+        epochs = ceil(np.clip(EPOCHS * batches, FEWEST_UPDATES, MOST_UPDATES) / batches)
         self.guided_updates = GUIDED_SHARE * epochs * batches
         optimise(self.reader, self._loss, len(clips), epochs, 4e-3, BATCH, "aligning")
 
     @torch.no_grad()
     def align(self, clip: Clip) -> Clip:
-        scores = self._scores(self.reader(padded([rotations_of(clip)], self.device)[0]))[0, : clip.frames].cpu()
-        # A gloss that training never saw is taken to lie wherever the others fit badly.
+        rotations, _ = padded([rotations_of(clip)], self.device)
+        scores = self._discounted(self.reader(rotations))[0, : clip.frames].cpu()
+        # A gloss that training never saw is taken to lie wherever the others fit badly. Its score is the last column.
         scores = torch.cat([scores, scores.amax(1, keepdim=True) - UNSEEN_GLOSS_COST], 1)
-        own = scores[:, [self.reader.classes.get(gloss, -1) for gloss in clip.glosses]].numpy()
-        even = np.arange(clip.frames)[:, None] * len(clip.signs) / clip.frames - np.arange(len(clip.signs)) - 0.5
-        spans = best_spans(own - EVEN_PACE_WEIGHT * even**2, scores[:, BLANK].numpy())
+        gloss_scores = scores[:, [self.reader.classes.get(gloss, -1) for gloss in clip.glosses]].numpy()
+        signs_so_far = np.arange(clip.frames)[:, None] * len(clip.signs) / clip.frames
+        off_even_pace = signs_so_far - np.arange(len(clip.signs)) - 0.5
+        spans = best_spans(gloss_scores - EVEN_PACE_WEIGHT * off_even_pace**2, scores[:, BLANK].numpy())
         signs = tuple(Sign(gloss, *span) for gloss, span in zip(clip.glosses, spans, strict=True))
         return replace(clip, signs=signs, aligned=True)
 
-    def _scores(self, read: Tensor) -> Tensor:
-        return read - PRIOR_WEIGHT * self.prior.clamp(min=1e-7).log()
+    def _discounted(self, log_probabilities: Tensor) -> Tensor:
+        """Lower each class's score (..., classes) by how frequent the class is."""
+        return log_probabilities - PRIOR_WEIGHT * self.prior.clamp(min=1e-7).log()
 
-    def _loss(self, numbers: Tensor) -> Tensor:
-        clips = [self.clips[number] for number in numbers]
+    def _loss(self, clip_numbers: Tensor) -> Tensor:
+        clips = [self.clips[number] for number in clip_numbers]
         rotations, frames = padded([rotations_of(clip) for clip in clips], self.device)
         with autocast(self.device):
-            read = self.reader(rotations)
-        present = (torch.arange(read.shape[1]) < frames[:, None]).to(self.device)
-        self.prior.lerp_(read.detach()[present].exp().mean(0), 0.02)
-        scores, labels = self._scores(read), torch.stack([self._labels(clip, read.shape[1]) for clip in clips])
-        told = F.cross_entropy(scores.flatten(0, 1), labels.flatten().to(self.device), reduction="sum")
+            log_probabilities = self.reader(rotations)
+        most_frames = log_probabilities.shape[1]
+        present = (torch.arange(most_frames) < frames[:, None]).to(self.device)
+        self.prior.lerp_(log_probabilities.detach()[present].exp().mean(0), 0.02)
+        scores = self._discounted(log_probabilities)
+        labels = torch.stack([self._frame_labels(clip, most_frames) for clip in clips])
+        label_loss = F.cross_entropy(scores.flatten(0, 1), labels.flatten().to(self.device), reduction="sum")
         self.guided_updates -= 1
         return (
             self.reader.ctc_loss(scores, frames, [clip.glosses for clip in clips])
-            + told / sum(len(clip.signs) for clip in clips)
-            + TRAVEL_WEIGHT * self._travel_loss(rotations[present])
+            + label_loss / sum(len(clip.signs) for clip in clips)
+            + TRANSITION_WEIGHT * self._transition_loss(rotations[present])
         )
 
-    def _labels(self, clip: Clip, frames: int) -> Tensor:
-        """(frames,). Spans that the corpus gives teach its own idea of where a sign ends."""
-        labels, share = torch.full((frames,), IGNORED), clip.frames / len(clip.signs)
+    def _frame_labels(self, clip: Clip, frames: int) -> Tensor:
+        """Return each frame's class (frames,), as far as it is known. The rest are IGNORED.
+
+        Spans that the corpus gives teach its idea of where a sign ends. Without them, the first updates take the middle
+        half of each sign's even share of the sentence to be that sign.
+        """
+        labels = torch.full((frames,), IGNORED)
         if _has_spans(clip):
             labels[: clip.frames] = BLANK
-        for number, sign in enumerate(clip.signs):
-            if _has_spans(clip):
+            for sign in clip.signs:
                 labels[sign.start : sign.end] = self.reader.classes[sign.gloss]
-            elif self.guided_updates > 0:
-                labels[round((number + 0.25) * share) : round((number + 0.75) * share)] = self.reader.classes[
-                    sign.gloss
-                ]
+        elif self.guided_updates > 0:
+            frames_a_sign = clip.frames / len(clip.signs)
+            for number, gloss in enumerate(clip.glosses):
+                start, end = round((number + 0.25) * frames_a_sign), round((number + 0.75) * frames_a_sign)
+                labels[start:end] = self.reader.classes[gloss]
         return labels
 
-    def _travel_loss(self, frames: Tensor) -> Tensor:
-        """Going straight from one pose to an unrelated one is no sign. frames: (n, 165), in their order."""
-        stretches = torch.randint(len(frames), (2, TRAVELS, 1)) + torch.arange(TRAVEL_CONTEXT)
-        leaving, entering = frames[stretches.clamp(max=len(frames) - 1)]
-        share = torch.linspace(0, 1, int(torch.randint(6, 15, ())), device=frames.device)[1:-1, None]
-        eased = share.lerp(share * share * (3 - 2 * share), torch.rand_like(leaving[:, :1]))
+    def _transition_loss(self, rotations: Tensor) -> Tensor:
+        """Teach that going straight between two unrelated poses is the blank. rotations: (frames, 165), in order."""
+        stretches = torch.randint(len(rotations), (2, TRANSITIONS, 1)) + torch.arange(TRANSITION_CONTEXT)
+        leaving, entering = rotations[stretches.clamp(max=len(rotations) - 1)]
+        progress = torch.linspace(0, 1, int(torch.randint(6, 15, ())), device=rotations.device)[1:-1, None]
+        eased = progress.lerp(progress * progress * (3 - 2 * progress), torch.rand_like(leaving[:, :1]))
+        transitions = torch.cat([leaving, leaving[:, -1:].lerp(entering[:, :1], eased), entering], 1)
         with autocast(self.device):
-            read = self.reader(torch.cat([leaving, leaving[:, -1:].lerp(entering[:, :1], eased), entering], 1))
-        return -read[:, TRAVEL_CONTEXT:-TRAVEL_CONTEXT, BLANK].mean()
+            log_probabilities = self.reader(transitions)
+        return -log_probabilities[:, TRANSITION_CONTEXT:-TRANSITION_CONTEXT, BLANK].mean()
 
 
-def best_spans(glosses: np.ndarray, blank: np.ndarray) -> list[tuple[int, int]]:
-    """Viterbi's path through the scores of a sentence's glosses (frames, glosses) and of the blank (frames,).
+def best_spans(gloss_scores: np.ndarray, blank_scores: np.ndarray) -> list[tuple[int, int]]:
+    """Return each gloss's span on Viterbi's path through a sentence's scores: (frames, glosses) and (frames,).
 
-    Each gloss is a chain of states that only its last may repeat, and a blank may lie between any two.
+    Each gloss is a chain of states, of which only the last may repeat. A blank may lie before or after any chain.
     """
-    frames, count = glosses.shape
-    chain = min(SHORTEST_SIGN, frames // count)
-    owners = np.r_[np.c_[np.full(count, count), np.arange(count)[:, None].repeat(chain, 1)].ravel(), count]
-    scores, place = np.c_[glosses, blank][:, owners], np.arange(len(owners)) % (chain + 1)
-    allowed = np.where([(place == 0) | (place == chain), np.full(len(place), True), place == 1], 0, -np.inf)
-    totals, moves = np.r_[0, np.full(len(owners) - 1, -np.inf)], np.zeros(scores.shape, np.int8)
-    for frame, row in enumerate(scores):
-        before = np.r_[-np.inf, -np.inf, totals]
-        ways = np.stack([before[2:], before[1:-1], before[:-2]]) + allowed
-        moves[frame], totals = ways.argmax(0), ways.max(0) + row
-    state, path = len(owners) - 1 - int(totals[-2] > totals[-1]), np.zeros(frames, int)
+    frames, glosses = gloss_scores.shape
+    chain, blank = min(SHORTEST_SIGN, frames // glosses), glosses
+    class_of_state = np.array([blank, *(state for gloss in range(glosses) for state in (*[gloss] * chain, blank))])
+    states = len(class_of_state)
+    scores = np.c_[gloss_scores, blank_scores][:, class_of_state]
+    # A state is reached by advancing 0, 1 or 2 states. Advancing 2 skips a blank.
+    link = np.arange(states) % (chain + 1)  # 0 for a blank, and from 1 along a chain
+    may_stay, may_advance, may_skip = (link == 0) | (link == chain), np.full(states, True), link == 1
+    advance_costs = np.where([may_stay, may_advance, may_skip], 0, -np.inf)
+
+    totals = np.r_[0, np.full(states - 1, -np.inf)]
+    advances = np.zeros(scores.shape, np.int8)
+    for frame, frame_scores in enumerate(scores):
+        shifted = np.r_[-np.inf, -np.inf, totals]
+        candidates = np.stack([shifted[2:], shifted[1:-1], shifted[:-2]]) + advance_costs
+        advances[frame], totals = candidates.argmax(0), candidates.max(0) + frame_scores
+
+    state = states - 2 if totals[-2] > totals[-1] else states - 1
+    path = np.zeros(frames, int)
     for frame in reversed(range(frames)):
-        path[frame], state = owners[state], state - int(moves[frame, state])
-    return [(int(own[0]), int(own[-1]) + 1) for own in (np.flatnonzero(path == gloss) for gloss in range(count))]
+        path[frame] = class_of_state[state]
+        state -= int(advances[frame, state])
+    frames_by_gloss = (np.flatnonzero(path == gloss) for gloss in range(glosses))
+    return [(int(gloss_frames[0]), int(gloss_frames[-1]) + 1) for gloss_frames in frames_by_gloss]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
+from math import ceil
 
 import numpy as np
 import torch
@@ -38,51 +39,58 @@ class BackTranslator(nn.Module):
         return words_of(normalised(clip.text, self.language))
 
     def learn(self, epochs: int) -> None:
-        """From its clips, each at a slightly different speed every time."""
-        number, device = {word: number for number, word in enumerate(self.words, start=1)}, self.say.weight.device
+        """Train on its clips, each at a slightly different speed every time."""
+        word_numbers = {word: number for number, word in enumerate(self.words, start=1)}
+        device = self.say.weight.device
 
-        def loss(batch: Tensor) -> Tensor:
-            clips, speeds = [self.clips[own] for own in batch], (0.8 + 0.4 * torch.rand(len(batch))).tolist()
-            seen = [
-                sample(rotations_of(own), np.arange(0, own.frames, speed))
-                for own, speed in zip(clips, speeds, strict=True)
+        def target_words(text: list[str]) -> Tensor:
+            """A clip with no text teaches only its glosses."""
+            return torch.tensor([*(word_numbers[word] for word in text), END if text else IGNORED])
+
+        def loss(clip_numbers: Tensor) -> Tensor:
+            clips = [self.clips[number] for number in clip_numbers]
+            speeds = (0.8 + 0.4 * torch.rand(len(clips))).tolist()
+            sentences = [
+                sample(rotations_of(clip), np.arange(0, clip.frames, speed))
+                for clip, speed in zip(clips, speeds, strict=True)
             ]
-            # A clip with no text teaches only the glosses.
-            rows = [
-                torch.tensor([*map(number.get, self.texts[own]), END if self.texts[own] else IGNORED]) for own in batch
-            ]
-            wanted = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=IGNORED).to(device)
+            rows = [target_words(self.texts[number]) for number in clip_numbers]
+            targets = nn.utils.rnn.pad_sequence(rows, batch_first=True, padding_value=IGNORED).to(device)
             with autocast(device):
-                states, steps = self._watch(seen)
-                read, said = self.reader.name(states), self._next_words(states, steps, wanted[:, :-1].clamp(min=0))
-            spoken = F.cross_entropy(said.float().flatten(0, 1), wanted.flatten(), reduction="sum", label_smoothing=0.1)
-            signed = self.reader.ctc_loss(read.float().log_softmax(-1), steps, [clip.glosses for clip in clips])
-            return signed + spoken / (wanted != IGNORED).sum().clamp(min=1)
+                states, steps = self._encode(sentences)
+                gloss_logits = self.reader.name(states)
+                word_logits = self._next_words(states, steps, targets[:, :-1].clamp(min=0))
+            word_loss = F.cross_entropy(
+                word_logits.float().flatten(0, 1), targets.flatten(), reduction="sum", label_smoothing=0.1
+            )
+            gloss_scores = gloss_logits.float().log_softmax(-1)
+            gloss_loss = self.reader.ctc_loss(gloss_scores, steps, [clip.glosses for clip in clips])
+            return gloss_loss + word_loss / (targets != IGNORED).sum().clamp(min=1)
 
         batches = max(1, len(self.clips) // BATCH)
-        optimise(self, loss, len(self.clips), max(epochs, -(-FEWEST_UPDATES // batches)), 2e-3, BATCH)
+        optimise(self, loss, len(self.clips), max(epochs, ceil(FEWEST_UPDATES / batches)), 2e-3, BATCH)
 
     @torch.no_grad()
     def read(self, rotations: np.ndarray) -> tuple[list[str], list[str]]:
-        """(frames, 165) -> its likeliest glosses and words."""
-        states, steps = self._watch([rotations])
+        """Return the likeliest glosses and words for a sentence's rotations (frames, 165)."""
+        states, steps = self._encode([rotations])
         classes = self.reader.name(states[0]).argmax(-1).tolist()
         said = torch.zeros(1, 0, dtype=torch.long, device=states.device)
         for _ in range(max(map(len, self.texts))):
             if (word := self._next_words(states, steps, said)[:, -1:].argmax(-1)) == END:
                 break
             said = torch.cat([said, word], 1)
-        glosses = [self.reader.glosses[own - 1] for own, _ in groupby(classes) if own != BLANK]
-        return glosses, [self.words[own - 1] for own in said[0].tolist()]
+        glosses = [self.reader.glosses[number - 1] for number, _ in groupby(classes) if number != BLANK]
+        return glosses, [self.words[number - 1] for number in said[0].tolist()]
 
-    def _watch(self, sentences: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
-        """States (batch, steps, WIDTH), and each sentence's count of steps."""
+    def _encode(self, sentences: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
+        """Return states (batch, steps, WIDTH), and each sentence's count of steps (batch,)."""
         rotations, frames = padded(sentences, self.say.weight.device)
-        states = F.avg_pool1d(self.reader.watch(rotations).mT, FRAMES_A_STEP, ceil_mode=True).mT
+        states = F.avg_pool1d(self.reader.encode(rotations).mT, FRAMES_A_STEP, ceil_mode=True).mT
         return states, -(-frames // FRAMES_A_STEP)
 
     def _next_words(self, states: Tensor, steps: Tensor, said: Tensor) -> Tensor:
-        """said (batch, length) -> logits (batch, length + 1, words + 1)."""
+        """Return logits (batch, length + 1, words + 1) for the first word and each after `said` (batch, length)."""
         words = self.embedding(F.pad(said, (1, 0), value=END))
         future = torch.ones(words.shape[1], words.shape[1], dtype=torch.bool, device=words.device).triu(1)
         padding = (torch.arange(states.shape[1]) >= steps[:, None]).to(words.device)

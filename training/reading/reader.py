@@ -19,7 +19,7 @@ CLIPS_MEASURED = 500
 
 
 class GlossReader(nn.Module):
-    """A frame's reading depends on sum(reaches) + 1 frames to either side."""
+    """Scores every gloss of the clips, and the blank, at each frame. It sees sum(reaches) + 1 frames either way."""
 
     mean: Tensor
     spread: Tensor
@@ -36,19 +36,22 @@ class GlossReader(nn.Module):
         self.name = nn.Linear(width, len(self.glosses) + 1)
 
     def forward(self, rotations: Tensor) -> Tensor:
-        """(batch, frames, 165) -> log-probabilities (batch, frames, glosses + 1)."""
-        return self.name(self.watch(rotations)).float().log_softmax(-1)
+        """Return log-probabilities (batch, frames, glosses + 1) for rotations (batch, frames, 165)."""
+        return self.name(self.encode(rotations)).float().log_softmax(-1)
 
-    def watch(self, rotations: Tensor) -> Tensor:
-        """(batch, frames, 165) -> (batch, frames, width). In training it sees them through noise."""
-        x = (rotations - self.mean) / self.spread
-        speed = 4 * F.pad(x[:, 2:] - x[:, :-2], (0, 0, 1, 1))
+    def encode(self, rotations: Tensor) -> Tensor:
+        """Return states (batch, frames, width) for rotations (batch, frames, 165). Training adds noise to them."""
+        poses = (rotations - self.mean) / self.spread
+        velocities = 4 * F.pad(poses[:, 2:] - poses[:, :-2], (0, 0, 1, 1))
         if self.training:
-            x = x + 0.2 * torch.randn_like(x[:, :1])
-        return self.blocks(F.dropout(self.enter(torch.cat([x, speed], -1)), 0.1, self.training))
+            poses = poses + 0.2 * torch.randn_like(poses[:, :1])
+        return self.blocks(F.dropout(self.enter(torch.cat([poses, velocities], -1)), 0.1, self.training))
 
     def ctc_loss(self, scores: Tensor, frames: Tensor, sentences: Sequence[Sequence[str]]) -> Tensor:
-        """For each gloss, on average. scores: (batch, frames, classes), which need not be normalised."""
+        """Return the mean CTC loss a gloss.
+
+        scores: (batch, most frames, classes), which need not be normalised. frames: (batch,), each sentence's count.
+        """
         labels = torch.tensor([self.classes[gloss] for sentence in sentences for gloss in sentence])
         counts = torch.tensor([len(sentence) for sentence in sentences])
         present = (torch.arange(scores.shape[1]) < frames[:, None]).to(scores.device)
@@ -58,11 +61,12 @@ class GlossReader(nn.Module):
 
 
 def rotations_of(clip: Clip) -> np.ndarray:
+    """Return the clip's rotations (frames, 165)."""
     return clip.features()[:, :ROTATION_FEATURES]
 
 
 def padded(sentences: Sequence[np.ndarray], device: torch.device) -> tuple[Tensor, Tensor]:
-    """Each (frames, n) -> (batch, most frames, n), with last frames held, and the frame counts (batch,)."""
-    frames = [len(own) for own in sentences]
-    rows = [own[np.arange(max(*frames, 3)).clip(max=len(own) - 1)] for own in sentences]
+    """Stack sentences (frames, n) as (batch, most frames, n), holding last frames. Also return their lengths."""
+    frames = [len(sentence) for sentence in sentences]
+    rows = [sentence[np.arange(max(*frames, 3)).clip(max=len(sentence) - 1)] for sentence in sentences]
     return torch.from_numpy(np.stack(rows)).to(device), torch.tensor(frames)

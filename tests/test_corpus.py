@@ -1,5 +1,9 @@
 import json
+import os
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,8 +11,10 @@ import torch
 from conftest import WORDS, film, glos, prepare_pose, write_index, write_pose
 from scipy.spatial.transform import Rotation
 
-from glos_core import GlosError
+from glos_core import GlosError, save
+from glos_core.cli.main import main
 from glos_core.motion.skeleton import JOINT, JOINTS, PARENTS, signer_skeleton
+from glos_training.corpus.prepare import Options, prepare
 from glos_training.corpus.store import Corpus
 from glos_training.evaluation.distances import POINTS, dtw_jpe
 from glos_training.evaluation.front_view import places
@@ -25,10 +31,10 @@ SKELETON = signer_skeleton()
 def test_kinematics_equal_a_plain_chain():
     rotations = np.random.default_rng(0).normal(0, 0.6, (55, 3))
     rotations[0] = 0
-    turns, points = [Rotation.identity()], [SKELETON.joints[0]]
+    world_rotations, points = [Rotation.identity()], [SKELETON.joints[0]]
     for joint, parent in list(enumerate(PARENTS))[1:]:
-        points.append(points[parent] + turns[parent].apply(SKELETON.joints[joint] - SKELETON.joints[parent]))
-        turns.append(turns[parent] * Rotation.from_rotvec(rotations[joint]))
+        points.append(points[parent] + world_rotations[parent].apply(SKELETON.joints[joint] - SKELETON.joints[parent]))
+        world_rotations.append(world_rotations[parent] * Rotation.from_rotvec(rotations[joint]))
     ours, _ = Kinematics(SKELETON, JOINTS).from_rotvecs(torch.tensor(rotations[None]).float())
     np.testing.assert_allclose(ours[..., 0], points, atol=1e-5)
 
@@ -126,19 +132,14 @@ def test_an_index_from_a_spreadsheet_reads_like_a_clean_one(tmp_path):
     assert [(entry.file, entry.glosses) for entry in read_index(tmp_path)] == [(tmp_path / "a/b.pose", ("THANK-YOU",))]
 
 
-def test_a_corpus_of_version_1_opens_and_damage_is_named(corpus, corpus_folder, tmp_path):
+def test_a_corpus_stores_only_a_signs_gloss_and_span_and_damage_is_named(corpus, corpus_folder, tmp_path):
     copy = shutil.copytree(corpus_folder, tmp_path / "copy")
-    content = json.loads((copy / "corpus.json").read_text()) | {"version": 1}
-    del content["unfilmed"]
-    content["clips"] = [
-        {key: own[key] for key in ("source", "frames", "mirrored", "signs")} for own in content["clips"]
-    ]
-    (copy / "corpus.json").write_text(json.dumps(content))
-    assert Corpus.load(copy).clips == corpus.clips
-    assert np.array_equal(
-        np.concatenate([own.features() for own in Corpus.load(copy).clips]), np.load(copy / "motion.npy")
-    )
-    np.save(copy / "motion.npy", np.load(copy / "motion.npy")[:-1])
+    content = json.loads((copy / "corpus.json").read_text())
+    assert content["version"] == 2
+    assert content["clips"][0]["signs"] == [{"gloss": "HELLO", "start": 0, "end": corpus.clips[0].frames}]
+    features = np.concatenate([clip.features() for clip in Corpus.load(copy).clips])
+    assert np.array_equal(features, np.load(copy / "motion.npy"))
+    np.save(copy / "motion.npy", features[:-1])
     with pytest.raises(GlosError, match="damaged"):
         Corpus.load(copy)
 
@@ -147,3 +148,81 @@ def test_prepare_leaves_other_folders_alone(pose_folder):
     result = glos("prepare", "pose", pose_folder, "-o", pose_folder)
     assert result.returncode == 1
     assert "folder of its own" in result.stderr
+
+
+@pytest.fixture
+def two_indexes(tmp_path, performances):
+    """Folders that each list one take: HELLO, and BOOK."""
+    for word in ("HELLO", "BOOK"):
+        (tmp_path / word).mkdir()
+        save(performances[word], tmp_path / word / "take.npz")
+        write_index(tmp_path / word, [("take.npz", word)])
+    return tmp_path / "HELLO", tmp_path / "BOOK"
+
+
+def contents(folder):
+    """Return the glosses and frames of the only clip of the corpus in `folder`."""
+    (clip,) = Corpus.load(folder).clips
+    return clip.glosses, clip.features().tobytes()
+
+
+def test_a_corpus_is_only_replaced_when_asked(tmp_path, capsys, two_indexes):
+    hello, book = two_indexes
+    folder = tmp_path / "corpus"
+    assert main(["prepare", "amass", str(hello), "-o", str(folder)]) == 0
+    (folder / "motion.npy").chmod(0o600)
+    before, mode = contents(folder), (folder / "motion.npy").stat().st_mode
+    assert main(["prepare", "amass", str(book), "-o", str(folder)]) == 1
+    assert "already holds a corpus: choose another folder, or give --replace" in capsys.readouterr().err
+    with pytest.raises(GlosError, match="already holds"):
+        prepare(read_index(book), folder)
+    write_index(tmp_path, [("missing.npz", "BOOK")])
+    assert main(["prepare", "amass", str(tmp_path), "-o", str(folder), "--replace"]) == 1
+    assert contents(folder) == before
+    assert main(["prepare", "amass", str(book), "-o", str(folder), "--replace"]) == 0
+    assert contents(folder)[0] == ("BOOK",)
+    assert (folder / "motion.npy").stat().st_mode == mode
+    assert sorted(path.name for path in folder.iterdir()) == ["corpus.json", "motion.npy"]
+
+
+def test_a_replacement_that_is_cut_off_at_any_step_leaves_a_whole_corpus(tmp_path, monkeypatch, two_indexes):
+    hello, book = two_indexes
+    folder, snapshots = tmp_path / "corpus", []
+    prepare(read_index(hello), folder)
+    old = contents(folder)
+
+    def after_a_snapshot(move):
+        """A snapshot is what the folder would hold if the process were killed at that moment."""
+
+        def moved(source, target):
+            snapshots.append(shutil.copytree(folder, tmp_path / f"snapshot{len(snapshots)}"))
+            return move(source, target)
+
+        return moved
+
+    with monkeypatch.context() as patch:
+        for name in ("rename", "replace"):
+            patch.setattr(Path, name, after_a_snapshot(getattr(Path, name)))
+        prepare(read_index(book), folder, Options(replace=True))
+    new = contents(folder)
+    assert {contents(snapshot) for snapshot in snapshots} == {old, new}
+    for snapshot in snapshots:
+        prepare(read_index(hello), snapshot, Options(replace=True))
+        assert contents(snapshot) == old
+
+
+@pytest.mark.parametrize(("users_policy", "policy"), [(None, "PASSIVE"), ("ACTIVE", "ACTIVE")])
+def test_openmp_is_told_not_to_spin_before_pytorch_loads(tmp_path, users_policy, policy):
+    """A stand-in for PyTorch prints what the real one would read as it loads."""
+    (tmp_path / "torch.py").write_text("import os; print(os.environ['OMP_WAIT_POLICY'], flush=True); os._exit(0)")
+    environment = {name: value for name, value in os.environ.items() if name != "OMP_WAIT_POLICY"}
+    environment["PYTHONPATH"] = os.pathsep.join([str(tmp_path), *sys.path])
+    if users_policy:
+        environment["OMP_WAIT_POLICY"] = users_policy
+    for arguments in (
+        ["-m", "glos_core", "prepare", "pose", ".", "-o", "corpus"],
+        ["-m", "glos_core", "teach", ".", "-o", "model"],
+        ["-c", "import glos_training.kinematics"],
+    ):
+        result = subprocess.run([sys.executable, *arguments], env=environment, cwd=tmp_path, capture_output=True)
+        assert result.stdout.decode().strip() == policy, result.stderr

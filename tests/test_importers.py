@@ -4,29 +4,32 @@ import gzip
 import json
 import os
 import pickle
-import subprocess
-import sys
+from dataclasses import replace
 from itertools import combinations_with_replacement
 
+import av
 import numpy as np
 import pytest
 import smplx
 import torch
-from conftest import SHARED, film, glos, write_pose
+from conftest import SHARED, WORDS, film, glos, write_index, write_pose
 from hypothesis import given
 from hypothesis import strategies as st
 from smplx.joint_names import JOINT_NAMES
 from smplx.vertex_ids import vertex_ids
 
-from glos_core import GlosError, save
+from glos_core import GlosError, Motion, save
 from glos_core.cli.main import main
 from glos_core.motion.skeleton import JOINTS, PARENTS, signer_skeleton
+from glos_core.retargeting.retarget import left_handed
 from glos_training.corpus.store import Corpus
-from glos_training.evaluation.distances import POINTS
+from glos_training.evaluation.distances import POINTS, dtw_jpe
 from glos_training.evaluation.front_view import places
 from glos_training.importers.datasets import read_phoenix
-from glos_training.importers.entry import Unusable
+from glos_training.importers.entry import Entry, Unusable
 from glos_training.importers.pickles import read_pickle
+from glos_training.importers.smplx_model import read_smplx_model
+from glos_training.importers.video import upright_pictures
 from glos_training.reading.alignment import best_spans
 
 MEAN_HANDS = np.random.default_rng(0).normal(0, 0.3, (2, 45)).astype("f4")
@@ -79,7 +82,7 @@ def fits(motion):
         np.ones((frames, 10)),
         expression,
     ]
-    return {f"smplx_{key}": own.astype("f4") for key, own in zip(KEYS, values, strict=True)}
+    return {f"smplx_{key}": part.astype("f4") for key, part in zip(KEYS, values, strict=True)}
 
 
 def write_frames(folder, motion, pattern, first, missing=()):
@@ -87,7 +90,7 @@ def write_frames(folder, motion, pattern, first, missing=()):
     values = fits(motion)
     for frame in set(range(len(motion))) - set(missing):
         (folder / pattern.format(first + frame)).write_bytes(
-            pickle.dumps({key: own[frame] for key, own in values.items()})
+            pickle.dumps({key: part[frame] for key, part in values.items()})
         )
 
 
@@ -95,8 +98,18 @@ def glosses_of(motion):
     return " ".join(sign.gloss for sign in motion.signs)
 
 
+def spans_of(signing):
+    return [(sign.start, sign.end) for sign in signing.signs]
+
+
+def signavatars_rows(motion):
+    return np.hstack([*fits(motion).values(), np.ones((len(motion), 3), "f4")])
+
+
 def prepared(capsys, folder, *arguments):
-    assert main(["prepare", *map(str, arguments), "-o", str(folder / "corpus")]) == 0, capsys.readouterr().err
+    assert main(["prepare", *map(str, arguments), "-o", str(folder / "corpus"), "--replace"]) == 0, (
+        capsys.readouterr().err
+    )
     return Corpus.load(folder / "corpus"), capsys.readouterr().out
 
 
@@ -113,8 +126,8 @@ def test_phoenix_with_sokes_fits_is_aligned(tmp_path, capsys, sentences, smplx_f
             "name|video|start|end|speaker|orth|translation",
             f"unfilmed-{split}|x|-1|-1|Signer01|neg-REGEN|kein regen",
         ]
-        for name, (own, text, motion) in sentences.items():
-            if own == split:
+        for name, (sentence_split, text, motion) in sentences.items():
+            if sentence_split == split:
                 rows.append(f"{name}|{name}/1/*.png|-1|-1|Signer01|{glosses_of(motion)}|{text}")
                 write_frames(tmp_path / "Phoenix_2014T" / split / name, motion, "images{:04}.pkl", 1, missing=[7])
         (tmp_path / "annotations" / f"PHOENIX-2014-T.{split}.corpus.csv").write_text("\n".join(rows), encoding="utf-8")
@@ -125,16 +138,15 @@ def test_phoenix_with_sokes_fits_is_aligned(tmp_path, capsys, sentences, smplx_f
     corpus, summary = prepared(capsys, tmp_path, "phoenix", tmp_path, "--smplx", smplx_file.parent)
     assert "60 clips, a vocabulary of 6 glosses; 0 mirrored, 3 skipped" in summary
     assert "unfilmed-dev: no motion" in summary
-    assert (corpus.fps, corpus.spoken_language, len(corpus.translations())) == (25, "de", 41)
+    assert (corpus.fps, corpus.spoken_language, corpus.signed_language) == (25, "de", "gsg")
+    assert len(corpus.translations()) == 41
     errors = []
     for clip in corpus.clips:
         split, text, motion = sentences[clip.source]
         assert (clip.split, clip.text, clip.frames) == (split, text, len(motion))
         assert same_hands(clip, motion, atol=0.3)  # a frame is missing
         assert np.array_equal(clip.motion.face["Exp003"][[0, -1]], [-2, 2])
-        errors += (
-            np.subtract(*([(own.start, own.end) for own in m.signs] for m in (clip, motion))).ravel()[1:-1].tolist()
-        )
+        errors += np.subtract(spans_of(clip), spans_of(motion)).ravel()[1:-1].tolist()
     assert np.median(np.abs(errors)) <= 3
 
 
@@ -142,7 +154,7 @@ def test_relaxed_and_flat_hands_agree_with_the_smplx_library(tmp_path, capsys, s
     _, _, motion = next(iter(sentences.values()))
     write_frames(tmp_path / "a", motion, "a_{}_3D.pkl", 0)
     (tmp_path / "index.csv").write_text(f"path,glosses\na,{glosses_of(motion)}")
-    values = {key.removeprefix("smplx_"): torch.tensor(own) for key, own in fits(motion).items()}
+    values = {key.removeprefix("smplx_"): torch.tensor(part) for key, part in fits(motion).items()}
     for hands in ("relaxed", "flat"):
         corpus, _ = prepared(capsys, tmp_path, "soke", tmp_path, "--smplx", smplx_file, "--hands", hands)
         model = smplx.SMPLX(str(smplx_file), use_pca=False, flat_hand_mean=hands == "flat", batch_size=len(motion))
@@ -160,10 +172,10 @@ def test_csl_daily_with_signavatars_clips_and_spoken2signs_spans(tmp_path, capsy
         info.append({"name": name, "length": len(motion), "label_gloss": glosses, "label_char": list("你好！")})
         spans += [{"video_file": name, "label": "<blank>", "start": 0, "end": 1}]
         spans += [
-            {"video_file": name, "label": own, "start": s.start, "end": s.end}
-            for own, s in zip(glosses, motion.signs, strict=True)
+            {"video_file": name, "label": gloss, "start": sign.start, "end": sign.end}
+            for gloss, sign in zip(glosses, motion.signs, strict=True)
         ]
-        rows = np.hstack([*fits(motion).values(), np.ones((len(motion), 3), "f4")])
+        rows = signavatars_rows(motion)
         rows[5, 66:111] = 9
         clip = {"smplx": rows, "left_valid": torch.arange(len(rows)) != 5, "right_valid": torch.ones(len(rows))}
         (tmp_path / f"{name}.pkl").write_bytes(pickle.dumps(clip))
@@ -182,8 +194,148 @@ def test_csl_daily_with_signavatars_clips_and_spoken2signs_spans(tmp_path, capsy
         [],
     )
     for clip, (_, (_, _, motion)) in zip(corpus.clips, chosen[:3], strict=True):
-        assert [(own.start, own.end) for own in clip.signs] == [(own.start, own.end) for own in motion.signs]
+        assert spans_of(clip) == spans_of(motion)
         assert same_hands(clip, motion, atol=0.3)
+
+
+def test_signavatars_rows_lie_at_their_frames_of_the_video(tmp_path, capsys, sentences, smplx_file):
+    _, _, motion = next(iter(sentences.values()))
+    fitted_frames = np.setdiff1d(np.arange(len(motion)), [0, 1, 2, 3, 10, 11, 12, 20, 21])
+    rows = signavatars_rows(motion)[fitted_frames]
+    clips = {
+        "gaps": torch.tensor(fitted_frames),
+        "short": fitted_frames[1:],
+        "unordered": fitted_frames[::-1],
+        "vast": fitted_frames * 10**9,
+        "sparse": fitted_frames * 3,
+    }
+    spans = " ".join(f"{start}-{end}" for start, end in spans_of(motion))
+    for name, index in clips.items():
+        (tmp_path / f"{name}.pkl").write_bytes(pickle.dumps({"smplx": rows, "total_valid_index": index}))
+    index_rows = [f"{name}.pkl,{glosses_of(motion)},{spans}" for name in clips]
+    (tmp_path / "index.csv").write_text("\n".join(["path,glosses,spans", *index_rows]))
+    corpus, summary = prepared(capsys, tmp_path, "signavatars", tmp_path, "--smplx", smplx_file)
+    (clip,) = corpus.clips
+    assert (clip.frames, spans_of(clip)) == (len(motion), spans_of(motion))
+    read, true = clip.motion.rotations[:, 12:22], motion.rotations[:, 12:22]
+    np.testing.assert_allclose(read[fitted_frames], true[fitted_frames], atol=1e-5)
+    np.testing.assert_allclose(read[0], true[4], atol=1e-5)
+    np.testing.assert_allclose(read[11], (true[9] + true[13]) / 2, atol=1e-5)
+    assert summary.count("its total_valid_index must") == 3
+    assert "sparse.pkl: most of its frames are missing" in summary
+
+
+@pytest.mark.parametrize("source_format", ["csl-daily", "soke"])
+def test_csl_daily_as_soke_publishes_it(tmp_path, capsys, sentences, smplx_file, source_format):
+    _, _, motion = next(iter(sentences.values()))
+    for number, split in enumerate(("train", "val", "test")):
+        name = f"S00000{number}_P0000_T00"
+        record = {"name": name, "signer": 0, "gloss": "他 谁", "text": "他是 谁？", "sign": torch.zeros(1)}
+        (tmp_path / f"csl_clean.{split}").write_bytes(gzip.compress(pickle.dumps([record])))
+        timings = {"name": name, "segments": [["他", 0, 9], ["谁", 12, 20]]}
+        (tmp_path / f"timings.{split}.jsonl").write_text(json.dumps(timings))
+        write_frames(tmp_path / "poses" / name, motion, "{:06}.pkl", 0)
+    corpus, _ = prepared(capsys, tmp_path, source_format, tmp_path, "--smplx", smplx_file)
+    assert (corpus.fps, corpus.spoken_language, corpus.signed_language) == (30, "zh", "csl")
+    assert [clip.split for clip in corpus.clips] == ["train", "dev", "test"]
+    for clip in corpus.clips:
+        assert (clip.glosses, clip.text, spans_of(clip)) == (("他", "谁"), "他是谁？", [(0, 9), (12, 20)])
+        assert same_hands(clip, motion)
+
+
+@pytest.mark.parametrize(("start", "end"), [("0", "2"), ("0.5", "2.25"), ("", "45"), ("125", "128.5"), ("1.5", "")])
+def test_an_index_in_seconds_is_told_its_units(tmp_path, capsys, performances, start, end):
+    save(performances["BOOK"], tmp_path / "book.npz")
+    (tmp_path / "index.csv").write_text(f"path,glosses,start,end\nbook.npz,BOOK,{start},{end}")
+    assert main(["prepare", "amass", str(tmp_path), "-o", str(tmp_path / "corpus")]) == 1
+    assert "look like seconds: give them in milliseconds" in capsys.readouterr().err
+
+
+def test_milliseconds_become_frames():
+    assert Entry("a", "a", None, ("A",), start="400", end="1200").frame_range(25) == slice(10, 30)
+    assert Entry("a", "a", None, ("A",), start="40").frame_range(25) == slice(1, None)
+
+
+@pytest.mark.parametrize(
+    ("column", "options", "code"),
+    [
+        ("", [], ""),
+        ("ASL", [], "ase"),
+        ("German  Sign Language", [], "gsg"),
+        ("SFS", [], "sfs"),
+        ("ase", ["--signed-language", "BSL"], "bfi"),
+    ],
+)
+def test_a_corpus_records_its_signed_language(tmp_path, capsys, performances, column, options, code):
+    save(performances["BOOK"], tmp_path / "book.npz")
+    (tmp_path / "index.csv").write_text(f"path,glosses,signed_language\nbook.npz,BOOK,{column}")
+    corpus, summary = prepared(capsys, tmp_path, "amass", tmp_path, *options)
+    assert corpus.signed_language == code
+    assert (f"The signed language is {code}." if code else "give --signed-language") in summary
+
+
+def test_smplx_takes_are_cut_and_mirrored_as_landmark_takes_are(tmp_path, capsys, performances, corpus):
+    right = performances["THANK-YOU"]
+    middle = len(right) // 2
+    with_hold = np.insert(right.features(), [middle] * 30, right.features()[middle], axis=0)
+    takes = {
+        "right": right,
+        "left": left_handed(right),
+        "held": Motion.from_features(30, with_hold, list(right.face)),
+        "fast": right.retimed(120),
+    }
+    for name, motion in takes.items():
+        save(motion, tmp_path / f"{name}.npz")
+    write_index(tmp_path, [*((f"{name}.npz", "THANK-YOU") for name in takes), ("right.npz", "B")])
+    *clips, letter = prepared(capsys, tmp_path, "amass", tmp_path)[0].clips
+    assert [clip.mirrored for clip in clips] == [False, True, False, False]
+    filmed = corpus.clips[WORDS.index("THANK-YOU")]
+    filmed_points, *points = (places(clip.motion, signer_skeleton(), POINTS) for clip in (filmed, *clips))
+    wrist = POINTS.index("right_wrist")
+    assert abs(clips[0].frames - filmed.frames) <= 2
+    assert np.abs(points[0][[0, -1], wrist, :2] - filmed_points[[0, -1], wrist, :2]).max() < 0.04
+    for clip, clip_points in zip(clips, points, strict=True):
+        assert abs(clip.frames - clips[0].frames) <= 6
+        assert dtw_jpe(clip_points, points[0])["all"] < 1.5
+    assert letter.frames == 6
+    assert np.ptp(letter.features(), axis=0).max() < 1e-6
+
+
+def test_smplx_takes_keep_their_face_and_a_mirrored_one_swaps_its_sides(tmp_path, capsys, performances):
+    right = performances["HELLO"]
+    weights = {"browInnerUp": 0.8, "eyeSquintLeft": 0.5, "Exp002": -1.5, "cheekPuff": 0}
+    face = {name: np.full(len(right), weight, "f4") for name, weight in weights.items()}
+    save(replace(right, face=face), tmp_path / "right.npz")
+    save(replace(left_handed(right), face=face), tmp_path / "left.npz")
+    write_index(tmp_path, [("right.npz", "HELLO"), ("left.npz", "HELLO")])
+    corpus, _ = prepared(capsys, tmp_path, "amass", tmp_path)
+    assert "cheekPuff" not in corpus.face_channels
+    for clip, squint in zip(corpus.clips, ("eyeSquintLeft", "eyeSquintRight"), strict=True):
+        moving = {name: values.mean() for name, values in clip.motion.face.items() if values.any()}
+        assert moving == pytest.approx({"browInnerUp": 0.8, squint: 0.5, "Exp002": -1.5}, abs=1e-5)
+
+
+def write_tagged_video(path, picture, degrees, mirrored):
+    """Store `picture` so that a player shows it upright by turning it `degrees` anticlockwise, then mirroring it."""
+    stored = np.ascontiguousarray(np.rot90(picture[:, ::-1] if mirrored else picture, -degrees // 90))
+    with av.open(str(path), "w") as video:
+        stream = video.add_stream("mpeg4", 25, width=stored.shape[1], height=stored.shape[0])
+        stream.set_display_rotation(degrees, hflip=mirrored)
+        for _ in range(10):
+            video.mux(stream.encode(av.VideoFrame.from_ndarray(stored, "rgb24")))
+        video.mux(stream.encode())
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+@pytest.mark.parametrize("degrees", [0, 90, 180, 270])
+def test_a_phone_video_is_read_as_a_player_shows_it(tmp_path, degrees, mirrored):
+    picture = np.zeros((96, 64, 3), np.uint8)
+    picture[:32, :32, 0] = picture[:32, 32:, 2] = 255
+    write_tagged_video(tmp_path / "phone.mp4", picture, degrees, mirrored)
+    with upright_pictures(Entry("a", "a", tmp_path / "phone.mp4", ("A",), start="80", end="280")) as (fps, pictures):
+        read = np.array(list(pictures))
+    assert (fps, read.shape) == (25, (5, *picture.shape))
+    assert np.abs(read.astype(int) - picture).mean() < 5
 
 
 def test_the_gzipped_annotations_and_timings(tmp_path):
@@ -226,7 +378,7 @@ def test_amass_files_at_other_rates_and_their_faults(tmp_path, capsys, generator
     corpus, summary = prepared(capsys, tmp_path, "amass", tmp_path)
     assert all(reason in summary for reason in ("156 values", "mocap_frame_rate", "spans end after"))
     assert same_hands(corpus.clips[0], motion, atol=0.05)
-    assert [(own.start, own.end) for own in corpus.clips[0].signs] == [(own.start, own.end) for own in motion.signs]
+    assert spans_of(corpus.clips[0]) == spans_of(motion)
 
     frames = (tmp_path / "corpus" / "motion.npy").read_bytes()
     saved = "\ufeff" + clean.replace("path,glosses,spans", "Path,GLOSSES,Spans").replace(",", ";").replace(
@@ -247,7 +399,7 @@ def test_a_pose_sentence_is_fitted_frame_for_frame(tmp_path, capsys, sentences):
     write_pose(tmp_path / "a.pose", film(motion, signer_skeleton()), fps=25)
     (tmp_path / "index.csv").write_text(f"path,words,glosses\na.pose,{text},{glosses_of(motion)}", encoding="utf-8")
     (clip,) = prepared(capsys, tmp_path, "pose", tmp_path, "--fps", 25)[0].clips
-    fitted, true = (places(own, signer_skeleton(), POINTS) for own in (clip.motion, motion))
+    fitted, true = (places(signing, signer_skeleton(), POINTS) for signing in (clip.motion, motion))
     assert (clip.sentence, clip.text, clip.frames) == (True, text, len(motion))
     assert np.median(np.linalg.norm(fitted - true, axis=-1)[:, 21:42]) < 0.08
     in_picture = np.isfinite(film(motion, signer_skeleton())[:, -42:, 0])  # no fit can place a hand below it
@@ -262,19 +414,21 @@ def test_viterbi_equals_trying_every_alignment(frames, seed):
         return scores[:, 2].sum() + (scores[a:b, 0] - scores[a:b, 2]).sum() + (scores[c:d, 1] - scores[c:d, 2]).sum()
 
     ways = [
-        own
-        for own in combinations_with_replacement(range(frames + 1), 4)
-        if min(np.diff(own)[::2]) >= min(3, frames // 2)
+        borders
+        for borders in combinations_with_replacement(range(frames + 1), 4)
+        if min(np.diff(borders)[::2]) >= min(3, frames // 2)
     ]
-    assert np.ravel(best_spans(scores[:, :2], scores[:, 2])).tolist() == list(max(ways, key=lambda own: total(*own)))
+    assert np.ravel(best_spans(scores[:, :2], scores[:, 2])).tolist() == list(
+        max(ways, key=lambda borders: total(*borders))
+    )
 
 
 @needs_phoenix
 def test_the_real_phoenix_annotations():
     entries = read_phoenix([SHARED / "phoenix-2014t"])
-    assert [sum(own.split == split for own in entries) for split in ("train", "dev", "test")] == [7096, 519, 642]
-    assert sum(bool(own.spans) for own in entries) == 5918 + 421 + 215
-    assert not any(own.fault for own in entries)
+    assert [sum(entry.split == split for entry in entries) for split in ("train", "dev", "test")] == [7096, 519, 642]
+    assert sum(bool(entry.spans) for entry in entries) == 5918 + 421 + 215
+    assert not any(entry.fault for entry in entries)
 
 
 @needs_phoenix
@@ -290,19 +444,20 @@ def test_a_real_video_is_tracked_and_fitted(tmp_path):
     assert np.ptp(wrist[:, 1]) > 0.15
 
 
-def test_a_video_with_nobody_in_it_is_skipped(tmp_path):
-    script = "import cv2, numpy; v = cv2.VideoWriter('a.avi', cv2.VideoWriter_fourcc(*'MJPG'), 25, (64, 64))\n"
-    subprocess.run(
-        [sys.executable, "-c", script + "for _ in range(9): v.write(numpy.zeros((64, 64, 3), 'u1'))\nv.release()"],
-        cwd=tmp_path,
-        check=True,
-    )
-    assert "a.avi: no hand is seen" in glos("teach", tmp_path / "a.avi", "-o", tmp_path / "model").stderr
+def test_a_video_with_nobody_in_it_is_skipped_and_tracking_writes_only_in_our_cache(tmp_path):
+    write_tagged_video(tmp_path / "a.mp4", np.zeros((96, 64, 3), np.uint8), 90, mirrored=False)
+    home, temporary = tmp_path / "home", tmp_path / "temporary"
+    home.mkdir()
+    temporary.mkdir()
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(("XDG_", "MPL", "TORCH"))}
+    environment |= {"HOME": str(home), "USERPROFILE": str(home), "TMPDIR": str(temporary)}
+    result = glos("teach", tmp_path / "a.mp4", "-o", tmp_path / "model", env=environment)
+    assert "a.mp4: no hand is seen" in result.stderr
+    assert [path.relative_to(home).as_posix() for path in home.glob("*/*")] == [".cache/glos"]
+    assert not list(temporary.iterdir())
 
 
 def test_a_wrong_smplx_file_says_where_to_get_one(tmp_path):
-    from glos_training.importers.smplx_model import read_smplx_model
-
     np.savez(tmp_path / "motion.npz", poses=np.zeros(3))
     for path in (tmp_path / "motion.npz", tmp_path / "none.pkl", tmp_path):
         with pytest.raises(GlosError, match=r"smpl-x\.is\.tue\.mpg\.de"):

@@ -1,4 +1,7 @@
-"""`glos prepare`, `glos train`, `glos teach`, `glos choose` and `glos evaluate`."""
+"""`glos prepare`, `glos train`, `glos teach`, `glos choose` and `glos evaluate`.
+
+Each imports its code when it runs, so that none waits for another's libraries to load.
+"""
 
 import os
 from argparse import Namespace
@@ -10,6 +13,7 @@ from glos_core.files import claiming_folder
 from glos_core.limits import LARGEST_SEED
 from glos_core.pipeline.generator import Generator
 
+from .corpus.folder import check_vacant
 from .corpus.store import Corpus
 
 if TYPE_CHECKING:
@@ -27,16 +31,24 @@ RANGES = {
 def prepare(options: Namespace) -> None:
     from .corpus import prepare as preparing
     from .corpus.summary import summary
-    from .importers.datasets import read_csl_daily, read_phoenix
-    from .importers.index import read_index
+    from .importers.formats import format_named
+    from .importers.languages import ASL
 
     _check_ranges(options)
-    if read_dataset := {"phoenix": read_phoenix, "csl-daily": read_csl_daily}.get(options.format):
-        entries = read_dataset(options.sources)
-    else:
-        entries = [entry for source in options.sources for entry in read_index(source)]
-    fps = options.fps or (25 if options.format == "phoenix" else 30)
-    settings = replace(_import_options(options), fps=fps, language=options.language)
+    if not options.replace:
+        check_vacant(options.output)
+    source_format = format_named(options.format, options.sources)
+    entries = source_format.read(options.sources)
+    signed_language = options.signed_language
+    if options.asl_lex and not (signed_language or any(entry.signed_language for entry in entries)):
+        signed_language = ASL
+    settings = replace(
+        _import_options(options),
+        fps=options.fps or source_format.fps,
+        language=options.language,
+        signed_language=signed_language,
+        replace=options.replace,
+    )
     print(summary(preparing.prepare(entries, options.output, settings)))
     print(f"Wrote {options.output}")
 
@@ -54,10 +66,12 @@ def train(options: Namespace) -> None:
         corpus, options.output, preset, device=options.device, terms=options.terms, codec_from=options.codec_from
     )
     if os.environ.get("RANK", "0") == "0":
-        print(f"Wrote {options.output}: {len(info.vocabulary.by_gloss)} glosses{', and a glosser' * info.has_glosser}.")
+        glosser = ", and a glosser" if info.has_glosser else ""
+        print(f"Wrote {options.output}: {len(info.vocabulary.by_gloss)} glosses{glosser}.")
 
 
 def teach(options: Namespace) -> None:
+    from .corpus.clips import recorded_face_channels
     from .importers.index import read_named_takes
     from .stages import teach as teaching
 
@@ -66,6 +80,9 @@ def teach(options: Namespace) -> None:
     taught, skipped = teaching.teach(generator, entries, options.output, _import_options(options))
     for place, reason in skipped.items():
         print(f"Skipped {place}: {reason}")
+    recorded_channels = recorded_face_channels([entry for entry in entries if entry.place not in skipped])
+    if lacking := [name for name in recorded_channels if name not in generator.info.face_channels]:
+        print(f"The model has no face channel for {', '.join(lacking)}: to keep those, train a model on the takes.")
     if replaced := [gloss for gloss in taught if gloss in generator.info.vocabulary]:
         print(f"The new take is now the default of: {', '.join(replaced)}. The old ones remain, as variants.")
     print(f"Wrote {options.output}, which has learnt: {', '.join(taught)}")
@@ -99,8 +116,10 @@ def evaluate(options: Namespace) -> None:
     for_signs = given & {"signers", "landmarks", "sentences", "first_takes", "sentence_length"}
     for_sentences = given & {"glosses", "lengths", "length_offset", "invent"}
     if for_signs and for_sentences:
-        one, other = (min(own).replace("_", "-") for own in (for_signs, for_sentences))
-        raise GlosError(f"--{one} is for single signs, and --{other} for sentences: evaluate them in two runs.")
+        sign_flag, sentence_flag = _flag(min(for_signs)), _flag(min(for_sentences))
+        raise GlosError(
+            f"{sign_flag} is for single signs, and {sentence_flag} for sentences: evaluate them in two runs."
+        )
     of_signs = for_signs or not (for_sentences or any(clip.sentence for clip in corpus.clips))
     with claiming_folder(options.output, report.FILES, "report"):
         evaluation = (evaluate_signs if of_signs else evaluate_sentences)(generator, corpus, settings)
@@ -125,4 +144,8 @@ def _import_options(options: Namespace) -> "Options":
 def _check_ranges(options: Namespace) -> None:
     for name, (low, high) in RANGES.items():
         if (value := getattr(options, name, None)) is not None and not low <= value <= high:
-            raise GlosError(f"--{name.replace('_', '-')} must be a number from {low} to {high}.")
+            raise GlosError(f"{_flag(name)} must be a number from {low} to {high}.")
+
+
+def _flag(option_name: str) -> str:
+    return "--" + option_name.replace("_", "-")

@@ -1,92 +1,130 @@
-"""Entries to Motions at the corpus's frame rate: landmarks are fitted, and SMPL-X parameters are converted."""
+"""Entries to Motions at the corpus's frame rate: landmarks are fitted, and SMPL-X parameters are converted.
 
+A take of either kind is cut and mirrored by the same rules.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from glos_core.motion.motion import Motion, Sign
+from glos_core.motion.motion import EXPRESSIONS, Motion, Sign
 from glos_core.motion.skeleton import signer_skeleton
+from glos_core.retargeting.retarget import left_handed
 
-from ..evaluation.front_view import hands_from_front
+from ..evaluation.front_view import take_from_front
 from ..fitting.fit import fit_signs
 from ..fitting.hints import Hint
+from ..fitting.mouth import FACE_CHANNELS as LIP_CHANNELS
 from ..importers.entry import Entry, Unusable
-from ..importers.smplx_motion import Conventions, read_smplx_motion
-from ..importers.video import is_video
-from ..landmarks.cutting import CutSign, cut_sign
+from ..importers.smplx_motion import Conventions, is_smplx_motion, moving_face_channels, read_smplx_motion
+from ..landmarks.cutting import FPS as SIGN_FPS
+from ..landmarks.cutting import CutSign, cut_sign, find_sign
 from ..landmarks.sentences import whole_sentence
-from ..landmarks.take import LONGEST_TAKE_SECONDS, read_take
+from ..landmarks.take import LONGEST_TAKE_SECONDS, has_landmarks, read_take
 
 SPARE_FRAMES = 3  # by which spans may outrun a clip whose last fits are missing
 
 
 @dataclass(frozen=True)
 class Converted:
-    """A sentence's motion has no signs where its spans are still to be found."""
+    """An entry's motion. A sentence whose spans are still to be found has no signs yet."""
 
-    entry: Entry
     motion: Motion
-    mirrored: bool = False
+    mirrored: bool
 
 
-def has_landmarks(entry: Entry) -> bool:
-    return bool(entry.file and (entry.file.suffix.lower() == ".pose" or is_video(entry.file)))
-
-
-def convert(jobs: list[tuple[Entry, Hint]], conventions: Conventions) -> list[Converted | str]:
-    """For each entry, its motion or the reason that it has none."""
+def convert(entries: Sequence[Entry], hints: Mapping[str, Hint], conventions: Conventions) -> list[Converted | str]:
+    """Return each entry's motion, or the reason that it has none. `hints` is by gloss."""
     outcomes: dict[int, Converted | str] = {}
-    filmed: dict[int, tuple[CutSign, float]] = {}
-    for number, (entry, _) in enumerate(jobs):
+    to_fit: dict[int, CutSign] = {}
+    for number, entry in enumerate(entries):
+        assert entry.file
         try:
-            if has_landmarks(entry):
-                take = read_take(entry)
-                cut = whole_sentence(take, conventions.fps) if entry.sentence else cut_sign(take, entry.glosses[0])
-                filmed[number] = cut, take.fps
+            if not has_landmarks(entry.file):
+                outcomes[number] = _from_smplx(entry, conventions)
+            elif entry.sentence:
+                to_fit[number] = whole_sentence(read_take(entry), conventions.fps)
             else:
-                outcomes[number] = _from_parameters(entry, conventions)
+                to_fit[number] = cut_sign(read_take(entry), entry.glosses[0])
         except Unusable as reason:
             outcomes[number] = str(reason)
-    names = ["" if jobs[number][0].sentence else jobs[number][0].glosses[0] for number in filmed]
-    fitted = fit_signs([cut for cut, _ in filmed.values()], names, [jobs[own][1] for own in filmed]) if filmed else []
-    for (number, (cut, source_fps)), motion in zip(filmed.items(), fitted, strict=True):
-        entry = jobs[number][0]
+
+    glosses = ["" if entries[number].sentence else entries[number].glosses[0] for number in to_fit]
+    motions = fit_signs(list(to_fit.values()), glosses, [hints.get(gloss, Hint()) for gloss in glosses])
+    for (number, cut), motion in zip(to_fit.items(), motions, strict=True):
         try:
             if not np.isfinite(motion.features()).all():
                 raise Unusable("no pose fits its landmarks")
-            outcomes[number] = Converted(entry, _timed(entry, motion, source_fps, conventions.fps), cut.mirrored)
+            timed = _with_signs(entries[number], motion, cut.whole.fps, conventions.fps)
+            outcomes[number] = Converted(timed, cut.mirrored)
         except Unusable as reason:
             outcomes[number] = str(reason)
-    return [outcomes[number] for number in range(len(jobs))]
+    return [outcomes[number] for number in range(len(entries))]
 
 
-def _from_parameters(entry: Entry, conventions: Conventions) -> Converted:
+def face_channels(entries: Sequence[Entry]) -> tuple[str, ...]:
+    """Name the face channels that a corpus of these entries needs."""
+    files = [entry.file for entry in entries if entry.file]
+    names: list[str] = []
+    if any(has_landmarks(file) or file.suffix.lower() == ".npz" for file in files):
+        names += LIP_CHANNELS
+    if not all(map(has_landmarks, files)):
+        names += EXPRESSIONS
+    return _with_twins([*names, *recorded_face_channels(entries)])
+
+
+def recorded_face_channels(entries: Sequence[Entry]) -> list[str]:
+    """Name the face channels that move in the entries' SMPL-X files."""
+    files = {entry.file for entry in entries if entry.file and is_smplx_motion(entry.file)}
+    return sorted({name for file in files for name in moving_face_channels(file)})
+
+
+def _with_twins(names: Iterable[str]) -> tuple[str, ...]:
+    """Add the other side of each one-sided face channel, which takes its weights in a mirror image."""
+    both_sides = []
+    for name in names:
+        if name.endswith(("Left", "Right")):
+            stem = name.removesuffix("Left").removesuffix("Right")
+            both_sides += [f"{stem}Left", f"{stem}Right"]
+        else:
+            both_sides.append(name)
+    return tuple(dict.fromkeys(both_sides))
+
+
+def _from_smplx(entry: Entry, conventions: Conventions) -> Converted:
     assert entry.file
-    if not entry.file.is_dir() and entry.file.suffix.lower() not in (".npz", ".pkl"):
-        known = "it is not a .pose file, a video, an .npz, a .pkl or a folder of .pkl frames"
-        raise Unusable(known if entry.file.exists() else "cannot read the file (No such file or directory)")
-    motion = read_smplx_motion(entry.file, conventions)
-    features = motion.features()[entry.frame_range(motion.fps)]
-    if not 2 <= len(features) <= LONGEST_TAKE_SECONDS * motion.fps:
+    if not is_smplx_motion(entry.file):
+        if not entry.file.exists():
+            raise Unusable("cannot read the file (No such file or directory)")
+        raise Unusable("it is not a .pose file, a video, an .npz, a .pkl or a folder of .pkl frames")
+    whole = read_smplx_motion(entry.file, conventions)
+    source_fps, channels = whole.fps, list(whole.face)
+    features = whole.features()[entry.frame_range(source_fps)]
+    if not 2 <= len(features) <= LONGEST_TAKE_SECONDS * source_fps:
         raise Unusable(f"it must last from 2 frames to {LONGEST_TAKE_SECONDS} s: give its start and end in the index")
-    if motion.fps > 1.5 * conventions.fps:  # or dropping frames would turn tremor into jolts
-        features = gaussian_filter1d(features, 0.3 * motion.fps / conventions.fps, axis=0, mode="nearest")
-    motion = Motion.from_features(motion.fps, features, list(motion.face))
-    return Converted(entry, _timed(entry, motion if entry.sentence else _raised(motion), motion.fps, conventions.fps))
+
+    if entry.sentence:
+        if source_fps > 1.5 * conventions.fps:  # or dropping frames would turn tremor into jolts
+            features = gaussian_filter1d(features, 0.3 * source_fps / conventions.fps, axis=0, mode="nearest")
+        motion = Motion.from_features(source_fps, features, channels)
+        mirrored = False  # a dataset's sentences stay as they were published
+    else:
+        take = take_from_front(Motion.from_features(source_fps, features, channels), signer_skeleton())
+        found = find_sign(take, entry.glosses[0])
+        motion = Motion.from_features(SIGN_FPS, found.resample(features), channels)
+        mirrored = found.left_handed
+    motion = _with_signs(entry, motion, source_fps, conventions.fps)
+    if mirrored:
+        motion = left_handed(motion.with_channels(_with_twins(channels)))
+    return Converted(motion, mirrored)
 
 
-def _raised(motion: Motion) -> Motion:
-    """Without the frames at either end in which both hands hang at rest."""
-    frames = np.flatnonzero(np.isfinite(hands_from_front(motion, signer_skeleton())[:, :, 0, 0]).any(1))
-    if len(frames) < 2:
-        raise Unusable("no hand is ever raised")
-    return motion.cut(frames[0], frames[-1] + 1)
-
-
-def _timed(entry: Entry, motion: Motion, source_fps: float, fps: float) -> Motion:
-    """At `fps`, with the signs that the entry gives."""
-    motion = motion if motion.fps == fps else motion.retimed(fps)
+def _with_signs(entry: Entry, motion: Motion, source_fps: float, fps: float) -> Motion:
+    """Return the motion at `fps`, with the entry's signs. The entry's spans count frames at `source_fps`."""
+    if motion.fps != fps:
+        motion = motion.retimed(fps)
     if not entry.sentence:
         return replace(motion, signs=(Sign(entry.glosses[0], 0, len(motion)),))
     if len(motion) < 2 * len(entry.glosses):

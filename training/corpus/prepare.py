@@ -14,20 +14,20 @@ import torch
 from tqdm import tqdm
 
 from glos_core.errors import GlosError
-from glos_core.files import claiming_folder, replacing
-from glos_core.motion.motion import EXPRESSIONS, Sign
+from glos_core.motion.motion import Sign
 from glos_core.motion.skeleton import signer_skeleton
 
 from ..fitting.anatomy import Anatomy
 from ..fitting.hints import Hint
-from ..fitting.mouth import FACE_CHANNELS
 from ..importers.entry import Entry, Unusable
+from ..importers.languages import signed_language_code
 from ..importers.smplx_model import WHERE_TO_GET_IT, SmplxModel
-from ..importers.smplx_motion import Conventions
+from ..importers.smplx_motion import Conventions, is_smplx_motion
 from ..importers.video import check_tracker, is_video
 from ..reading.alignment import with_spans
-from .clips import Converted, convert, has_landmarks
-from .store import DESCRIPTION, FILES, FRAMES, Clip, Corpus, FrameWriter, Translation
+from .clips import Converted, convert, face_channels
+from .folder import DESCRIPTION, FRAMES, drafting_corpus
+from .store import Clip, Corpus, FrameWriter, Translation
 
 GLOSSES_A_BATCH = 64
 MOST_WORKERS = 6  # each holds PyTorch, at about 0.4 GB
@@ -36,7 +36,12 @@ NO_MOTION = "no motion was found under its name"
 
 @dataclass(frozen=True)
 class Options:
-    """As the command's. `hints` is by gloss."""
+    """The options of `glos prepare`.
+
+    hints: what is known of each sign, by its gloss.
+    language, signed_language: the spoken and the signed language, which override the annotations'.
+    replace: whether a corpus that is already in the folder may be replaced.
+    """
 
     fps: float = 30
     hints: Mapping[str, Hint] = field(default_factory=dict)
@@ -44,113 +49,144 @@ class Options:
     hands: str | None = None
     language: str = ""
     device: str = "auto"
+    signed_language: str = ""
+    replace: bool = False
 
 
 def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = None) -> Corpus:
-    """Clips keep the order of their entries. An unusable one is listed in `skipped`, with the reason."""
+    """Write a corpus in `folder`, with its clips in the entries' order. An unusable entry is listed in `skipped`."""
     options = options or Options()
     conventions = Conventions(options.fps, options.smplx.mean_hands if options.smplx else None, options.hands)
-    skipped = _faults(entries)
+    skipped = {entry.place: fault for entry in entries if (fault := _annotation_fault(entry))}
     usable = [entry for entry in entries if entry.place not in skipped]
+    _check_splits_share_no_frames(usable)
     _check_needs(usable, conventions)
-    skeleton = options.smplx.skeleton if options.smplx else signer_skeleton()
-    with claiming_folder(folder, FILES, "corpus"), replacing(folder / DESCRIPTION) as description:
-        with replacing(folder / FRAMES) as draft, draft.open("wb") as stream:
-            writer, clips = FrameWriter(stream, options.fps, _face_channels(usable)), []
-            for entry, outcome in zip(usable, _converted(usable, options.hints, conventions), strict=True):
+    with drafting_corpus(folder, options.replace) as draft:
+        clips = []
+        with (draft / FRAMES).open("wb") as stream:
+            writer = FrameWriter(stream, options.fps, face_channels(usable))
+            for entry, outcome in zip(usable, _convert_all(usable, options.hints, conventions), strict=True):
                 if isinstance(outcome, str):
                     skipped[entry.place] = outcome
                 else:
-                    clips.append(_stored(outcome, writer))
+                    clips.append(_write_clip(entry, outcome, writer))
             writer.finish()
-            if not clips:
-                first = next((f"{name}: {reason}" for name, reason in skipped.items()), "none is listed")
-                raise GlosError(f"No clip can be used ({first}). Check the annotations and the files that they name.")
-            unfilmed = [own for own in entries if own.place in skipped and own.sentence and own.text and not own.fault]
-            Corpus(
-                writer.file,
-                with_spans(clips, options.device),
-                skeleton,
-                Anatomy(signer_skeleton()).rest_rotations(),
-                options.language or _commonest(entry.spoken_language for entry in entries),
-                _commonest(entry.signed_language for entry in entries),
-                [Translation(own.name, own.text, own.glosses, own.split) for own in unfilmed],
-                skipped,
-            ).describe_in(description)
+        if not clips:
+            example = next((f"{place}: {reason}" for place, reason in skipped.items()), "none is listed")
+            raise GlosError(f"No clip can be used ({example}). Check the annotations and the files that they name.")
+        Corpus(
+            file=writer.file,
+            clips=with_spans(clips, options.device),
+            skeleton=options.smplx.skeleton if options.smplx else signer_skeleton(),
+            rest=Anatomy(signer_skeleton()).rest_rotations(),
+            spoken_language=options.language or _commonest(entry.spoken_language.lower() for entry in entries),
+            signed_language=signed_language_code(options.signed_language)
+            or _commonest(signed_language_code(entry.signed_language) for entry in entries),
+            unfilmed=_translations(entry for entry in entries if entry.place in skipped),
+            skipped=skipped,
+        ).describe_in(draft / DESCRIPTION)
     return Corpus.load(folder)
 
 
-def _faults(entries: Sequence[Entry]) -> dict[str, str]:
+def _annotation_fault(entry: Entry) -> str:
+    """Return why the entry cannot be used, as far as that shows without reading its motion, or ''."""
+    if entry.fault or not entry.file:
+        return entry.fault or NO_MOTION
+    try:
+        entry.frame_range(1000)
+    except Unusable as reason:
+        return str(reason)
+    return ""
+
+
+def _check_splits_share_no_frames(entries: Sequence[Entry]) -> None:
     """Frames that stood in two splits would be both trained and judged on."""
-    cuts: dict[Path, list[tuple[slice, str]]] = {}
-    faults = {}
+    cuts_by_file: dict[Path, list[tuple[float, float, str]]] = {}
     for entry in entries:
-        try:
-            if entry.fault or not entry.file:
-                raise Unusable(entry.fault or NO_MOTION)
-            own, others = entry.frame_range(1000), cuts.setdefault(entry.file.resolve(), [])
-        except Unusable as reason:
-            faults[entry.place] = str(reason)
-            continue
-        for other, split in others:
-            if split != entry.split and own.start < (other.stop or math.inf) and other.start < (own.stop or math.inf):
+        assert entry.file
+        milliseconds = entry.frame_range(1000)
+        start, end = milliseconds.start, milliseconds.stop or math.inf
+        earlier_cuts = cuts_by_file.setdefault(entry.file.resolve(), [])
+        for earlier_start, earlier_end, split in earlier_cuts:
+            if split != entry.split and start < earlier_end and earlier_start < end:
                 raise GlosError(f"{entry.place} is in both the {split} and the {entry.split} split: keep it in one.")
-        others.append((own, entry.split))
-    return faults
+        earlier_cuts.append((start, end, entry.split))
 
 
 def _check_needs(entries: Sequence[Entry], conventions: Conventions) -> None:
+    """Refuse at once if the entries need MediaPipe or the SMPL-X model, and that is missing."""
     files = [entry.file for entry in entries if entry.file]
     if any(map(is_video, files)):
         check_tracker()
-    fits = (file for file in files if file.suffix.lower() in (".npz", ".pkl") or file.is_dir())
-    if conventions.mean_hands is None and (file := next(filter(conventions.is_relaxed, fits), None)):
+    relaxed_files = (file for file in files if is_smplx_motion(file) and conventions.is_relaxed(file))
+    if conventions.mean_hands is None and (file := next(relaxed_files, None)):
         raise GlosError(
             f"The hands in {file.name} are offsets from SMPL-X's relaxed hands, which only its licensed model holds: "
             f"{WHERE_TO_GET_IT}. If your files' hands are flat at zero, give --hands flat."
         )
 
 
-def _face_channels(entries: Sequence[Entry]) -> tuple[str, ...]:
-    lips = any(has_landmarks(own) or (own.file and own.file.suffix.lower() == ".npz") for own in entries)
-    return FACE_CHANNELS * lips + EXPRESSIONS * (not all(map(has_landmarks, entries)))
-
-
-def _converted(
+def _convert_all(
     entries: Sequence[Entry], hints: Mapping[str, Hint], conventions: Conventions
 ) -> Iterator[Converted | str]:
-    batches: list[list[tuple[Entry, Hint]]] = []
-    glosses = GLOSSES_A_BATCH
-    for entry in entries:
-        if glosses >= GLOSSES_A_BATCH:
-            batches.append([])
-            glosses = 0
-        batches[-1].append((entry, Hint() if entry.sentence else hints.get(entry.glosses[0], Hint())))
-        glosses += len(entry.glosses)
-    work = partial(convert, conventions=conventions)
-    workers = min(len(batches) // 2, os.cpu_count() or 1, MOST_WORKERS)  # one takes seconds to start
+    """Yield what `convert` makes of each entry, in order. Many entries are shared among several processes."""
+    batches = _batches(entries)
+    batch_hints = [
+        {gloss: hints[gloss] for entry in batch for gloss in entry.glosses if gloss in hints} for batch in batches
+    ]
+    convert_batch = partial(convert, conventions=conventions)
+    workers = min(len(batches) // 2, os.cpu_count() or 1, MOST_WORKERS)  # each takes seconds to start
     with ProcessPoolExecutor(
-        max(workers, 1), multiprocessing.get_context("spawn"), torch.set_num_threads, (1,)
+        max(workers, 1), multiprocessing.get_context("spawn"), initializer=torch.set_num_threads, initargs=(1,)
     ) as pool:
         try:
-            results = pool.map(work, batches) if workers > 1 else map(work, batches)
+            if workers > 1:
+                results = pool.map(convert_batch, batches, batch_hints)
+            else:
+                results = map(convert_batch, batches, batch_hints)
             for outcomes in tqdm(results, "reading", len(batches), unit="batch", mininterval=2):
                 yield from outcomes
         finally:
             pool.shutdown(cancel_futures=True)
 
 
-def _stored(converted: Converted, writer: FrameWriter) -> Clip:
-    """Signs whose spans are still to be found lie at frame 0."""
-    entry, motion = converted.entry, converted.motion
-    signs = motion.signs or tuple(Sign(gloss, 0, 0) for gloss in entry.glosses)
-    text = entry.text if entry.sentence else ""
-    first = writer.add(motion)
+def _batches(entries: Sequence[Entry]) -> list[list[Entry]]:
+    """Group the entries, in order, into batches of about GLOSSES_A_BATCH glosses."""
+    batches: list[list[Entry]] = []
+    room = 0
+    for entry in entries:
+        if room <= 0:
+            batches.append([])
+            room = GLOSSES_A_BATCH
+        batches[-1].append(entry)
+        room -= len(entry.glosses)
+    return batches
+
+
+def _write_clip(entry: Entry, converted: Converted, writer: FrameWriter) -> Clip:
+    """Append the motion's frames, and describe them. Signs whose spans are still to be found lie at frame 0."""
     return Clip(
-        entry.name, signs, len(motion), first, writer.file, converted.mirrored, entry.sentence, text, entry.split
+        source=entry.name,
+        signs=converted.motion.signs or tuple(Sign(gloss, 0, 0) for gloss in entry.glosses),
+        frames=len(converted.motion),
+        first=writer.add(converted.motion),
+        file=writer.file,
+        mirrored=converted.mirrored,
+        sentence=entry.sentence,
+        text=entry.text if entry.sentence else "",
+        split=entry.split,
     )
 
 
+def _translations(entries: Iterable[Entry]) -> list[Translation]:
+    """Return the text and glosses of the sentences that have both, which a glosser can learn without their motion."""
+    return [
+        Translation(entry.name, entry.text, entry.glosses, entry.split)
+        for entry in entries
+        if entry.sentence and entry.text and not entry.fault
+    ]
+
+
 def _commonest(languages: Iterable[str]) -> str:
-    counts = Counter(language.lower() for language in languages if language)
+    counts = Counter(language for language in languages if language)
     return counts.most_common(1)[0][0] if counts else ""

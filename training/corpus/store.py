@@ -14,9 +14,14 @@ from glos_core.files import read_versioned_json, write_json
 from glos_core.motion.motion import ROTATION_FEATURES, Motion, Sign
 from glos_core.motion.skeleton import Skeleton
 
+from .folder import DESCRIPTION, FRAMES, corpus_file
+
 VERSION = 2
-DESCRIPTION, FRAMES = FILES = ("corpus.json", "motion.npy")
 TRAIN, DEV, TEST = SPLITS = ("train", "dev", "test")
+_VALUE_TYPE = np.dtype("<f4")
+# What corpus.json holds of a clip, and of each of its signs. A change to either is a new VERSION.
+_CLIP_KEYS = ("source", "frames", "mirrored", "sentence", "text", "split", "aligned")
+_SIGN_KEYS = ("gloss", "start", "end")
 
 
 @dataclass(frozen=True)
@@ -32,20 +37,26 @@ class FrameFile:
     def width(self) -> int:
         return ROTATION_FEATURES + len(self.face_channels)
 
+    def byte_of(self, frame: int) -> int:
+        return self.offset + frame * self.width * _VALUE_TYPE.itemsize
+
     def read(self, first: int, frames: int) -> np.ndarray:
-        values = np.fromfile(self.path, "<f4", frames * self.width, offset=self.offset + 4 * first * self.width)
+        """Return the features (frames, width) from frame `first` on."""
+        values = np.fromfile(self.path, _VALUE_TYPE, frames * self.width, offset=self.byte_of(first))
         return values.reshape(frames, self.width)
 
 
 class FrameWriter:
+    """Writes a FrameFile one motion at a time."""
+
     def __init__(self, stream: BinaryIO, fps: float, face_channels: tuple[str, ...]) -> None:
         self.stream, self.frames, self.width = stream, 0, ROTATION_FEATURES + len(face_channels)
         self._write_header()
         self.file = FrameFile(Path(stream.name), stream.tell(), fps, face_channels)
 
     def add(self, motion: Motion) -> int:
-        """Returns the number of its first frame. A face channel that it lacks is 0."""
-        self.stream.write(motion.with_channels(self.file.face_channels).features().astype("<f4").tobytes())
+        """Append a motion, and return the number of its first frame. A face channel that it lacks is 0."""
+        self.stream.write(motion.with_channels(self.file.face_channels).features().astype(_VALUE_TYPE).tobytes())
         self.frames += len(motion)
         return self.frames - len(motion)
 
@@ -55,13 +66,18 @@ class FrameWriter:
         self.stream.flush()
 
     def _write_header(self) -> None:
-        header = {"descr": "<f4", "fortran_order": False, "shape": (self.frames, self.width)}
+        header = {"descr": _VALUE_TYPE.str, "fortran_order": False, "shape": (self.frames, self.width)}
         np.lib.format.write_array_header_1_0(self.stream, header)
 
 
 @dataclass(frozen=True)
 class Clip:
-    """A take of one sign or, with `sentence`, continuous signing."""
+    """A take of one sign or, with `sentence`, continuous signing.
+
+    first: the number of its first frame in `file`.
+    mirrored: whether its signer was left-handed, and was mirrored.
+    aligned: whether its signs' spans were found by alignment, and not given.
+    """
 
     source: str
     signs: tuple[Sign, ...]
@@ -72,7 +88,16 @@ class Clip:
     sentence: bool = False
     text: str = ""
     split: str = TRAIN
-    aligned: bool = False  # its spans were found, and not given
+    aligned: bool = False
+
+    def to_json(self) -> dict[str, Any]:
+        signs = [{key: getattr(sign, key) for key in _SIGN_KEYS} for sign in self.signs]
+        return {key: getattr(self, key) for key in _CLIP_KEYS} | {"signs": signs}
+
+    @classmethod
+    def from_json(cls, content: dict[str, Any], first: int, file: FrameFile) -> "Clip":
+        signs = tuple(Sign(**{key: sign[key] for key in _SIGN_KEYS}) for sign in content["signs"])
+        return cls(signs=signs, first=first, file=file, **{key: content[key] for key in _CLIP_KEYS})
 
     @property
     def glosses(self) -> tuple[str, ...]:
@@ -88,6 +113,8 @@ class Clip:
 
 @dataclass(frozen=True)
 class Translation:
+    """A sentence's text and glosses, from which a glosser learns."""
+
     source: str
     text: str
     glosses: tuple[str, ...]
@@ -96,7 +123,13 @@ class Translation:
 
 @dataclass(frozen=True)
 class Corpus:
-    """rest: (55, 3), the pose between sentences. unfilmed: sentences with text and glosses, but no motion."""
+    """Clips of signing, at one frame rate and on one skeleton.
+
+    rest: (55, 3), the pose between sentences.
+    signed_language: its ISO 639-3 code, such as 'ase', or '' if it is not known.
+    unfilmed: sentences with text and glosses, but no motion.
+    skipped: the reason that each unusable entry was left out, by its place in the annotations.
+    """
 
     file: FrameFile
     clips: list[Clip]
@@ -122,18 +155,13 @@ class Corpus:
         return [clip for clip in self.clips if clip.split == split and clip.sentence]
 
     def translations(self, split: str = TRAIN) -> list[Translation]:
-        filmed = [Translation(own.source, own.text, own.glosses, split) for own in self.sentences(split) if own.text]
-        return filmed + [own for own in self.unfilmed if own.split == split]
+        """Return the split's sentences that have text, with or without motion."""
+        with_text = [clip for clip in self.sentences(split) if clip.text]
+        filmed = [Translation(clip.source, clip.text, clip.glosses, split) for clip in with_text]
+        return filmed + [translation for translation in self.unfilmed if translation.split == split]
 
     def describe_in(self, path: Path) -> None:
-        clips = [
-            {
-                name: getattr(clip, name)
-                for name in ("source", "frames", "mirrored", "sentence", "text", "split", "aligned")
-            }
-            | {"signs": [{"gloss": sign.gloss, "start": sign.start, "end": sign.end} for sign in clip.signs]}
-            for clip in self.clips
-        ]
+        """Write all but the frames to `path`, as corpus.json."""
         content = {
             "format": "glos-corpus",
             "version": VERSION,
@@ -143,43 +171,42 @@ class Corpus:
             "face_channels": self.face_channels,
             "skeleton": self.skeleton.to_json(),
             "rest": self.rest.tolist(),
-            "clips": clips,
-            "unfilmed": [asdict(own) for own in self.unfilmed],
+            "clips": [clip.to_json() for clip in self.clips],
+            "unfilmed": [asdict(translation) for translation in self.unfilmed],
             "skipped": self.skipped,
         }
         write_json(path, content, indent=None)
 
     @classmethod
     def load(cls, folder: Path) -> "Corpus":
-        """What version 2 added has defaults, which are right for version 1."""
-        if not (folder / DESCRIPTION).is_file():
+        description = corpus_file(folder, DESCRIPTION)
+        if not description.is_file():
             raise GlosError(f"There is no corpus in {folder}: make one with 'glos prepare'.")
-        content = read_versioned_json(folder / DESCRIPTION, "corpus", VERSION)
+        content = read_versioned_json(description, "corpus", VERSION)
         try:
-            return cls._from_json(content, folder / FRAMES)
+            return cls._from_json(content, corpus_file(folder, FRAMES))
         except (OSError, EOFError, ValueError, LookupError, TypeError) as error:
-            raise GlosError(f"The corpus in {folder} is damaged: prepare it again.") from error
+            raise GlosError(f"The corpus in {folder} is damaged: prepare it again, with --replace.") from error
 
     @classmethod
-    def _from_json(cls, content: dict[str, Any], path: Path) -> "Corpus":
-        with path.open("rb") as stream:
+    def _from_json(cls, content: dict[str, Any], frames_path: Path) -> "Corpus":
+        with frames_path.open("rb") as stream:
             np.lib.format.read_magic(stream)
-            shape = np.lib.format.read_array_header_1_0(stream)[0]
-            file = FrameFile(path, stream.tell(), content["fps"], tuple(content["face_channels"]))
-        firsts = np.cumsum([0] + [clip["frames"] for clip in content["clips"]]).tolist()
-        if shape != (firsts[-1], file.width) or path.stat().st_size != file.offset + 4 * firsts[-1] * file.width:
+            shape, _, _ = np.lib.format.read_array_header_1_0(stream)
+            file = FrameFile(frames_path, stream.tell(), content["fps"], tuple(content["face_channels"]))
+        clips, frames = [], 0
+        for stored_clip in content["clips"]:
+            clips.append(Clip.from_json(stored_clip, frames, file))
+            frames += clips[-1].frames
+        if shape != (frames, file.width) or frames_path.stat().st_size != file.byte_of(frames):
             raise ValueError("the frame counts differ")
-        clips = [
-            Clip(**clip | {"signs": tuple(Sign(**sign) for sign in clip["signs"])}, first=first, file=file)
-            for clip, first in zip(content["clips"], firsts, strict=False)
-        ]
         return cls(
-            file,
-            clips,
-            Skeleton.from_json(content["skeleton"]),
-            np.array(content["rest"], np.float32),
-            content["spoken_language"],
-            content["signed_language"],
-            [Translation(**own | {"glosses": tuple(own["glosses"])}) for own in content.get("unfilmed", ())],
-            content["skipped"],
+            file=file,
+            clips=clips,
+            skeleton=Skeleton.from_json(content["skeleton"]),
+            rest=np.array(content["rest"], np.float32),
+            spoken_language=content["spoken_language"],
+            signed_language=content["signed_language"],
+            unfilmed=[Translation(**stored | {"glosses": tuple(stored["glosses"])}) for stored in content["unfilmed"]],
+            skipped=content["skipped"],
         )

@@ -5,10 +5,13 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..corpus.store import DEV, SPLITS, TRAIN
+from ..corpus.store import DEV, TEST, TRAIN
 
 Spans = tuple[tuple[int, int], ...]  # for each gloss, its first frame in the source and the one after its last
-_SPLIT_NAMES = dict(zip(SPLITS, SPLITS, strict=True)) | dict.fromkeys(("val", "valid", "validation"), DEV) | {"": TRAIN}
+SPLIT_NAMES = {TRAIN: (TRAIN,), DEV: (DEV, "val", "valid", "validation"), TEST: (TEST,)}
+# No sign is shorter than this, and no clip's length in seconds is as large.
+SHORTEST_CUT_MILLISECONDS = 100
+FRAME_MILLISECONDS = 30
 
 
 class Unusable(Exception):
@@ -17,10 +20,13 @@ class Unusable(Exception):
 
 @dataclass(frozen=True)
 class Entry:
-    """name: unique among a corpus's clips. place: where a message can send the user to find it.
+    """One clip, as its annotations describe it.
 
-    file: its motion, if it has any. `start` and `end` cut that, in milliseconds as typed; blank or 0 is no cut.
-    sentence: continuous signing, and not a take of one sign.
+    name: unique among a corpus's clips.
+    place: where a message can send the user to find it.
+    file: its motion, if it has any.
+    sentence: whether it is continuous signing, and not a take of one sign.
+    start, end: the part of the file to use, in milliseconds as typed. A blank or 0 cuts nothing.
     fault: why its annotation cannot be used, if it cannot.
     """
 
@@ -39,24 +45,30 @@ class Entry:
     fault: str = ""
 
     def frame_range(self, fps: float) -> slice:
-        times = self.start or "0", self.end or "0"
-        # 1.200 may be 1.2 or 1200.
-        if not all(
-            re.fullmatch(r"\d{1,12}(\.\d+)?", own) and not re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", own) for own in times
-        ):
+        """Return the frames from `start` to `end`, in a file at that frame rate."""
+        typed_times = self.start or "0", self.end or "0"
+        if not all(map(_is_plain_number, typed_times)):
             raise Unusable(f"start '{self.start}' and end '{self.end}' must be plain milliseconds, such as 1200")
-        start, end = (round(float(own) * fps / 1000) for own in times)
-        if float(times[1]) and end <= start:
+        start, end = map(float, typed_times)
+        if end and end <= start:
             raise Unusable(f"start {self.start} and end {self.end} enclose nothing")
-        return slice(start, end or None)
+        if (end - start < SHORTEST_CUT_MILLISECONDS) if end else (0 < start < FRAME_MILLISECONDS):
+            raise Unusable("its start and end look like seconds: give them in milliseconds, as in 1200 for 1.2 s")
+        return slice(round(start * fps / 1000), round(end * fps / 1000) if end else None)
+
+
+def _is_plain_number(typed: str) -> bool:
+    is_ambiguous = re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", typed)  # 1.200 may be 1.2 or 1200
+    return bool(re.fullmatch(r"\d{1,12}(\.\d+)?", typed)) and not is_ambiguous
 
 
 def read_glosses(typed: str) -> tuple[str, ...]:
-    """In the form that typed glosses take, so that each can be typed."""
+    """Split an annotation into glosses, in the form that a user types them: capitals, with plain apostrophes."""
     return tuple(unicodedata.normalize("NFKC", typed).replace("’", "'").upper().split())
 
 
 def gloss_fault(glosses: tuple[str, ...]) -> str:
+    """Return why a clip cannot have these glosses, or '' if it can."""
     if not glosses:
         return "it has no gloss"
     if any(re.search(r"^FS-|[.,?!]|#\d+$", gloss) for gloss in glosses):
@@ -65,4 +77,5 @@ def gloss_fault(glosses: tuple[str, ...]) -> str:
 
 
 def split_named(name: str) -> str | None:
-    return _SPLIT_NAMES.get(name.strip().lower())
+    """Return the split that goes by this name, or None if none does."""
+    return next((split for split, names in SPLIT_NAMES.items() if name.strip().lower() in names), None)

@@ -1,4 +1,4 @@
-"""The index.csv that lists a folder's clips."""
+"""The index.csv that lists a folder's clips, and takes that are named after their glosses."""
 
 import re
 from dataclasses import replace
@@ -11,28 +11,28 @@ from ..corpus.store import TRAIN
 from .entry import Entry, gloss_fault, read_glosses, split_named
 from .video import is_video
 
+INDEX = "index.csv"
 TAKE_SUFFIXES = (".pose", ".npz")
 TEXT_COLUMNS = ("text", "translation", "sentence", "words")
 
 
 def read_index(folder: Path) -> list[Entry]:
-    """The rows of `folder`/index.csv, as a program or a spreadsheet saves it."""
-    index = folder if folder.suffix.lower() == ".csv" and folder.is_file() else folder / "index.csv"
+    """Read `folder`/index.csv, as a program or a spreadsheet saves it. `folder` may also be the CSV file itself."""
+    index = folder if folder.suffix.lower() == ".csv" and folder.is_file() else folder / INDEX
     if not index.is_file():
-        raise GlosError(f"There is no {index}: give a folder of clips with an index.csv.")
-    entries = [_entry(index, line, row) for line, row in read_records(index, ("path", "glosses"))]
-    # Among sentences, a row of one gloss is a short one, and not a dictionary's take.
-    of_sentences = 2 * sum(entry.sentence for entry in entries) > len(entries)
-    return [replace(entry, sentence=entry.sentence or of_sentences) for entry in entries]
+        raise GlosError(f"There is no {index}: give a folder of clips with an {INDEX}.")
+    entries = [_row_entry(index, line, row) for line, row in read_records(index, ("path", "glosses"))]
+    # Among sentences, a row of one gloss is a short sentence, and not a dictionary's take.
+    mostly_sentences = 2 * sum(entry.sentence for entry in entries) > len(entries)
+    return [replace(entry, sentence=entry.sentence or mostly_sentences) for entry in entries]
 
 
 def read_named_takes(source: Path) -> list[Entry]:
-    """A file that is named after its gloss, GLOSS=FILE, or a folder: of such files, or with an index."""
-    if source.suffix.lower() == ".csv" or (source / "index.csv").is_file():
+    """Read a file that is named after its gloss, GLOSS=FILE, a folder of such files, or a folder with an index."""
+    if source.suffix.lower() == ".csv" or (source / INDEX).is_file():
         return read_index(source)
     if source.is_dir():
-        files = [own for own in sorted(source.iterdir()) if not own.name.startswith(".")]
-        takes = [_named_take(own.stem, own) for own in files if is_video(own) or own.suffix.lower() in TAKE_SUFFIXES]
+        takes = [_named_take(file.stem, file) for file in sorted(source.iterdir()) if _is_take(file)]
         if not takes:
             raise GlosError(f"{source} holds no .pose file, video or .npz: check the folder.")
         return takes
@@ -44,36 +44,49 @@ def read_named_takes(source: Path) -> list[Entry]:
     raise GlosError(f"There is no {path or source}: check the name.")
 
 
+def _is_take(file: Path) -> bool:
+    return not file.name.startswith(".") and (is_video(file) or file.suffix.lower() in TAKE_SUFFIXES)
+
+
 def _named_take(name: str, file: Path) -> Entry:
-    """'Thank you', 'thank_you_2' and 'thank-you (2)' are all THANK-YOU."""
-    name = re.sub(r"(?<=.)(_\d{1,2}| ?\(\d+\))$", "", name) if name == file.stem else name
+    """The files 'Thank you', 'thank_you_2' and 'thank-you (2)' are all takes of THANK-YOU."""
+    if name == file.stem:
+        name = re.sub(r"(?<=.)(_\d{1,2}| ?\(\d+\))$", "", name)
     glosses = read_glosses("-".join(name.replace("_", " ").split()))
     return Entry(f"{file.resolve().parent.name}/{file.name}", str(file), file, glosses, fault=gloss_fault(glosses))
 
 
-def _entry(index: Path, line: int, row: dict[str, str]) -> Entry:
-    cuts = {key: row.get(key, "") for key in ("start", "end")}
-    path, glosses = row.get("path", "").replace("\\", "/"), read_glosses(row.get("glosses", ""))
-    text = " ".join(next((row[name] for name in TEXT_COLUMNS if row.get(name)), "").split())
-    split, typed_spans = split_named(row.get("split", "")), row.get("spans", "")
-    spans = [re.fullmatch(r"(\d{1,9})[-–:](\d{1,9})", own) for own in typed_spans.split()]
-    faults = {
-        "its row has no path": not path,
-        f"its split, '{row.get('split')}', is not train, dev or test": not split,
-        "its spans must be one for each gloss, in frames, as in 0-12 14-30": typed_spans
-        and not (all(spans) and len(spans) == len(glosses)),
-    }
+def _row_entry(index: Path, line: int, row: dict[str, str]) -> Entry:
+    path = row.get("path", "").replace("\\", "/")
+    glosses = read_glosses(row.get("glosses", ""))
+    text = next((row[column] for column in TEXT_COLUMNS if row.get(column)), "")
+    split = split_named(row.get("split") or TRAIN)
+    span_matches = [re.fullmatch(r"(\d{1,9})[-–:](\d{1,9})", span) for span in row.get("spans", "").split()]
+    start = row.get("start", "")
+    name = f"{index.resolve().parent.name}/{path}"
+    if start.strip("0."):
+        name += f"@{start}"
+
+    if not path:
+        fault = "its row has no path"
+    elif not split:
+        fault = f"its split, '{row['split']}', is not train, dev or test"
+    elif span_matches and not (all(span_matches) and len(span_matches) == len(glosses)):
+        fault = "its spans must be one for each gloss, in frames, as in 0-12 14-30"
+    else:
+        fault = gloss_fault(glosses)
     return Entry(
-        f"{index.resolve().parent.name}/{path}" + (f"@{cuts['start']}" if cuts["start"].strip("0.") else ""),
-        f"{index} line {line}, {path}",
-        index.parent / path,
-        glosses,
-        sentence=len(glosses) > 1 or bool(typed_spans),
-        text=text,
+        name=name,
+        place=f"{index} line {line}, {path}",
+        file=index.parent / path,
+        glosses=glosses,
+        sentence=len(glosses) > 1 or bool(span_matches),
+        text=" ".join(text.split()),
         split=split or TRAIN,
-        spans=tuple((int(own[1]), int(own[2])) for own in spans if own),
+        spans=tuple((int(match[1]), int(match[2])) for match in span_matches if match),
+        start=start,
+        end=row.get("end", ""),
         spoken_language=row.get("spoken_language", ""),
         signed_language=row.get("signed_language", ""),
-        fault=next((fault for fault, found in faults.items() if found), gloss_fault(glosses)),
-        **cuts,
+        fault=fault,
     )

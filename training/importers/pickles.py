@@ -26,7 +26,7 @@ ALLOWED: dict[tuple[str, str], Any] = {
     ("numpy.core.numeric", "_frombuffer"): _ARRAY.__reduce_ex__(5)[0],
     ("torch._utils", "_rebuild_tensor_v2"): torch._utils._rebuild_tensor_v2,
     ("torch._utils", "_rebuild_parameter"): torch._utils._rebuild_parameter,
-    # PyTorch's own function unpickles these bytes without limits, and wants the GPU that wrote them.
+    # PyTorch's function unpickles these bytes without limits, and wants the GPU that wrote them.
     ("torch.storage", "_load_from_bytes"): lambda data: torch.load(io.BytesIO(data), "cpu", weights_only=True),
 }
 
@@ -39,6 +39,7 @@ class _Unpickler(pickle.Unpickler):
 
 
 def read_pickle(path: Path, gzipped: bool = False) -> Any:
+    """Load a pickle that asks for nothing but what is ALLOWED. Any other file is Unusable."""
     try:
         with gzip.open(path) if gzipped else path.open("rb") as file:
             return _Unpickler(file, encoding="latin1").load()
@@ -47,4 +48,5 @@ def read_pickle(path: Path, gzipped: bool = False) -> Any:
     except (FileNotFoundError, PermissionError) as error:
         raise Unusable(f"cannot read the file ({error.strerror})") from error
     except Exception as error:  # bad bytes can cause any error
-        raise Unusable(f"{path.name} is not a valid {'gzipped ' * gzipped}pickle") from error
+        kind = "gzipped pickle" if gzipped else "pickle"
+        raise Unusable(f"{path.name} is not a valid {kind}") from error

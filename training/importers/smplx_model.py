@@ -15,10 +15,21 @@ from glos_core.motion.skeleton import FINGERS, JOINTS, SIDES, Skeleton
 
 FILE_NAME = "SMPLX_NEUTRAL.npz"
 WHERE_TO_GET_IT = f"register at https://smpl-x.is.tue.mpg.de, download SMPL-X, and give --smplx its {FILE_NAME}"
-_NEEDED = (
-    "v_template shapedirs posedirs J_regressor kintree_table weights f lmk_faces_idx lmk_bary_coords "
-    "hands_componentsl hands_componentsr hands_meanl hands_meanr"
-).split()
+_NEEDED_ARRAYS = (
+    "v_template",
+    "shapedirs",
+    "posedirs",
+    "J_regressor",
+    "kintree_table",
+    "weights",
+    "f",
+    "lmk_faces_idx",
+    "lmk_bary_coords",
+    "hands_componentsl",
+    "hands_componentsr",
+    "hands_meanl",
+    "hands_meanr",
+)
 
 
 @dataclass(frozen=True)
@@ -30,7 +41,7 @@ class SmplxModel:
 
 
 def read_smplx_model(path: Path) -> SmplxModel:
-    """`path` is the file, or a folder that holds it."""
+    """Read the model from `path`, which is its file or a folder that holds it."""
     import smplx
     from smplx.joint_names import JOINT_NAMES
 
@@ -38,17 +49,17 @@ def read_smplx_model(path: Path) -> SmplxModel:
     try:
         # The library would unpickle any object in the file, so it reads a copy of the arrays alone.
         with np.load(file) as stored, tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
-            np.savez(Path(folder) / FILE_NAME, **{name: stored[name] for name in _NEEDED})
+            np.savez(Path(folder) / FILE_NAME, **{name: stored[name] for name in _NEEDED_ARRAYS})
             model = smplx.SMPLX(folder, use_pca=False, flat_hand_mean=False)
         with torch.no_grad():
-            flat = {f"{side}_hand_pose": -getattr(model, f"{side}_hand_mean")[None] for side in SIDES}
-            place = dict(zip(JOINT_NAMES, model(**flat).joints[0].double().numpy(), strict=False))
+            flat_hands = {f"{side}_hand_pose": -getattr(model, f"{side}_hand_mean")[None] for side in SIDES}
+            positions = dict(zip(JOINT_NAMES, model(**flat_hands).joints[0].double().numpy(), strict=False))
     except (OSError, LookupError, ValueError, TypeError, RuntimeError, EOFError, BadZipFile) as error:
         raise GlosError(f"{file} is not an SMPL-X model's .npz file: {WHERE_TO_GET_IT}.") from error
     markers: dict[str, tuple[str, np.ndarray]] = {}
     for side in SIDES:
-        markers |= {f"{side}_{own}_tip": (f"{side}_{own}3", place[f"{side}_{own}"]) for own in FINGERS}
-        markers |= {f"{side}_{own}": ("head", place[f"{side}_{own}"]) for own in ("eye", "ear")}
-        markers[f"{side}_mouth"] = ("head", place[f"{side}_mouth_1"])
+        markers |= {f"{side}_{name}_tip": (f"{side}_{name}3", positions[f"{side}_{name}"]) for name in FINGERS}
+        markers |= {f"{side}_{name}": ("head", positions[f"{side}_{name}"]) for name in ("eye", "ear")}
+        markers[f"{side}_mouth"] = ("head", positions[f"{side}_mouth_1"])
     mean_hands = torch.cat([model.left_hand_mean, model.right_hand_mean]).view(-1, 3).numpy()
-    return SmplxModel(Skeleton(np.array([place[name] for name in JOINTS]), markers), mean_hands)
+    return SmplxModel(Skeleton(np.array([positions[name] for name in JOINTS]), markers), mean_hands)

@@ -9,13 +9,12 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from uuid import uuid4
 
 from glos_core.errors import GlosError
-from glos_core.files import DRAFT_PREFIX, claiming_folder
+from glos_core.files import SCRATCH_PREFIX, claiming_folder, scratch_folder
 
 DESCRIPTION, FRAMES = FILES = ("corpus.json", "motion.npy")
-FINISHED = f"{DRAFT_PREFIX}finished"
+FINISHED = f"{SCRATCH_PREFIX}finished"
 
 
 def corpus_file(folder: Path, name: str) -> Path:
@@ -34,24 +33,21 @@ def drafting_corpus(folder: Path, replace: bool) -> Iterator[Path]:
     """Yield a folder to write FILES in. They become the corpus in `folder` only if the block succeeds."""
     if not replace:
         check_vacant(folder)
-    draft = folder / f"{DRAFT_PREFIX}{uuid4().hex[:8]}"
     with claiming_folder(folder, FILES, "corpus"):
         try:
             _move_finished_files(folder)
-            draft.mkdir()
-            yield draft
-            if not replace:
-                check_vacant(folder)  # another run may have finished meanwhile
-            for name in FILES:
-                if (folder / name).exists():
-                    _flush_to_disk(draft / name)
-                    shutil.copymode(folder / name, draft / name)
-            draft.rename(folder / FINISHED)
+            with scratch_folder(folder, private=False) as draft:
+                yield draft
+                if not replace:
+                    check_vacant(folder)  # another run may have finished meanwhile
+                for name in FILES:
+                    if (folder / name).exists():
+                        _flush_to_disk(draft / name)
+                        shutil.copymode(folder / name, draft / name)
+                draft.rename(folder / FINISHED)
             _move_finished_files(folder)
         except OSError as error:
             raise GlosError(f"Cannot write in {folder} ({error.strerror or error}): choose another place.") from error
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
 
 
 def _flush_to_disk(path: Path) -> None:

@@ -1,7 +1,6 @@
 """The user's licensed SMPL-X model file, which supplies a skeleton and the relaxed mean hands."""
 
 import io
-import tempfile
 from contextlib import redirect_stdout
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +10,7 @@ import numpy as np
 import torch
 
 from glos_core.errors import GlosError
+from glos_core.files import scratch_folder
 from glos_core.motion.skeleton import FINGERS, JOINTS, SIDES, Skeleton
 
 FILE_NAME = "SMPLX_NEUTRAL.npz"
@@ -48,9 +48,9 @@ def read_smplx_model(path: Path) -> SmplxModel:
     file = next(path.rglob(FILE_NAME), path / FILE_NAME) if path.is_dir() else path
     try:
         # The library would unpickle any object in the file, so it reads a copy of the arrays alone.
-        with np.load(file) as stored, tempfile.TemporaryDirectory() as folder, redirect_stdout(io.StringIO()):
-            np.savez(Path(folder) / FILE_NAME, **{name: stored[name] for name in _NEEDED_ARRAYS})
-            model = smplx.SMPLX(folder, use_pca=False, flat_hand_mean=False)
+        with np.load(file) as stored, scratch_folder() as folder, redirect_stdout(io.StringIO()):
+            np.savez(folder / FILE_NAME, **{name: stored[name] for name in _NEEDED_ARRAYS})
+            model = smplx.SMPLX(str(folder), use_pca=False, flat_hand_mean=False)
         with torch.no_grad():
             flat_hands = {f"{side}_hand_pose": -getattr(model, f"{side}_hand_mean")[None] for side in SIDES}
             positions = dict(zip(JOINT_NAMES, model(**flat_hands).joints[0].double().numpy(), strict=False))

@@ -1,17 +1,21 @@
 """A `.pose` file, version 0.2: what MediaPipe Holistic would see of a body from the front."""
 
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
 
-from ..motion.rotations import turned
+from ..motion.motion import Motion
 from ..motion.skeleton import JOINT, SIDES, signer_skeleton
-from ..retargeting.body import HANDS, POINT, Body, signer_body
+from ..retargeting.body import HANDS, POINT, Body, rotations_to_turns, signer_body
+from .face_contours import between_the_eyes, face_contours
 
+VERSION = 0.2
 PIXELS = 512
 METRES_SHOWN = 1.25  # on the signer, from above its head to below its hanging hands
+LINE_COLOUR = (40, 90, 220)
+FRAMES_A_BLOCK = 256  # frames are written in blocks, so that a long motion needs no more memory than a short one
 HAND_NAMES = (
     "WRIST",
     *(f"THUMB_{joint}" for joint in ("CMC", "MCP", "IP", "TIP")),
@@ -22,8 +26,13 @@ HAND_NAMES = (
     ),
 )
 HAND_PARENTS = [0 if point % 4 == 1 else point - 1 for point in range(1, 21)]  # of each point but the wrist
-_LIMB_POINTS = {"SHOULDER": "shoulder", "ELBOW": "elbow", "WRIST": "wrist", "PINKY": "pinky1", "INDEX": "index1"}
-_LIMB_POINTS |= {
+# MediaPipe's body points below the head, in its order, each with the joint of ours that stands for it.
+_LIMB_JOINTS = {
+    "SHOULDER": "shoulder",
+    "ELBOW": "elbow",
+    "WRIST": "wrist",
+    "PINKY": "pinky1",
+    "INDEX": "index1",
     "THUMB": "thumb2",
     "HIP": "hip",
     "KNEE": "knee",
@@ -31,86 +40,135 @@ _LIMB_POINTS |= {
     "HEEL": "ankle",
     "FOOT_INDEX": "foot",
 }
+_LIMB_POINTS = {
+    f"{side.upper()}_{name}": POINT[f"{side}_{joint}"] for name, joint in _LIMB_JOINTS.items() for side in SIDES
+}
 _BODY_LINES = [
-    (11, 12),
-    (23, 24),
-    (9, 10),
-    *((at + side, to + side) for side in (0, 1) for at, to in ((11, 13), (13, 15), (11, 23))),
+    ("LEFT_SHOULDER", "RIGHT_SHOULDER"),
+    ("LEFT_HIP", "RIGHT_HIP"),
+    ("MOUTH_LEFT", "MOUTH_RIGHT"),
+    *(
+        (f"{side}_{start}", f"{side}_{end}")
+        for side in ("LEFT", "RIGHT")
+        for start, end in (("SHOULDER", "ELBOW"), ("ELBOW", "WRIST"), ("SHOULDER", "HIP"))
+    ),
 ]
-_BROWS = {"Left": ("336", "334", "300"), "Right": ("107", "105", "70")}  # inner to outer, by the face mesh's numbers
-_FACE_LINES = [(0, 1), (1, 2), (2, 3), (3, 0), (4, 5), (5, 6), (7, 8), (8, 9)]
-_BROW_TRAVEL = 0.01  # metres
-Component = tuple[str, Mapping[str, np.ndarray], Sequence[tuple[int, int]]]  # its name, points (frames, 3) and lines
 
 
-def write_pose(path: Path, body: Body, turns: np.ndarray, face: Mapping[str, np.ndarray], fps: float) -> None:
-    """turns: (55, frames, 3, 3), as `Body.posed` takes them."""
-    scale = body.reach / signer_body().reach
-    components = _components(body, turns, face, scale)
-    centre = (body["left_shoulder"] + body["right_shoulder"]) / 2 - [0, 0.2 * scale, 0]
-    header = struct.pack("<f4H", 0.2, PIXELS, PIXELS, 0, len(components))
-    seen = []
-    for name, points, lines in components:
-        header += _text(name) + _text("XYZC") + struct.pack("<3H", len(points), len(lines), 1)
-        header += b"".join(map(_text, points)) + np.array([*np.ravel(lines), 40, 90, 220], "<u2").tobytes()
-        places = np.stack(list(points.values()), 1) - centre
-        if "HAND" in name:
-            places[..., 2] -= places[:, :1, 2].copy()  # MediaPipe gives a hand's depth from its wrist
-        # Its depth is a share of the picture's width, and not pixels.
-        seen.append(places / (scale * METRES_SHOWN) * [PIXELS, -PIXELS, -1] + [PIXELS / 2, PIXELS / 2, 0])
-    data = np.concatenate(seen, 1, dtype="<f4")
+def write_pose(path: Path, body: Body, world_rotations: np.ndarray, face: Mapping[str, np.ndarray], fps: float) -> None:
+    """Write any body's performance. world_rotations: (55, frames, 3, 3). face: each shape's weights, (frames,)."""
+    _write(path, body, lambda block: world_rotations[:, block], face, world_rotations.shape[1], fps)
+
+
+def write_signer_pose(path: Path, motion: Motion) -> None:
+    """Write a motion as the built-in signer performs it."""
+    _write(
+        path,
+        signer_body(),
+        lambda block: rotations_to_turns(motion.rotations[block]),
+        motion.face,
+        len(motion),
+        motion.fps,
+    )
+
+
+def _write(
+    path: Path,
+    body: Body,
+    world_rotations_in: Callable[[slice], np.ndarray],
+    face: Mapping[str, np.ndarray],
+    frames: int,
+    fps: float,
+) -> None:
+    """The file has a header, then every frame's points, then every frame's confidences, which are all 1."""
+    camera, people = _Camera(body), 1
+    blocks = [slice(start, min(start + FRAMES_A_BLOCK, frames)) for start in range(0, frames, FRAMES_A_BLOCK)]
+    components = _components()
+    confidences = np.ones((FRAMES_A_BLOCK, sum(len(names) for names, _ in components.values())), "<f4")
     with path.open("wb") as file:
-        file.writelines(
-            [header, struct.pack("<fIH", fps, len(data), 1), data.data, np.ones(data.shape[:2], "<f4").data]
-        )
+        file.write(_header(components) + struct.pack("<fIH", fps, frames, people))
+        for block in blocks:
+            block_face = {name: weights[block] for name, weights in face.items()}
+            file.write(camera.landmarks(world_rotations_in(block), block_face).data)
+        for block in blocks:
+            file.write(confidences[: block.stop - block.start].data)
+
+
+Components = dict[str, tuple[Sequence[str], Sequence[Sequence[int]]]]  # by name: its points' names, and its lines
+
+
+def _components() -> Components:
+    body_names, contours = [*_head_points(), *_LIMB_POINTS], face_contours()
+    hand = (HAND_NAMES, [(parent, point) for point, parent in enumerate(HAND_PARENTS, start=1)])
+    return {
+        "POSE_LANDMARKS": (body_names, [[body_names.index(name) for name in line] for line in _BODY_LINES]),
+        "FACE_LANDMARKS": ([str(number) for number in contours.numbers], contours.lines.tolist()),
+        "LEFT_HAND_LANDMARKS": hand,
+        "RIGHT_HAND_LANDMARKS": hand,
+    }
+
+
+def _header(components: Components) -> bytes:
+    depth, colours = 0, 1
+    header = struct.pack("<f4H", VERSION, PIXELS, PIXELS, depth, len(components))
+    for name, (point_names, lines) in components.items():
+        header += _text(name) + _text("XYZC") + struct.pack("<3H", len(point_names), len(lines), colours)
+        header += b"".join(map(_text, point_names)) + np.array([*np.ravel(lines), *LINE_COLOUR], "<u2").tobytes()
+    return header
 
 
 def _text(text: str) -> bytes:
     return struct.pack("<H", len(text)) + text.encode("ascii")
 
 
-def _components(body: Body, turns: np.ndarray, face: Mapping[str, np.ndarray], scale: float) -> list[Component]:
-    places, skeleton = body.posed(turns), signer_skeleton()
-    eyes = (body["left_eye_smplhf"] + body["right_eye_smplhf"]) / 2
-    usual_eyes = skeleton.position("left_eye_smplhf") * [0, 1, 1]
-
-    def on_face(place: np.ndarray, joint: str = "head") -> np.ndarray:
-        """A place on the signer's face, (3,) or (frames, 3)."""
-        return np.asarray(
-            places[JOINT[joint]] + turned(turns[JOINT[joint]], eyes + scale * (place - usual_eyes) - body[joint])
-        )
-
-    def weight(name: str) -> np.ndarray:
-        return face.get(name, np.zeros(1))[:, None]
-
-    eye, ear, mouth = (
-        {side: skeleton.position(f"{side}_{name}") for side in SIDES} for name in ("eye", "ear", "mouth")
-    )
-    lips = mouth["left"] * [0, 1, 1] + [0, 0, 0.012]
-    pose = {"NOSE": on_face(lips + np.array([0, 0.032, 0.012]))}
+def _head_points() -> dict[str, np.ndarray]:
+    """MediaPipe's body points on the head, in its order, in metres from between the signer's eyes."""
+    marker = signer_skeleton().position
+    points = {"NOSE": marker("left_mouth") * [0, 1, 1] + [0, 0.032, 0.024]}
     for side in SIDES:
-        for name, spread in (("_INNER", 0.6), ("", 1), ("_OUTER", 1.4)):
-            pose[f"{side.upper()}_EYE{name}"] = on_face(eye[side] * [spread, 1, 1])
-    pose |= {f"{side.upper()}_EAR": on_face(ear[side]) for side in SIDES}
-    pose |= {f"MOUTH_{side.upper()}": on_face(mouth[side]) for side in SIDES}
-    pose |= {
-        f"{side.upper()}_{name}": places[POINT[f"{side}_{own}"]] for name, own in _LIMB_POINTS.items() for side in SIDES
-    }
+        for suffix, spread in (("_INNER", 0.6), ("", 1), ("_OUTER", 1.4)):
+            points[f"{side.upper()}_EYE{suffix}"] = marker(f"{side}_eye") * [spread, 1, 1]
+    points |= {f"{side.upper()}_EAR": marker(f"{side}_ear") for side in SIDES}
+    points |= {f"MOUTH_{side.upper()}": marker(f"{side}_mouth") for side in SIDES}
+    return {name: place - between_the_eyes(signer_body()) for name, place in points.items()}
 
-    left, right = (
-        mouth[own] * (1 + (0.4 * weight(f"mouthSmile{own.title()}") - 0.3 * weight("mouthPucker")) * [1, 0, 0])
-        for own in SIDES
-    )
-    outline = {"61": on_face(right), "13": on_face(lips), "291": on_face(left), "14": on_face(lips, "jaw")}
-    for side, numbers in _BROWS.items():
-        for number, spread in zip(numbers, (0.4, 1.1, 1.8), strict=True):
-            raised = weight("browInnerUp" if spread < 1 else f"browOuterUp{side}") - weight(f"browDown{side}")
-            outline[number] = on_face(eye[side.lower()] * [spread, 1, 1] + (0.02 + _BROW_TRAVEL * raised) * [0, 1, 0])
-    hand_lines = list(zip(HAND_PARENTS, range(1, 21), strict=True))
-    hands = [dict(zip(HAND_NAMES, places[own], strict=True)) for own in HANDS]
-    return [
-        ("POSE_LANDMARKS", pose, _BODY_LINES),
-        ("FACE_LANDMARKS", outline, _FACE_LINES),
-        ("LEFT_HAND_LANDMARKS", hands[0], hand_lines),
-        ("RIGHT_HAND_LANDMARKS", hands[1], hand_lines),
-    ]
+
+class _Camera:
+    """Looks at a body from the front. Every body gets the signer's face, scaled by its reach and set on its eyes."""
+
+    def __init__(self, body: Body) -> None:
+        self.body, self.scale = body, body.reach / signer_body().reach
+        self.centre = (body["left_shoulder"] + body["right_shoulder"]) / 2 - [0, 0.2 * self.scale, 0]
+        head_points = _head_points()
+        self.head_points = np.array(list(head_points.values()), np.float32)
+        self.ears = [list(head_points).index(name) for name in ("LEFT_EAR", "RIGHT_EAR")]
+
+    def landmarks(self, world_rotations: np.ndarray, face: Mapping[str, np.ndarray]) -> np.ndarray:
+        """Return the points of all the components, (frames, points, 3), from world rotations (55, frames, 3, 3).
+
+        As in MediaPipe, x and y are pixels, and depth is a share of the picture's width. The face's depth is measured
+        from between the ears, and a hand's from its wrist.
+        """
+        # Arrays are (frames, 3, points) from here on, which keeps NumPy's inner loops long.
+        joints = (self.body.posed(world_rotations) - self.centre).transpose(1, 2, 0).astype(np.float32)
+
+        def carried_by(joint: str, points: np.ndarray) -> np.ndarray:
+            eyes = (between_the_eyes(self.body) - self.body[joint]).astype(np.float32)
+            rotations = world_rotations[JOINT[joint]].astype(np.float32)
+            return np.asarray(
+                (self.scale * rotations) @ points + (joints[..., JOINT[joint]] + rotations @ eyes)[..., None]
+            )
+
+        contours = face_contours()
+        shaped = contours.shaped(face, len(joints)).swapaxes(1, 2)
+        outline = carried_by("head", shaped)
+        outline += contours.jaw_weights * (carried_by("jaw", shaped) - outline)
+        head = carried_by("head", self.head_points.T)
+        outline[:, 2] -= head[:, 2, self.ears].mean(1, keepdims=True)
+        hands = [joints[..., hand_points] for hand_points in HANDS]
+        for hand in hands:
+            hand[:, 2] -= hand[:, 2, :1].copy()
+        points = np.concatenate([head, joints[..., list(_LIMB_POINTS.values())], outline, *hands], axis=2)
+        points *= np.array([[PIXELS], [-PIXELS], [-1]], np.float32) / (self.scale * METRES_SHOWN)
+        points[:, :2] += PIXELS / 2
+        return np.ascontiguousarray(points.swapaxes(1, 2), "<f4")

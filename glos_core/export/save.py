@@ -16,12 +16,11 @@ from typing import Any
 from ..errors import GlosError
 from ..files import replacing
 from ..motion.motion import Motion
-from ..retargeting.body import rotations_to_turns, signer_body
 from ..signals import cleaning_up_on_signals
 from .blender import blender_command, write_in_blender
 from .delivery import Character, Delivery
 from .parameters import SMPLX_ADDON_FPS, write_npz, write_vtt
-from .pose import write_pose
+from .pose import write_signer_pose
 
 
 @dataclass(frozen=True)
@@ -37,12 +36,7 @@ class Writer:
 
 WRITERS = {
     ".npz": Writer(write_npz, shows_body=True),
-    ".pose": Writer(
-        lambda path, motion: write_pose(
-            path, signer_body(), rotations_to_turns(motion.rotations), motion.face, motion.fps
-        ),
-        shows_body=True,
-    ),
+    ".pose": Writer(write_signer_pose, shows_body=True),
     ".vtt": Writer(lambda path, motion: write_vtt(path, motion.signs, motion.fps), shows_body=False),
 }
 

@@ -22,6 +22,7 @@ ENTRY_POINTS = {
     "command line": "sys.argv[1:] = ['generate', 'Hi', '-o', 'a.npz']; import glos_core.__main__",
     "backend": "sys.argv[1:] = ['serve', '--port', '0', '--device', 'cpu']; import glos_core.__main__",
     "API": "from glos_core import Generator; Generator(device='cpu').generate('Hi')",
+    "training": "import glos_training, onnxruntime",
     "benchmarks": "import benchmarks, onnxruntime",
     "tools": "import tools, onnxruntime",
 }

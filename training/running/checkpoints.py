@@ -11,7 +11,7 @@ from typing import Any
 import torch
 
 from glos_core.errors import GlosError
-from glos_core.files import DRAFT_PREFIX, replacing
+from glos_core.files import SCRATCH_PREFIX, replacing
 
 FOLDER = "checkpoints"
 
@@ -56,7 +56,7 @@ class Checkpoints:
     def write(self, name: str, **content: Any) -> None:
         try:
             self.folder.mkdir(exist_ok=True)
-            for draft in self.folder.glob(f"{DRAFT_PREFIX}*"):  # left by a run that was killed while saving
+            for draft in self.folder.glob(f"{SCRATCH_PREFIX}*"):  # left by a run that was killed while saving
                 shutil.rmtree(draft)
             with replacing(self.path(name)) as draft, draft.open("wb") as file:
                 torch.save({"run": self.runs.get(name)} | content, file)

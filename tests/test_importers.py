@@ -260,7 +260,7 @@ def test_milliseconds_become_frames():
     ("column", "options", "code"),
     [
         ("", [], ""),
-        ("ASL", [], "ase"),
+        ("A.S.L.", [], "ase"),
         ("German  Sign Language", [], "gsg"),
         ("SFS", [], "sfs"),
         ("ase", ["--signed-language", "BSL"], "bfi"),

@@ -10,11 +10,11 @@ def fill_gaps(values: np.ndarray) -> np.ndarray:
     """
     filled = values.copy()
     frames = np.arange(len(values))
-    for group in range(values.shape[1]):
-        seen = np.isfinite(values[:, group]).reshape(len(values), -1).all(1)
-        if seen.any() and not seen.all():
-            known = values[seen, group]
-            position = np.interp(frames, frames[seen], np.arange(len(known)))
-            share = (position % 1).reshape(-1, *[1] * (known.ndim - 1))
-            filled[:, group] = known[position.astype(int)] * (1 - share) + known[np.ceil(position).astype(int)] * share
+    seen_by_group = np.isfinite(values).all(axis=tuple(range(2, values.ndim))).T
+    for group in np.flatnonzero(seen_by_group.any(1) & ~seen_by_group.all(1)):
+        seen = seen_by_group[group]
+        known = values[seen, group]
+        position = np.interp(frames, frames[seen], np.arange(len(known)))
+        share = (position % 1).reshape(-1, *[1] * (known.ndim - 1))
+        filled[:, group] = known[position.astype(int)] * (1 - share) + known[np.ceil(position).astype(int)] * share
     return filled

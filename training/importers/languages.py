@@ -1,6 +1,7 @@
 """The ISO 639-3 codes of signed languages, by the names that people give them."""
 
 import json
+import unicodedata
 from functools import cache
 
 from glos_core.motion.skeleton import DATA
@@ -10,7 +11,7 @@ ASL = "ase"
 
 def signed_language_code(name: str) -> str:
     """Return 'ase' for 'ASL', 'gsg' for 'DGS' and so on. Any other name is taken to be a code, in lower case."""
-    name = " ".join(name.lower().split())
+    name = " ".join(unicodedata.normalize("NFKC", name).lower().replace(".", "").split())
     return _codes_by_name().get(name, name)
 
 

@@ -71,7 +71,9 @@ def read_smplx_motion(path: Path, conventions: Conventions) -> Motion:
         assert conventions.mean_hands is not None
         rotations[:, _FINGER_JOINTS] += conventions.mean_hands
     known = np.isfinite(rotations).all(-1)
-    rotations[known] = Rotation.from_rotvec(rotations[known]).as_rotvec()  # no angle is then above 180 degrees
+    long_way_round = known & (np.linalg.norm(rotations, axis=-1) > np.pi)
+    if long_way_round.any():
+        rotations[long_way_round] = Rotation.from_rotvec(rotations[long_way_round]).as_rotvec()
     if not known.any(0).all():
         raise Unusable(f"its {JOINTS[int(known.any(0).argmin())]} is never valid")
     face = {name: np.nan_to_num(fill_gaps(weights[:, None]))[:, 0] for name, weights in face.items()}

@@ -13,8 +13,8 @@ import torch
 from glos_core import Generator
 from glos_core.networks.runtime import load_networks
 from glos_training.evaluation.distances import POINTS
-from glos_training.evaluation.front_view import places
 from glos_training.evaluation.systems import random_sentences
+from glos_training.landmarks.front_view import places
 
 
 def main(model: Path | None, signs: list[int]) -> None:

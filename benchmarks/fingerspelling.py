@@ -14,7 +14,7 @@ import torch
 from torch import nn
 
 from glos_core import Generator
-from glos_training.evaluation.front_view import hands_from_front
+from glos_training.landmarks.front_view import hands_from_front
 
 WRONG_STILLS = {"letters1/J", "letters1/P", "letters1/X", "letters1/Z", "letters2/G", "letters2/J"}
 

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from glos_core import Generator
-from glos_training.evaluation.front_view import places
 from glos_training.evaluation.systems import random_sentences
 from glos_training.importers.index import read_index
 from glos_training.landmarks.cleaning import shoulder_width
+from glos_training.landmarks.front_view import places
 from glos_training.landmarks.take import read_take
 
 POINTS = ("left_eye", "right_eye", "left_shoulder", "right_shoulder")

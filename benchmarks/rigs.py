@@ -20,9 +20,9 @@ from glos_blender.signer import add_signer
 from glos_core import Generator
 from glos_core.export.delivery import Character
 from glos_core.motion.motion import Motion
-from glos_training.evaluation.front_view import seen_from_front
 from glos_training.evaluation.judges import Judges, read_hands
 from glos_training.evaluation.signs import EPOCHS
+from glos_training.landmarks.front_view import seen_from_front
 from tools.measuring import SITES, Measured
 
 TOUCHING, NEAR = 0.015, 0.03  # metres: on the signer, and on another body

@@ -16,10 +16,10 @@ from pose_format.pose_header import PoseHeader, PoseHeaderComponent, PoseHeaderD
 
 from glos_core import Generator, Sign, save
 from glos_core.export.pose import HAND_NAMES as HAND_POINTS
-from glos_training.corpus.prepare import Options, prepare
-from glos_training.evaluation.front_view import places
 from glos_training.importers.index import read_index
 from glos_training.kinematics import HAND_POINTS as SKELETON_HANDS
+from glos_training.landmarks.front_view import places
+from glos_training.preparing.prepare import Options, prepare
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")

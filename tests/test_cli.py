@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from conftest import ROOT, glos
 
-from glos_training.evaluation.front_view import places
+from glos_training.landmarks.front_view import places
 
 
 def test_gloss_prints_a_line_a_sentence(tmp_path):

@@ -14,16 +14,16 @@ from scipy.spatial.transform import Rotation
 from glos_core import GlosError, save
 from glos_core.cli.main import main
 from glos_core.motion.skeleton import JOINT, JOINTS, PARENTS, signer_skeleton
-from glos_training.corpus.prepare import Options, prepare
 from glos_training.corpus.store import Corpus
 from glos_training.evaluation.distances import POINTS, dtw_jpe
-from glos_training.evaluation.front_view import places
 from glos_training.fitting.anatomy import Anatomy, per_freedom
 from glos_training.fitting.hints import POINTING, Contact, Hint, read_asl_lex
 from glos_training.importers.index import read_index
 from glos_training.kinematics import Kinematics
 from glos_training.landmarks.cleaning import without_lost_hands
+from glos_training.landmarks.front_view import places
 from glos_training.landmarks.take import read_take
+from glos_training.preparing.prepare import Options, prepare
 
 SKELETON = signer_skeleton()
 

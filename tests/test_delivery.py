@@ -17,9 +17,9 @@ from scipy.spatial import KDTree
 from scipy.spatial.transform import Rotation
 
 from glos_core import Motion, Sign, save
-from glos_training.evaluation.front_view import places
 from glos_training.importers.smplx_motion import Conventions, read_smplx_motion
 from glos_training.kinematics import HAND_POINTS
+from glos_training.landmarks.front_view import places
 
 VALIDATOR = ROOT / "build" / "node_modules" / "gltf-validator"
 needs_assimp = pytest.mark.skipif(not shutil.which("assimp"), reason="assimp is not installed")

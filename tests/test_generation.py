@@ -16,9 +16,9 @@ from glos_core.networks.runtime import TorchRuntime
 from glos_core.pipeline import sampling
 from glos_core.pipeline.onnx_runtime import OnnxRuntime
 from glos_training.evaluation.distances import POINTS, dtw_jpe
-from glos_training.evaluation.front_view import places
 from glos_training.fitting.surface import solid
 from glos_training.kinematics import HAND_POINTS, Kinematics
+from glos_training.landmarks.front_view import places
 
 SENTENCE = "HELLO MOTHER FATHER BOOK NAME THANK-YOU HOUSE PLEASE"
 

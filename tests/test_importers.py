@@ -24,12 +24,12 @@ from glos_core.motion.skeleton import JOINTS, PARENTS, signer_skeleton
 from glos_core.retargeting.retarget import left_handed
 from glos_training.corpus.store import Corpus
 from glos_training.evaluation.distances import POINTS, dtw_jpe
-from glos_training.evaluation.front_view import places
 from glos_training.importers.datasets import read_phoenix
 from glos_training.importers.entry import Entry, Unusable
 from glos_training.importers.pickles import read_pickle
 from glos_training.importers.smplx_model import read_smplx_model
 from glos_training.importers.video import upright_pictures
+from glos_training.landmarks.front_view import places
 from glos_training.reading.alignment import best_spans
 
 MEAN_HANDS = np.random.default_rng(0).normal(0, 0.3, (2, 45)).astype("f4")

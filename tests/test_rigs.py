@@ -20,8 +20,8 @@ from glos_blender.rigs.opening import open_character
 from glos_core import GlosError, save
 from glos_core.export.delivery import Character
 from glos_core.motion.rotations import matrix_to_euler, matrix_to_rotvec, rotvec_to_matrix, twist_angle, unit
-from glos_training.evaluation.front_view import places
 from glos_training.kinematics import HAND_POINTS
+from glos_training.landmarks.front_view import places
 from tools.measuring import Measured
 
 RIGS = ("mixamo.fbx", "unreal.blend", "vroid.vrm", "makehuman.glb", "rigify.blend", "rigify-skeleton.glb")

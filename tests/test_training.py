@@ -15,7 +15,7 @@ from glos_core.networks.denoiser import Denoiser
 from glos_core.networks.runtime import TorchRuntime
 from glos_core.pipeline.plan import make_plan
 from glos_training.evaluation.distances import POINTS, dtw_jpe
-from glos_training.evaluation.front_view import places
+from glos_training.landmarks.front_view import places
 from glos_training.running.presets import PRESETS
 from glos_training.running.settings import read_settings
 from glos_training.stages.batches import Batches

@@ -17,7 +17,7 @@ from .corpus.folder import check_vacant
 from .corpus.store import Corpus
 
 if TYPE_CHECKING:
-    from .corpus.prepare import Options
+    from .preparing.prepare import Options
 
 RANGES = {
     "seed": (0, LARGEST_SEED),
@@ -29,10 +29,10 @@ RANGES = {
 
 
 def prepare(options: Namespace) -> None:
-    from .corpus import prepare as preparing
     from .corpus.summary import summary
     from .importers.formats import format_named
     from .importers.languages import ASL
+    from .preparing import prepare as preparing
 
     _check_ranges(options)
     if not options.replace:
@@ -71,8 +71,8 @@ def train(options: Namespace) -> None:
 
 
 def teach(options: Namespace) -> None:
-    from .corpus.clips import recorded_face_channels
     from .importers.index import read_named_takes
+    from .preparing.clips import recorded_face_channels
     from .stages import teach as teaching
 
     generator = Generator(options.model, options.device)
@@ -129,9 +129,9 @@ def evaluate(options: Namespace) -> None:
 
 
 def _import_options(options: Namespace) -> "Options":
-    from .corpus.prepare import Options
     from .fitting.hints import read_asl_lex
     from .importers.smplx_model import read_smplx_model
+    from .preparing.prepare import Options
 
     return Options(
         hints=read_asl_lex(options.asl_lex) if options.asl_lex else {},

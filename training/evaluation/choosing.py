@@ -13,7 +13,7 @@ from glos_core.pipeline.generator import Generator
 from glos_core.tables import read_rows
 
 from ..importers.entry import gloss_fault, read_glosses
-from .front_view import hands_from_front, per_sign
+from ..landmarks.front_view import hands_from_front, per_sign
 from .judges import Judges, read_hands
 from .systems import generated, random_sentences
 

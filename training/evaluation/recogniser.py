@@ -1,16 +1,17 @@
 """A word recogniser that watches the two hands from the front. It only ever judges motion."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
-from tqdm import tqdm
 
 from glos_core.export.pose import HAND_PARENTS
 
 from ..precision import autocast
+from ..reading.optimise import optimise
+from ..reading.temporal_block import TemporalBlock
 
 STORED_FRAMES = 64  # takes are kept at this length, and crops of SEEN_FRAMES are drawn from them
 SEEN_FRAMES = 20
@@ -42,22 +43,6 @@ def hand_features(hands: Tensor) -> tuple[Tensor, Tensor]:
     tips = hands[..., [0, 4, 8], :].flatten(-2)
     between = (tips - centre.flip(2).repeat(1, 1, 1, 3)) / (6 * size) * seen * seen.flip(2)
     return shapes, torch.cat([place, step, between, seen], -1).clamp(-5, 5)
-
-
-class TemporalBlock(nn.Module):
-    """A residual block that mixes each frame with the ones `reach` frames before and after it."""
-
-    def __init__(self, width: int, reach: int) -> None:
-        super().__init__()
-        self.reach = reach
-        self.norm = nn.LayerNorm(width)
-        self.mix = nn.Sequential(nn.Linear(3 * width, width), nn.GELU(), nn.Linear(width, width))
-
-    def forward(self, states: Tensor) -> Tensor:
-        """Return new states of the same shape (batch, frames, width)."""
-        padded = F.pad(self.norm(states), (0, 0, self.reach, self.reach))
-        neighbours = [padded[:, shift:][:, : states.shape[1]] for shift in (0, self.reach, 2 * self.reach)]
-        return states + self.mix(torch.cat(neighbours, -1))
 
 
 class Recogniser(nn.Module):
@@ -117,29 +102,6 @@ def augment(hands: Tensor, length: int = SEEN_FRAMES) -> Tensor:
     hands = centre * (torch.randn(batch, 1, 1, 1, 2) * 0.18).exp() + local.view_as(hands)
     hands = hands + size * (torch.randn(batch, 1, 2, 21, 2) * 0.05 + torch.randn(batch, 1, 2, 1, 2) * 0.2)
     return hands.masked_fill(torch.rand(batch, length, 2, 1, 1) < 0.05, torch.nan)
-
-
-def optimise(
-    network: nn.Module,
-    loss: Callable[[Tensor], Tensor],
-    examples: int,
-    epochs: int,
-    rate: float,
-    size: int = 128,
-    title: str = "",
-) -> None:
-    """Train a network with AdamW on a one-cycle schedule. `loss` takes a batch of about `size` example numbers."""
-    batches = max(1, examples // size)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=epochs * batches + 20, pct_start=0.1)
-    network.train()
-    for _ in tqdm(range(epochs), title or type(network).__name__, unit="epoch", mininterval=5):
-        for batch in torch.randperm(examples).tensor_split(batches):
-            optimiser.zero_grad()
-            loss(batch).backward()
-            optimiser.step()
-            schedule.step()
-    network.eval()
 
 
 def train_recogniser(recogniser: Recogniser, hands: Tensor, labels: Tensor, epochs: int) -> None:

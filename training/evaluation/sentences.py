@@ -16,12 +16,12 @@ from glos_core.pipeline.generator import Generator
 from glos_core.pipeline.plan import make_plan
 
 from ..corpus.store import DEV, TEST, TRAIN, Clip, Corpus
+from ..landmarks.front_view import places
 from ..reading.back_translator import BackTranslator
 from ..stages.vocabulary import spans_of
 from .cache import load_or_train
 from .distances import POINTS
 from .evaluation import MOST_PICTURED, Evaluation, Figures, Settings, distance_figures
-from .front_view import places
 from .systems import CODEC, MEAN, MODEL, REAL
 from .text_scores import bleu, error_rate, rouge, word_errors
 

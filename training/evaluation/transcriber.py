@@ -9,7 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..precision import autocast
-from .recogniser import Recogniser, augment, optimise
+from ..reading.optimise import optimise
+from .recogniser import Recogniser, augment
 
 SIGNS_A_SENTENCE = 4
 WINDOW, STRIDE = 17, 4  # frames at 30 a second

@@ -18,8 +18,8 @@ from glos_core.motion.motion import Sign
 from glos_core.networks.runtime import choose_device
 
 from ..corpus.store import TRAIN, Clip
-from ..evaluation.recogniser import optimise
 from ..precision import autocast
+from .optimise import optimise
 from .reader import BLANK, IGNORED, GlossReader, padded, rotations_of
 
 BATCH, EPOCHS, FEWEST_UPDATES, MOST_UPDATES = 8, 15, 200, 12_000

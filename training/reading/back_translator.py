@@ -14,8 +14,8 @@ from glos_core.motion.motion import sample
 from glos_core.networks.layers import sinusoids
 
 from ..corpus.store import Clip
-from ..evaluation.recogniser import optimise
 from ..precision import autocast
+from .optimise import optimise
 from .reader import BLANK, IGNORED, GlossReader, padded, rotations_of
 
 WIDTH, REACHES, FRAMES_A_STEP = 192, (1, 2, 4), 2

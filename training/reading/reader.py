@@ -10,7 +10,7 @@ from torch.nn import functional as F
 from glos_core.motion.motion import ROTATION_FEATURES
 
 from ..corpus.store import Clip
-from ..evaluation.recogniser import TemporalBlock
+from .temporal_block import TemporalBlock
 
 BLANK = 0  # a gloss's class is its place in `glosses`, plus one
 IGNORED = -100  # a label that PyTorch's losses skip

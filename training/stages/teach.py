@@ -24,10 +24,10 @@ from glos_core.networks.runtime import load_networks
 from glos_core.pipeline.generator import Generator
 from glos_core.pipeline.plan import plan_of_variants
 
-from ..corpus.prepare import Options, prepare
 from ..corpus.store import TRAIN
 from ..importers.entry import Entry
 from ..onnx_export import save_with_graphs
+from ..preparing.prepare import Options, prepare
 from ..running.checkpoints import Checkpoints
 from ..running.loop import Run, run_stage
 from ..running.presets import DenoiserSchedule

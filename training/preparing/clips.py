@@ -13,7 +13,6 @@ from glos_core.motion.motion import EXPRESSIONS, Motion, Sign
 from glos_core.motion.skeleton import signer_skeleton
 from glos_core.retargeting.retarget import left_handed
 
-from ..evaluation.front_view import take_from_front
 from ..fitting.fit import fit_signs
 from ..fitting.hints import Hint
 from ..fitting.mouth import FACE_CHANNELS as LIP_CHANNELS
@@ -21,6 +20,7 @@ from ..importers.entry import Entry, Unusable
 from ..importers.smplx_motion import Conventions, is_smplx_motion, moving_face_channels, read_smplx_motion
 from ..landmarks.cutting import FPS as SIGN_FPS
 from ..landmarks.cutting import CutSign, cut_sign, find_sign
+from ..landmarks.front_view import take_from_front
 from ..landmarks.sentences import whole_sentence
 from ..landmarks.take import LONGEST_TAKE_SECONDS, has_landmarks, read_take
 

@@ -9,8 +9,8 @@ from glos_core.motion.motion import Motion
 from glos_core.motion.skeleton import SIDES, Skeleton
 
 from ..kinematics import HAND_POINTS, Kinematics
-from ..landmarks.cutting import LOWEST_HAND
-from ..landmarks.take import ARM_POINTS, FACE_POINTS, Take
+from .cutting import LOWEST_HAND
+from .take import ARM_POINTS, FACE_POINTS, Take
 
 _ARM_JOINTS = tuple(f"{side}_{point.lower()}" for side in SIDES for point in ARM_POINTS)
 

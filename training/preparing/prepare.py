@@ -17,6 +17,8 @@ from glos_core.errors import GlosError
 from glos_core.motion.motion import Sign
 from glos_core.motion.skeleton import signer_skeleton
 
+from ..corpus.folder import DESCRIPTION, FRAMES, drafting_corpus
+from ..corpus.store import Clip, Corpus, FrameWriter, Translation
 from ..fitting.anatomy import Anatomy
 from ..fitting.hints import Hint
 from ..importers.entry import Entry, Unusable
@@ -26,8 +28,6 @@ from ..importers.smplx_motion import Conventions, is_smplx_motion
 from ..importers.video import check_tracker, is_video
 from ..reading.alignment import with_spans
 from .clips import Converted, convert, face_channels
-from .folder import DESCRIPTION, FRAMES, drafting_corpus
-from .store import Clip, Corpus, FrameWriter, Translation
 
 GLOSSES_A_BATCH = 64
 MOST_WORKERS = 6  # each holds PyTorch, at about 0.4 GB

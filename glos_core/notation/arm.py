@@ -1,0 +1,171 @@
+"""One of the signer's arms, posed by where its wrist is and by four angles."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from ..motion.rotations import dot, frame, inverse, matrix_to_rotvec, swing, turned, unit
+from ..motion.signer import signer_arrays
+from ..motion.skeleton import JOINT, finger_joints, signer_skeleton
+from .geometry import MIRROR, X, Y, Z, axis_rotations, eased, over_quads
+from .hand import ALONG_FINGERS, OUT_OF_PALM, bone_axes, bone_transforms, finger_rotations, hand_spheres
+from .mesh import COLLAR_DROP, quads_of
+from .parts import FACES, hand_part, parts
+
+# A posture has seven columns. The wrist's place is in metres, and the angles are in radians.
+WRIST = slice(0, 3)
+SWIVEL = 3  # lifts the elbow, about the line from the shoulder to the wrist
+TWIST = 4  # turns the palm down, from facing across
+BEND = 5  # bends the wrist toward the palm
+TILT = 6  # bends the wrist toward the thumb
+POSTURE_LIMITS = np.array([[-2, 0, -2, *np.radians([-75, -100, -70, -38])], [2, 3, 2, *np.radians([80, 100, 75, 24])]])
+# The rigid pieces that carry points. The sleeve takes only a share of the forearm's twist.
+UPPER_ARM, SLEEVE, FOREARM, HAND = LINKS = range(4)
+SLEEVE_TWIST_SHARE = 0.55
+SHORTEST_SPAN, LONGEST_SPAN = 0.26, 0.99  # from the shoulder to the wrist, as shares of the arm's length
+UPPER_ARM_SPHERES, FOREARM_SPHERES = 8, 14
+# Metres by which each sphere may press into the body. The top of the arm is joined to it.
+UPPER_ARM_SINKING, SLEEVE_SINKING = (1, 1, 1, 1, 0.05, 0.035, 0.025, 0.02), (0.012, 0.002)
+
+
+@dataclass(frozen=True)
+class Links:
+    """A posed arm. rotations: (..., 4, 3, 3) from rest. origins: (..., 4, 3). collar: its rotation (..., 3, 3)."""
+
+    rotations: np.ndarray
+    origins: np.ndarray
+    collar: np.ndarray
+
+    def points(self, links: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+        """Points that the `links` (n,) carry at `offsets` (..., n, 3) from their origins -> (..., n, 3)."""
+        points = np.empty((*self.origins.shape[:-2], len(links), 3))
+        for link in np.unique(links):
+            carried = offsets[..., links == link, :] @ inverse(self.rotations[..., link, :, :])
+            points[..., links == link, :] = carried + self.origins[..., link, None, :]
+        return points
+
+    def point(self, link: int | np.ndarray, offset: np.ndarray) -> np.ndarray:
+        """One point (..., 3) for each posture. The link may differ from one posture to the next."""
+        on_each_link = turned(self.rotations, offset[..., None, :]) + self.origins
+        return np.asarray((on_each_link * np.eye(len(LINKS))[link][..., None]).sum(-2))
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A point that a link carries: its offset from the link's origin, and the way that it faces, both at rest.
+
+    radius: of the arm, if it is on that.
+    """
+
+    link: int
+    offset: np.ndarray
+    normal: np.ndarray
+    radius: float = 0
+
+
+class Arm:
+    """sphere_links, sphere_radii, sphere_sinking: (n,), of the spheres that stand for the arm and the hand."""
+
+    def __init__(self, side: str) -> None:
+        self.side, self.outward = side, 1 if side == "left" else -1
+        self.to_world = np.array([self.outward, 1, 1])  # times a form's vector
+        self.from_right = MIRROR if side == "left" else np.ones(3)  # times a point of the right hand
+        skeleton = signer_skeleton()
+        names = ("collar", "shoulder", "elbow", "wrist")
+        self._collar, shoulder, elbow, wrist = (skeleton.position(f"{side}_{name}") for name in names)
+        self._collar_bone, self._upper_arm, self._forearm = shoulder - self._collar, elbow - shoulder, wrist - elbow
+        self.upper_length, self.fore_length = np.linalg.norm([self._upper_arm, self._forearm], axis=1).tolist()
+        self.length = self.upper_length + self.fore_length
+        self._rest_frames = [inverse(frame(bone, Z)) for bone in (self._upper_arm, self._forearm)]
+        self._straight_wrist = swing(self.outward * X, self._forearm)
+        right_knuckle = skeleton.position("right_middle1") - skeleton.position("right_wrist")
+        self._hand_offset = skeleton.position(f"{side}_middle1") - wrist - right_knuckle * self.from_right
+        upper = _spheres_along(f"{side}_shoulder", self._upper_arm, UPPER_ARM_SPHERES)
+        fore = _spheres_along(f"{side}_elbow", self._forearm, FOREARM_SPHERES)
+        self._arm_centres, hand_radii = np.vstack([upper[0], fore[0]]), hand_spheres()[1]
+        self.sphere_radii = np.r_[upper[1], fore[1], hand_radii]
+        self.sphere_links = np.repeat([UPPER_ARM, SLEEVE, HAND], [UPPER_ARM_SPHERES, FOREARM_SPHERES, len(hand_radii)])
+        self.sphere_sinking = np.r_[UPPER_ARM_SINKING, np.linspace(*SLEEVE_SINKING, FOREARM_SPHERES), 0 * hand_radii]
+
+    def links(self, postures: np.ndarray) -> Links:
+        """Of postures (..., 7). A wrist that is out of reach comes as near as it can."""
+        wanted, out = postures[..., WRIST], self.outward
+        # The shoulder rises with a high hand, and comes forward with one that reaches far out or across.
+        lift = 0.22 * eased((wanted[..., 1] - 1.3) / 0.5) - COLLAR_DROP
+        forward = 0.05 + 0.3 * eased((wanted[..., 2] - 0.9 * out * wanted[..., 0] - 0.15) / 0.4)
+        collar = axis_rotations(Y, -out * forward) @ axis_rotations(Z, out * lift)
+        shoulder = self._collar + collar @ self._collar_bone
+        axis = unit(wanted - shoulder)
+        span = np.linalg.norm(wanted - shoulder, axis=-1, keepdims=True)
+        span = span.clip(SHORTEST_SPAN * self.length, LONGEST_SPAN * self.length)
+        along = (span**2 + self.upper_length**2 - self.fore_length**2) / (2 * span)
+        hanging = np.array([out, -1, 0])
+        hanging = unit(hanging - dot(hanging, axis) * axis)
+        swivel = postures[..., SWIVEL, None]
+        aside = np.cos(swivel) * hanging + np.sin(swivel) * out * np.cross(axis, hanging)
+        elbow = shoulder + along * axis + np.sqrt(self.upper_length**2 - along**2) * aside
+        wrist = shoulder + span * axis
+        upper_arm = frame(elbow - shoulder, wrist - elbow) @ self._rest_frames[0]
+        untwisted = frame(wrist - elbow, shoulder - elbow) @ self._rest_frames[1]
+        twist_axis = self._forearm * out / self.fore_length
+        sleeve = untwisted @ axis_rotations(twist_axis, SLEEVE_TWIST_SHARE * postures[..., TWIST])
+        forearm = untwisted @ axis_rotations(twist_axis, postures[..., TWIST])
+        wrist_bend = axis_rotations(Z, -out * postures[..., BEND]) @ axis_rotations(Y, -out * postures[..., TILT])
+        hand = forearm @ self._straight_wrist @ wrist_bend
+        rotations = np.stack([upper_arm, sleeve, forearm, hand], -3)
+        return Links(rotations, np.stack([shoulder, elbow, elbow, wrist], -2), collar)
+
+    def facing(self, links: Links) -> tuple[np.ndarray, np.ndarray]:
+        """Which way the straight fingers point, and which way the palm faces, each (..., 3)."""
+        hand = links.rotations[..., HAND, :, :]
+        return hand @ (ALONG_FINGERS * self.from_right), hand @ OUT_OF_PALM
+
+    def sphere_offsets(self, angles: np.ndarray) -> np.ndarray:
+        """A handshape's angles (..., 21) -> (..., n, 3), each sphere's centre from its link's origin."""
+        hand = hand_spheres()[0].posed(bone_transforms(angles)) * self.from_right + self._hand_offset
+        arm = np.broadcast_to(self._arm_centres, (*angles.shape[:-1], *self._arm_centres.shape))
+        return np.concatenate([arm, hand], -2)
+
+    def spot(self, part_name: str, handshape: str) -> Spot:
+        part = parts()[part_name]
+        if not part.on_arm:
+            point, normal = hand_part(part, handshape)
+            return Spot(HAND, point * self.from_right + self._hand_offset, normal * self.from_right)
+        bone, share = part.spots[0]
+        link, carrier, along = (
+            (FOREARM, SLEEVE, self._forearm) if bone == "forearm" else (UPPER_ARM, UPPER_ARM, self._upper_arm)
+        )
+        radii = self.sphere_radii[self.sphere_links == carrier]
+        normal = FACES[part.face] @ bone_axes("palm") * self.from_right
+        radius = float(radii[round(share * (len(radii) - 1))])
+        return Spot(link, share * along + radius * normal, normal, radius)
+
+    def write_rotations(self, rotations: np.ndarray, postures: np.ndarray, angles: np.ndarray) -> None:
+        """Sets this arm's joints in a Motion's rotations (frames, 55, 3), from postures and handshape angles."""
+        links = self.links(postures)
+        world = [links.collar, *(links.rotations[:, link] for link in (UPPER_ARM, SLEEVE, HAND))]
+        local = [world[0], *(inverse(parent) @ child for parent, child in zip(world, world[1:], strict=False))]
+        joints = [JOINT[f"{self.side}_{name}"] for name in ("collar", "shoulder", "elbow", "wrist")]
+        rotations[:, joints] = matrix_to_rotvec(np.stack(local, 1))
+        reflection = -MIRROR if self.side == "left" else 1
+        fingers = [JOINT[name] for name in finger_joints(self.side)]
+        rotations[:, fingers] = matrix_to_rotvec(finger_rotations(angles)) * reflection
+
+
+@cache
+def signer_arm(side: str) -> Arm:
+    return Arm(side)
+
+
+def _spheres_along(joint: str, bone: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Centres (count, 3) from the joint, and radii (count,), that fill the mesh round its bone."""
+    axes, length = frame(bone, Z), np.linalg.norm(bone)
+    skin = (over_quads(signer_arrays("vertices")[0], quads_of((joint,)), 3) - signer_skeleton().position(joint)) @ axes
+    centres, radii = [], []
+    for along in np.linspace(0.02, length - 0.02, count):
+        ring = skin[np.abs(skin[:, 0] - along) < 0.012, 1:]
+        middle = (ring.min(0) + ring.max(0)) / 2
+        centres.append(axes @ np.r_[along, middle])
+        radii.append(np.percentile(np.linalg.norm(ring - middle, axis=1), 60))
+    return np.array(centres), np.array(radii)

@@ -17,9 +17,16 @@ ROOT = Path(__file__).resolve().parent
 ADDON, CORE = ROOT / "blender_addon", ROOT / "glos_core"
 MANIFEST = "blender_manifest.toml"
 PYTHONS = ("3.11", "3.13")  # Blender's, up to 5.0 and from 5.1
-# Blender brings NumPy, and inference needs none of ONNX Runtime's other dependencies. 1.20 is the last whose one
-# wheel serves both kinds of Mac.
-WHEELS = ("HanTa==1.2.1", "anyascii==0.3.3", "onnxruntime==1.20.1", "safetensors==0.5.3")
+# Blender brings NumPy and charset-normalizer, and inference needs none of ONNX Runtime's other dependencies. 1.20 is
+# the last whose one wheel serves both kinds of Mac.
+WHEELS = (
+    "HanTa==1.2.1",
+    "anyascii==0.3.3",
+    "markdown-it-py==4.0.0",
+    "mdurl==0.1.2",
+    "onnxruntime==1.20.1",
+    "safetensors==0.5.3",
+)
 # For each zip, Blender's names of its platforms, each with the wheel tags that it takes.
 PLATFORMS: dict[str, dict[str, tuple[str, ...]]] = {
     "linux": {"linux-x64": ("manylinux_2_28_x86_64", "manylinux2014_x86_64")},
@@ -85,11 +92,13 @@ def build(output: Path, platform: str = THIS_PLATFORM) -> Path:
             "version": version,
             "blender_version_min": OLDEST_BLENDER[platform],
             "platforms": list(PLATFORMS[platform]),
-            "wheels": [f"./{name_in_zip(own)}" for own in wheels],
+            "wheels": [f"./{name_in_zip(wheel)}" for wheel in wheels],
         }
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
             manifest = (ADDON / MANIFEST).read_text(encoding="utf-8")
-            archive.writestr(MANIFEST, "".join(f"{key} = {json.dumps(own)}\n" for key, own in built.items()) + manifest)
+            archive.writestr(
+                MANIFEST, "".join(f"{key} = {json.dumps(value)}\n" for key, value in built.items()) + manifest
+            )
             for wheel in wheels:
                 archive.write(wheel, name_in_zip(wheel), zipfile.ZIP_STORED)
             for source in source_files(ADDON):

@@ -14,11 +14,13 @@ from pathlib import Path
 import numpy as np
 
 import glos_core
-from glos_core.language.glosser import Glosser
-from glos_core.language.glosses import Gloss
+from glos_core.language.asl.glosser import AslGlosser
+from glos_core.language.glossary import Glossary
+from glos_core.language.lexicon import Lexicon
 from glos_core.model.config import ModelConfig
 from glos_core.model.folder import ModelInfo
 from glos_core.motion.motion import Motion
+from glos_core.motion.spec import SignSpec
 from glos_core.pipeline.plan import make_plan
 from glos_training.corpus.store import Corpus
 from glos_training.stages.composer import Composer
@@ -52,12 +54,13 @@ def sentences(corpus: Corpus, count: int, seed: int = 0) -> Iterator[tuple[str, 
     info = ModelInfo(
         config, corpus_vocabulary(corpus, config), corpus.fps, corpus.face_channels, corpus.skeleton, corpus.rest
     )
-    glosser, composer = Glosser(info.vocabulary.by_gloss), Composer(corpus.takes(), info)
+    lexicon = Lexicon(info.vocabulary, info.language)
+    glosser, composer = AslGlosser(lexicon), Composer(corpus.takes(), info)
     while len(seen) < count:
-        (glosses,) = glosser.gloss(text := english(random))
+        ((glosses,),) = glosser.gloss([text := english(random)], lexicon, Glossary({}))
         if text in seen or any(gloss.name not in info.vocabulary for gloss in glosses):
             continue
-        plan = make_plan([[Gloss(own.name, length=random.uniform(0.75, 1.3)) for own in glosses]], info)
+        plan = make_plan([[SignSpec(own.name, length=random.uniform(0.75, 1.3)) for own in glosses]], info)
         motion = Motion.from_features(info.fps, composer.features(plan.segments), info.face_channels)
         motion = replace(motion, signs=plan.signs).cut(plan.signs[0].start, plan.signs[-1].end)
         if len(motion) <= LONGEST:

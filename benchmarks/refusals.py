@@ -15,8 +15,8 @@ from pathlib import Path
 import numpy as np
 
 from glos_core import Generator
-from glos_core.language.subtitles import clock_time
 from glos_core.limits import LARGEST_SCRIPT_BYTES, MOST_CHARACTERS, MOST_CUES
+from glos_core.motion.cues import clock_time
 
 MEMORY_BYTES = 4_000_000_000
 

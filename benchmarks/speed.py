@@ -18,7 +18,7 @@ import numpy as np
 from build_addon import build
 from glos_core import Generator
 from glos_core.backend.local import LocalBackend
-from glos_core.language.subtitles import clock_time
+from glos_core.motion.cues import clock_time
 from glos_core.pipeline.request import Request
 
 SIZES = {"1 sign": 1, "8 signs": 8, "100 signs": 100, "2,000 signs": 2000}

@@ -4,11 +4,11 @@
 import bpy
 
 from . import actions, backend, playback, preferences, properties
-from .editing import plan
+from .editing import entry, plan
 from .operators import asking, editing, files, generating
 from .panels import character, main, signs
 
-DATA = (properties.Settings, properties.BoneChoice, plan.SignEntry, plan.Signing)
+DATA = (properties.Settings, properties.BoneChoice, entry.SignEntry, plan.Signing)
 INTERFACE = (
     *(preferences.Preferences, asking.Cancel),
     *(generating.AddSigner, generating.Generate, generating.GenerateScript, generating.SignPlan),
@@ -26,9 +26,9 @@ def _follow_action(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> No
 
 
 def register_data() -> None:
-    """What a .blend file holds, which the command line needs too."""
-    for own in DATA:
-        bpy.utils.register_class(own)
+    """Register what a .blend file holds. The command line needs this too, and none of the interface."""
+    for kind in DATA:
+        bpy.utils.register_class(kind)
     bpy.types.Scene.glos = bpy.props.PointerProperty(type=properties.Settings)
     bpy.types.Action.glos = bpy.props.PointerProperty(type=plan.Signing)
     overridable = {"LIBRARY_OVERRIDABLE", "USE_INSERTION"}
@@ -37,8 +37,8 @@ def register_data() -> None:
 
 def register() -> None:
     register_data()
-    for own in INTERFACE:
-        bpy.utils.register_class(own)
+    for kind in INTERFACE:
+        bpy.utils.register_class(kind)
     bpy.app.handlers.depsgraph_update_post.append(_follow_action)
     playback.register()
 
@@ -48,5 +48,5 @@ def unregister() -> None:
     playback.unregister()
     bpy.app.handlers.depsgraph_update_post.remove(_follow_action)
     del bpy.types.Action.glos, bpy.types.Scene.glos, bpy.types.Object.glos_bones
-    for own in reversed(DATA + INTERFACE):
-        bpy.utils.unregister_class(own)
+    for kind in reversed(DATA + INTERFACE):
+        bpy.utils.unregister_class(kind)

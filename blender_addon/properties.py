@@ -13,6 +13,7 @@ from bpy.props import (
 from glos_core.limits import SPEEDS
 
 STATIC: set[str] = set()  # as a property's options: it cannot be animated
+SCRIPT_FILES = "Plain text, Markdown, subtitles (.srt, .vtt, .ass, .ttml), or a timeline"
 
 
 def _switch(name: str, description: str, default: bool = False) -> object:
@@ -45,12 +46,12 @@ class Settings(bpy.types.PropertyGroup):
     script_source: EnumProperty(
         name="From",
         items=[
-            ("FILE", "File", "A .txt, .srt or .vtt file"),
+            ("FILE", "File", SCRIPT_FILES),
             ("TEXT", "Text Block", "A text in Blender's Text Editor"),
         ],
         options=STATIC,
     )
-    script_file: StringProperty(name="Script", description="A .txt, .srt or .vtt file, in UTF-8", subtype="FILE_PATH")
+    script_file: StringProperty(name="Script", description=SCRIPT_FILES, subtype="FILE_PATH")
     script_text: PointerProperty(name="Script", description="Plain text or subtitles", type=bpy.types.Text)
     clips: _switch("A Clip for Each Line", "Make an action of each line or cue, and not one long take")
     bone_group: EnumProperty(
@@ -65,7 +66,7 @@ class Settings(bpy.types.PropertyGroup):
 
 
 class BoneChoice(bpy.types.PropertyGroup):
-    """The user's word on which bone is the joint `name`."""
+    """The bone that the user has chosen for the joint `name`."""
 
     name: StringProperty(override={"LIBRARY_OVERRIDABLE"})
     bone: StringProperty(

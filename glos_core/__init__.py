@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .errors import GlosError
     from .export.save import save
-    from .motion.motion import Motion, Sign
+    from .motion.motion import Motion
+    from .motion.spec import Sign
     from .pipeline.generator import Generator
 
 __all__ = ["Generator", "GlosError", "Motion", "Sign", "save"]
@@ -20,7 +21,7 @@ _MODULES = {
     "Generator": ".pipeline.generator",
     "GlosError": ".errors",
     "Motion": ".motion.motion",
-    "Sign": ".motion.motion",
+    "Sign": ".motion.spec",
     "save": ".export.save",
 }
 

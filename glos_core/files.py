@@ -19,6 +19,9 @@ def cache_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "glos"
 
 
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last takes the five bytes that Windows-1252 does not
+
+
 def check_writable(path: Path) -> None:
     """Refuse a destination that cannot be a file, before any work is spent on it."""
     if path.is_dir():
@@ -89,12 +92,17 @@ def claiming_folder(folder: Path, expected_files: Collection[str], kind: str) ->
 
 
 def read_text(path: Path) -> str:
+    """A file's text, in the first of ENCODINGS that fits it. The library's own ranking misjudges short files."""
+    from charset_normalizer import from_path
+
     try:
-        return path.read_text(encoding="utf-8-sig")
+        readings = from_path(path, threshold=100, cp_isolation=ENCODINGS, preemptive_behaviour=False)
     except OSError as error:
         raise GlosError(f"Cannot read {path} ({error.strerror}): check the name.") from error
-    except UnicodeDecodeError as error:
-        raise GlosError(f"{path} is not UTF-8 text: save it as UTF-8.") from error
+    text = str(min(readings, key=lambda reading: ENCODINGS.index(reading.encoding))).removeprefix("\ufeff")
+    if text.count("\0") > 1 + len(text) // 100:
+        raise GlosError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_private(path: Path, secret: str) -> None:

@@ -306,7 +306,7 @@ def check_every_kind_of_edit_ends_like_a_fresh_plan():
     for glosses, edit in edits.items():
         edit()
         glos.apply()
-        assert signing.glosses == glosses
+        assert signing.glosses.replace(" ,", "") == glosses
         edited = [joints(rig, [(start + end) // 2]) for _, start, end in plan_of(rig)]
         frames, jolt = len(values(action)), np.abs(np.diff(values(action), axis=0)).max()
         glos.sign_plan(face=False)
@@ -316,6 +316,77 @@ def check_every_kind_of_edit_ends_like_a_fresh_plan():
         assert jolt < 0.35, glosses
         rig.animation_data.action = action
         bpy.context.view_layer.update()
+
+
+def check_typed_glosses_set_and_clear_marks():
+    bpy.ops.glos.generate(text="You like books.")
+    signing = bpy.context.object.animation_data.action.glos
+    signing.signs[0].length, signing.signs[1].negation = 1.5, True
+
+    def controls():
+        return [(sign.name, sign.question, sign.negation, sign.phrase_end) for sign in signing.signs]
+
+    signing.glosses = "you , like don’t-want book#2 ?"
+    assert signing.glosses == "YOU , LIKE DON'T-WANT BOOK#2 ?"
+    assert controls() == [
+        ("YOU", "yes-no", False, True),
+        ("LIKE", "yes-no", True, False),
+        ("DON'T-WANT", "yes-no", True, False),
+        ("BOOK", "yes-no", True, True),
+    ]
+    signing.glosses = "YOU LIKE DON'T-WANT BOOK#2 ."
+    assert [row[1] for row in controls()] == ["NONE"] * 4
+    assert (signing.signs[0].phrase_end, signing.signs[0].length, signing.signs[1].negation) == (False, 1.5, True)
+    kept = controls()
+    signing.glosses = "YOU 3.5"
+    assert (controls(), signing.glosses) == (kept, "YOU 3.5")
+    assert "THREE POINT FIVE" in refusal(bpy.ops.glos.apply)
+    bpy.ops.glos.revert()
+    assert signing.glosses == "YOU LIKE BOOK"
+
+
+def check_a_plan_from_another_model_is_edited_without_a_jump():
+    bpy.ops.glos.generate(text="MOTHER LIKE BOOK HOUSE", glosses=True)
+    rig = bpy.context.object
+    action, old = rig.animation_data.action, plan_of(rig)
+    state = json.loads(action.glos.signed)
+    for sign in state["signs"]:  # another codec's digits, and a variant that this model lacks
+        sign["tokens"] = "A" * len(sign["tokens"].partition(":")[2])
+    state["signs"][2]["variant"] = 9
+    action.glos.store(
+        state, [sys.modules["glos_core"].Sign.from_json(sign) for sign in state["signs"]], state["frames"]
+    )
+    before = values(action)
+    action.glos.signs[1].name = "WANT"
+    bpy.ops.glos.apply()
+    after, new = values(action), plan_of(rig)
+    np.testing.assert_allclose(after[: old[0][2] - 1], before[: old[0][2] - 1], atol=1e-6)
+    np.testing.assert_allclose(after[new[2][1] - 1 :], before[old[2][1] - 1 :], atol=1e-5)
+    steps = np.linalg.norm(np.diff(joints(rig, range(old[0][2] - 2, new[2][1] + 2)), axis=0), axis=-1)
+    assert steps.max() < 0.12
+    assert action.glos.signs[2].variant == 9
+
+
+def check_an_edit_that_cannot_reach_a_renamed_bone_is_refused():
+    for name, is_playing in (("right_index2", False), ("right_pinky3", False), ("jaw", True), ("head", True)):
+        clear()
+        bpy.ops.glos.generate(text="MOTHER LIKE BOOK", glosses=True)
+        rig = bpy.context.object
+        action = rig.animation_data.action
+        bone = rig.data.bones[name]
+        bone.name = "renamed"
+        if not is_playing:  # Blender renames the curves only of an action that plays
+            for curve in curves(action):
+                curve.data_path = curve.data_path.replace('"renamed"', f'"{name}"')
+        before = values(action)
+        action.glos.signs[1].name = "WANT"
+        if name == "head":  # once it is mapped again, its renamed curves serve
+            rig.glos_bones.add().name = "head"
+            rig.glos_bones["head"].bone = "renamed"
+            assert bpy.ops.glos.apply() == {"FINISHED"}
+        else:
+            assert "bone" in refusal(bpy.ops.glos.apply)
+            assert np.array_equal(values(action), before)
 
 
 def check_redo_revert_and_face_marks():
@@ -352,6 +423,12 @@ def check_subtitles_keep_their_times_through_an_edit():
         rig.animation_data.action.glos.signs[1].pause = pause
         bpy.ops.glos.apply()
         assert (plan_of(rig)[3][1] > 1 + 8 * 24) if pause else (plan_of(rig)[3][1] == 1 + 8 * 24)
+    bpy.ops.glos.sign_plan()
+    assert [plan_of(rig)[index][:2] for index in (0, 3)] == [("HELLO", 1 + 24), ("ME", 1 + 8 * 24)]
+    Path("notes.md").write_text("# Don’t ~~run~~ go 😀", encoding="utf-16")
+    bpy.ops.glos.generate_script(filepath=str(Path("notes.md").absolute()))
+    assert [name for name, *_ in plan_of(rig)] == ["NOT", "GO"]
+    assert "Line 1, emoji left out: 😀" in bpy.data.texts["GLOS Report"].as_string()
     Path("lines.txt").write_text("Hello.\n\nThank you.\n")
     bpy.ops.glos.generate_script(filepath=str(Path("lines.txt").absolute()), clips=True, left_handed=True)
     assert rig.animation_data.action.name == "001 Hello."

@@ -25,8 +25,10 @@ from glos_core.backend.local import LocalBackend
 from glos_core.backend.protocol import encode_motion, read_answer, read_requests
 from glos_core.backend.server import Backend
 from glos_core.errors import Cancelled
-from glos_core.pipeline.request import PLANNED, Request
+from glos_core.motion.spec import SPEC_FIELDS
+from glos_core.pipeline.request import Request
 
+PLANNED = ("gloss", *SPEC_FIELDS)
 SERVE = [sys.executable, "-m", "glos_core", "serve"]
 
 
@@ -61,15 +63,15 @@ def test_clips_in_one_request_are_as_they_are_alone(backend, generator):
     requests = [Request("Hello.", fps=24), Request("My name is Ana.", fps=24, speed=2), Request("Hello.", fps=24)]
     motions = Client(backend.address, "secret").answer_all(requests, lambda _: None)
     for request, motion in zip(requests, motions, strict=True):
-        np.testing.assert_allclose(motion.features(), generator.generate(**vars(request)).features(), atol=1e-4)
+        np.testing.assert_allclose(motion.features(), generator.generate(**request.to_json()).features(), atol=1e-4)
 
 
 def test_clips_are_checked_only_as_far_as_the_limit(monkeypatch):
     checked = []
-    monkeypatch.setattr("glos_core.pipeline.request._check_sign", checked.append)
-    with pytest.raises(GlosError, match="50,000 characters"):
-        read_requests(json.dumps({"signs": [{"gloss": "ME"}] * 5000, "clips": [{}] * 1000}))
-    assert len(checked) <= 20_000
+    monkeypatch.setattr(Request, "_check_options", lambda request: checked.append(request))
+    with pytest.raises(GlosError, match="300,000 characters"):
+        read_requests(json.dumps({"signs": [{"gloss": "A" * 99}] * 1000, "clips": [{}] * 1000}))
+    assert len(checked) == 4
 
 
 def test_a_clip_that_cannot_be_signed_is_named(backend):
@@ -78,8 +80,8 @@ def test_a_clip_that_cannot_be_signed_is_named(backend):
 
 
 def test_clips_share_the_limit_on_frames_and_are_refused_before_any_is_signed(backend):
-    clips, shares = [Request("I love books.", fps=240, speed=0.25)] * 200, []
-    with pytest.raises(GlosError, match="150,000 frames"):
+    clips, shares = [Request("I love books.", fps=240, speed=0.25)] * 600, []
+    with pytest.raises(GlosError, match="900,000 frames"):
         Client(backend.address, "secret").answer_all(clips, shares.append)
     assert not shares
 
@@ -223,7 +225,7 @@ def test_the_backend_imports_no_exporter():
 
 
 def test_a_refusal_reaches_a_client_that_is_still_sending(backend):
-    assert ask(backend, "POST", "/v1/generate", b" " * 10_000_000, Authorization="Bearer secret")[0] == 413
+    assert ask(backend, "POST", "/v1/generate", b" " * 30_000_000, Authorization="Bearer secret")[0] == 413
 
 
 def test_serve_makes_a_private_token_and_ends_with_its_input():
@@ -240,7 +242,7 @@ def test_serve_makes_a_private_token_and_ends_with_its_input():
 @given(st.integers(1, 9), st.lists(st.text(), max_size=3, unique=True), st.text(), st.integers(1, 600))
 def test_motion_survives_the_wire_and_a_cut_is_noticed(frames, channels, gloss, lost):
     features = np.random.default_rng(frames).normal(size=(frames, 165 + len(channels))).astype(np.float32)
-    motion = Motion.from_features(29.97, features, channels, (Sign(gloss, 0, frames, gloss, True, ("wh",)),))
+    motion = Motion.from_features(29.97, features, channels, (Sign(gloss, 0, frames, words=gloss, marks=("wh",)),))
     sent = encode_motion(motion)
     received = read_answer(io.BytesIO(sent))
     assert np.array_equal(received.features(), features)

@@ -3,8 +3,6 @@ import re
 import pytest
 from conftest import ROOT
 
-from glos_core.language.glosses import written
-
 ROWS = re.findall(
     r"^\|[^|]+\| ([^|]+) \| ([A-Zfs -]+) \|$", (ROOT / "docs/glossing.md").read_text("utf-8"), re.MULTILINE
 )
@@ -12,7 +10,7 @@ ROWS = re.findall(
 
 @pytest.mark.parametrize(("english", "glosses"), ROWS)
 def test_the_glossing_examples(generator, english, glosses):
-    assert written(generator.gloss(english)[0]) == glosses
+    assert " ".join(sign.gloss for sign in generator.gloss(english)[0]) == glosses
 
 
 def test_the_api_example(tmp_path, monkeypatch, capsys):

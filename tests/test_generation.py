@@ -33,7 +33,7 @@ def test_the_bundled_model(generator):
 def test_the_seed_decides_the_motion(generator):
     first, again, other = (generator.generate(SENTENCE, seed=seed).features() for seed in (3, 3, 4))
     assert np.array_equal(first, again)
-    assert not np.array_equal(first, other)
+    assert 0.005 < np.abs(first - other).max() < 0.3  # other draws, but the same signs
 
 
 def test_hands_go_where_the_signs_are_made(generator):
@@ -124,7 +124,7 @@ def test_bad_options_are_refused(generator, options):
 
 def test_too_many_frames_are_refused_before_any_work(generator):
     with pytest.raises(GlosError, match="split the text"):
-        generator.generate("book " * 1000, fps=240, speed=0.25, progress=pytest.fail)
+        generator.generate("book " * 2000, fps=240, speed=0.25, progress=pytest.fail)
 
 
 def test_model_faults_are_named(tmp_path):
@@ -184,17 +184,44 @@ def test_retiming_refuses_rates_that_make_no_motion(generator, fps, speed):
 
 def test_signs_that_bring_tokens_are_held_and_steer_the_rest(generator):
     book, house = generator.generate("BOOK HOUSE", glosses=True).signs
+    model, _, digits = book.tokens.partition(":")
+    backwards = np.frombuffer(base64.b64decode(digits), "u1").reshape(-1, 72)[::-1]
+    backwards = f"{model}:{base64.b64encode(backwards.tobytes()).decode()}"
 
     def signed(tokens):
         return generator.generate(signs=[{"gloss": "BOOK", "tokens": tokens}, {"gloss": "HOUSE"}])
 
-    backwards = base64.b64encode(
-        np.frombuffer(base64.b64decode(book.tokens), "u1").reshape(-1, 72)[::-1].tobytes()
-    ).decode()
+    def wrists(motion):
+        return places(motion, generator.info.skeleton, ["right_wrist", "right_index_tip"])
+
     usual, steered = signed(book.tokens), signed(backwards)
     assert (usual.signs[0].tokens, steered.signs[0].tokens) == (book.tokens, backwards)
-    assert not np.array_equal(*(own.rotations[book.end + 6 : house.start + 2] for own in (usual, steered)))
-    assert signed("not tokens").signs[0].gloss == "BOOK"
+    moved = np.linalg.norm(wrists(steered) - wrists(usual), axis=-1).max(1)
+    within_book = slice(book.start + 2, book.end - 2)
+    reversed_miss = np.linalg.norm(wrists(steered)[within_book] - wrists(usual)[within_book][::-1], axis=-1).mean()
+    assert reversed_miss < moved[within_book].mean() / 2  # it is played backwards
+    assert moved[book.end + 1] > 0.02  # the transition leaves from where it now ends
+    assert moved[house.start + 4 :].max() < 0.005
+
+
+@pytest.mark.parametrize("prefix", ["", "0123456789ab:"])
+def test_another_models_tokens_are_not_used(generator, prefix):
+    plain = generator.generate("BOOK HOUSE", glosses=True)
+    digits = np.zeros((plain.signs[0].end - plain.signs[0].start) // 2 * 72, "u1")  # they would fit
+    foreign = {"gloss": "BOOK", "tokens": prefix + base64.b64encode(digits.tobytes()).decode()}
+    motion = generator.generate(signs=[foreign, {"gloss": "HOUSE"}], face=False)
+    wanted = generator.generate(signs=[{"gloss": "BOOK"}, {"gloss": "HOUSE"}], face=False)
+    assert np.array_equal(motion.rotations, wanted.rotations)
+    assert "another model" in motion.notes[0]
+
+
+def test_an_edit_beside_signs_that_this_model_lacks_is_still_made(generator):
+    neighbours = [{"gloss": "BOOK", "variant": 40, "tokens": "x"}, {"gloss": "书", "tokens": "x"}]
+    plan = [neighbours[0], {"gloss": "HOUSE"}, neighbours[1]]
+    with pytest.raises(GlosError, match="no variant 40"):
+        generator.generate(signs=plan)
+    motion = generator.generate(signs=plan, inpaint=True)
+    assert (len(motion.signs), motion.signs[1].gloss, motion.notes) == (3, "HOUSE", ())
 
 
 def test_a_timeline_signs_the_same_again(generator):
@@ -205,42 +232,34 @@ def test_a_timeline_signs_the_same_again(generator):
 
 
 def test_left_handed_signing_is_the_mirror_image(generator):
-    right, left = (generator.generate(SENTENCE, glosses=True, left_handed=own) for own in (False, True))
+    right, left = (generator.generate(SENTENCE, glosses=True, left_handed=flag) for flag in (False, True))
     mirrored = places(left, generator.info.skeleton, [*HAND_POINTS[21:], *HAND_POINTS[:21]]) * [-1, 1, 1]
     assert np.abs(mirrored - places(right, generator.info.skeleton, HAND_POINTS)).max() < 0.01
 
 
-@pytest.mark.parametrize("between", [". ", " "])
-def test_too_many_frames_are_refused_before_the_rest_is_glossed(generator, monkeypatch, between):
-    glossed, gloss = [], generator.glosser._sentence
-    monkeypatch.setattr(generator.glosser, "_sentence", lambda *own: (glossed.extend(own[0]), gloss(*own))[1])
-    with pytest.raises(GlosError, match="150,000 frames"):
-        generator.generate(between.join(["book"] * 8000), fps=240)
-    assert glossed.count("book") <= 1500
+def test_glossing_has_no_limit_on_frames(generator):
+    assert len(generator.gloss("book " * 2000, fps=240, speed=0.25)) == 4
 
 
-@pytest.mark.parametrize("options", [{}, {"fps": 120, "speed": 0.5}, {"fps": 10, "speed": 3}])
-@pytest.mark.parametrize("as_cues", [False, True])
-def test_a_text_just_within_the_frames_is_not_refused_early(generator, monkeypatch, options, as_cues):
-    texts = ["Hello.", "My name is Ana. Go.", "Where is the book?"] * 3
-    cues = [{"text": text, "start": number / 2, "end": number / 2 + 0.4} for number, text in enumerate(texts)]
-    request = {"cues": cues} if as_cues else {"text": " ".join(texts)}
-    frames = max(len(generator.generate(**request, **own)) for own in (options, {}))
-    if as_cues:  # which are hurried, so that they have more frames at the model's pace
-        frames = max(frames, len(generator.generate(" ".join(texts))))
-    monkeypatch.setattr("glos_core.pipeline.budget.MOST_FRAMES", frames + 8)
-    assert generator.generate(**request, **options).signs
+@pytest.mark.parametrize("options", [{}, {"fps": 120, "speed": 0.5}])
+def test_the_limit_on_frames_is_exact(generator, monkeypatch, options):
+    frames = len(generator.generate("My name is Ana. Go.", **options))
+    monkeypatch.setattr("glos_core.pipeline.generator.MOST_FRAMES", frames + 8)
+    assert generator.generate("My name is Ana. Go.", **options).signs
+    monkeypatch.setattr("glos_core.pipeline.generator.MOST_FRAMES", frames - 8)
+    with pytest.raises(GlosError, match="split the text"):
+        generator.generate("My name is Ana. Go.", progress=pytest.fail, **options)
 
 
 def test_a_sentence_that_runs_on_is_cut_after_a_comma_and_loses_nothing(generator):
     sentences = generator.gloss("book " * 400 + ", " + "car " * 700)
-    assert [{own.name for own in sentence} for sentence in sentences] == [{"BOOK"}, {"CAR"}, {"CAR"}]
+    assert [{sign.name for sign in sentence} for sentence in sentences] == [{"BOOK"}, {"CAR"}, {"CAR"}]
     assert sum(map(len, sentences)) == 1100
 
 
 def test_a_sentence_with_no_comma_is_cut_where_a_clause_begins(generator):
     sentences = generator.gloss("I like books " * 166 + "I do not want cake")
-    assert [own.name for own in sentences[1]] == [own.name for own in generator.gloss("I do not want cake")[0]]
+    assert [sign.name for sign in sentences[1]] == [sign.name for sign in generator.gloss("I do not want cake")[0]]
 
 
 def test_a_glossary_that_is_changed_between_calls_is_read_again(generator):
@@ -251,8 +270,8 @@ def test_a_glossary_that_is_changed_between_calls_is_read_again(generator):
 
 
 def test_cues_are_limited(generator):
-    with pytest.raises(GlosError, match="3,001 cues"):
-        generator.generate(cues=[{"text": "go", "start": 0, "end": 1}] * 3001)
+    with pytest.raises(GlosError, match="5,001 cues"):
+        generator.generate(cues=[{"text": "go", "start": 0, "end": 1}] * 5001)
 
 
 @pytest.mark.parametrize("fps", [12, 120])

@@ -5,10 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glos_core import GlosError
+from glos_core.language.asl.tables import FORMS, OTHER_SENSES, PHRASES, SYNONYMS
 from glos_core.language.glossary import read_glossary
-from glos_core.language.glosses import written
-from glos_core.language.lexicon import FORMS, OTHER_SENSES, PHRASES, SYNONYMS
-from glos_core.motion.marks import is_negative
 
 CASES = """
 Hello, my name is Ana. => HELLO MY NAME fs-ANA
@@ -77,12 +75,44 @@ $3.50 => THREE DOLLAR FIVE ZERO CENT
 -2.5% => NEGATIVE TWO POINT FIVE PERCENT
 3rd, 21st => THIRD TWO ONE fs-ST
 Come at 3:30 pm => TIME THREE THREE ZERO AFTERNOON COME
+Take 0.25mg. => TAKE ZERO POINT TWO FIVE fs-MG
+.5ml or 2,5 ml => POINT FIVE fs-ML OR TWO POINT FIVE fs-ML
+2,000IU => TWO THOUSAND fs-IU
+5in, 12A => FIVE fs-IN ONE TWO fs-A
+10mg/day => TEN fs-MG EACH DAY
+1-2mg => ONE TO TWO fs-MG
+5mg-10mg => FIVE fs-MG TO TEN fs-MG
+50µg => FIVE ZERO fs-UG
+98.6°F => NINE EIGHT POINT SIX DEGREE fs-F
+−4℃ => NEGATIVE FOUR DEGREE fs-C
+$2.5M => TWO POINT FIVE fs-MILLION DOLLAR
+£3bn => THREE fs-BILLION POUND
+$40k => FOUR ZERO THOUSAND DOLLAR
+US$5.50 => FIVE DOLLAR FIVE ZERO CENT
+USD1.5 => ONE POINT FIVE DOLLAR
+$-5 => NEGATIVE FIVE DOLLAR
+4,50 € => FOUR POINT FIVE ZERO fs-EURO
+₹500 => FIVE ZERO ZERO fs-RUPEE
+v2.5 => fs-V TWO POINT FIVE
+10⁶ => TEN POWER SIX
+10⁻³ => TEN POWER NEGATIVE THREE
+2e3 => TWO MULTIPLY TEN POWER THREE
+5 m² => FIVE fs-M SQUARE
+$200² => TWO ZERO ZERO DOLLAR
+In 1999¹², 45[3] died. => IN ONE NINE NINE NINE FOUR FIVE FINISH DIE
+20 000 => TWO ZERO THOUSAND
+2½ => TWO AND HALF
+1-1/2 => ONE AND HALF
+3x4 => THREE MULTIPLY FOUR
+≤5 => LESS THAN OR EQUAL FIVE
+Ask bo@red.com now. => NOW ASK fs-BO fs-AT fs-RED fs-DOT fs-COM
+See https://a.org/b. Go. => SEE fs-A fs-DOT fs-ORG fs-SLASH fs-B / GO
 2027-01-02 => TWO ZERO TWO SEVEN ZERO ONE ZERO TWO
 """
 
 
 def glossed(generator, text, **options):
-    return " / ".join(map(written, generator.gloss(text, **options)))
+    return " / ".join(" ".join(sign.typed() for sign in sentence) for sentence in generator.gloss(text, **options))
 
 
 @pytest.mark.parametrize("case", CASES.strip().splitlines())
@@ -111,12 +141,12 @@ def test_typed_glosses(generator):
 
 
 def test_every_table_entry_has_its_signs(generator):
-    tables = [FORMS, SYNONYMS, PHRASES, *OTHER_SENSES.values()]
+    tables = [FORMS, SYNONYMS, PHRASES, OTHER_SENSES]
     names = {name for table in tables for names in table.values() for name in names if not name.startswith("fs-")}
     assert not {name for name in names if name not in generator.info.vocabulary}
 
 
-@pytest.mark.parametrize("text", ["", "  \n", "?!", "你好", "привет", "😀", "a" * 101, "go " * 20000])
+@pytest.mark.parametrize("text", ["", "  \n", "?!", "你好", "привет", "😀", "a" * 101, "go " * 110_000])
 def test_what_cannot_be_signed_is_refused_in_one_line(generator, text):
     with pytest.raises(GlosError) as refusal:
         generator.gloss(text)
@@ -131,7 +161,9 @@ def test_any_text_gives_signs_or_a_clear_error(generator, text, glosses):
         return
     assert all(sentences)
     assert all(
-        gloss.name.startswith("fs-") or gloss.name in generator.info.vocabulary for own in sentences for gloss in own
+        gloss.name.startswith("fs-") or gloss.name in generator.info.vocabulary
+        for sentence in sentences
+        for gloss in sentence
     )
 
 
@@ -144,7 +176,9 @@ def test_any_text_gives_signs_or_a_clear_error(generator, text, glosses):
     st.sampled_from(["", " it", " a lot", " yet", " today?", " the vehicle."]),
 )
 def test_no_negation_is_lost(generator, subject, negation, verb, rest):
-    assert any(map(is_negative, glossed(generator, f"{subject} {negation} {verb}{rest}").split()))
+    assert any(
+        map(generator.info.language.is_negative, glossed(generator, f"{subject} {negation} {verb}{rest}").split())
+    )
 
 
 GRAMMAR_WORDS = "the a of by was is did have not to and what who it I my yesterday on at yet , 's going 5 pm up".split()
@@ -154,7 +188,8 @@ CONTENT_WORDS = "dog bitten Ana sent zorp never house friend happy".split()
 @given(st.lists(st.sampled_from(GRAMMAR_WORDS + CONTENT_WORDS), min_size=1, max_size=12), st.sampled_from(".?"))
 def test_reordering_neither_loses_nor_repeats_a_content_word(generator, words, ending):
     words = ["Please", *words]
-    accounted = " ".join(gloss.words for own in generator.gloss(" ".join(words) + ending) for gloss in own).split()
+    sentences = generator.gloss(" ".join(words) + ending)
+    accounted = " ".join(sign.words for sentence in sentences for sign in sentence).split()
     for word in [*CONTENT_WORDS, "not"]:
         assert accounted.count(word) == words.count(word)
 
@@ -164,12 +199,15 @@ def test_reordering_neither_loses_nor_repeats_a_content_word(generator, words, e
     [
         "Big Apple,NEW-YORK\nAna,HAPPY fs-A\n",
         "\ufeffWord;Glosses\r\n\r\nbig apple ; NEW-YORK\r\nAna;HAPPY fs-A;\r\n;;\r\n",
+        "English,ASL\nBig Apple,NEW-YORK\nAna,HAPPY fs-A",
+        "Notes,English word(s),ASL gloss\ncity,Big Apple,NEW-YORK\n,Ana,HAPPY fs-A",
         "My terms\nglosses\tphrase\nNEW-YORK\tBig Apple\nHAPPY fs-A\tAna",
     ],
 )
 def test_a_glossary_overrides_the_rules(generator, tmp_path, content):
     (tmp_path / "terms.csv").write_text(content, encoding="utf-8", newline="")
     glossary = read_glossary(tmp_path / "terms.csv")
+    assert len(glossary) == 2
     assert glossed(generator, "Ana loves the Big Apple", glossary=glossary) == "HAPPY fs-A LOVE NEW-YORK"
 
 

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from transformers import AutoConfig, AutoModelForSeq2SeqLM, T5Tokenizer
 
 from glos_core import Generator, GlosError
-from glos_core.language.any_language import normalised, sentences_of, words_of
+from glos_core.language.any_language import normalised, words_of
 from glos_core.networks.translator import Translator
+from glos_core.scripts.sentences import sentences_of
 from glos_training.corpus.store import Translation
 from glos_training.running.checkpoints import Checkpoints
 from glos_training.running.loop import Run, run_stage

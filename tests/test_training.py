@@ -8,9 +8,9 @@ from safetensors.torch import load_file
 
 from glos_core import Generator, GlosError
 from glos_core.cli.main import main
-from glos_core.language.glosses import Gloss
 from glos_core.model.track import build_track
 from glos_core.motion.skeleton import JOINTS, finger_joints
+from glos_core.motion.spec import SignSpec
 from glos_core.networks.denoiser import Denoiser
 from glos_core.networks.runtime import TorchRuntime
 from glos_core.pipeline.plan import make_plan
@@ -111,7 +111,7 @@ def test_each_ablation_trains_and_signs(tmp_path, paper_model, sentence_corpus, 
     preset = read_settings("paper", None, [*PAPER_IN_SMALL, *changes, f"text_encoder={text_encoder}"])
     train(sentence_corpus, tmp_path, preset, codec_from=paper_model)
     generator = Generator(tmp_path)
-    plans = [make_plan([[Gloss(own)]], generator.info, GERMAN[own]) for own in ("MUTTER", "VATER")]
+    plans = [make_plan([[SignSpec(own)]], generator.info, GERMAN[own]) for own in ("MUTTER", "VATER")]
     mother, father = generator.perform(plans)
     assert not np.array_equal(mother.rotations[:12], father.rotations[:12])
     assert generator.generate("Hallo, Mutter.").signs

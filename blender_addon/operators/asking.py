@@ -4,6 +4,7 @@ import bpy
 
 from glos_core.errors import Cancelled, GlosError
 from glos_core.motion.motion import Motion
+from glos_core.pipeline.notes import combined_notes, details
 from glos_core.pipeline.request import Request
 
 from ..backend import Job
@@ -14,6 +15,7 @@ from ..rigs.mapping import checked_mapping
 
 POLL_SECONDS = 0.01
 MOST_REPORTS = 20
+REPORT = "GLOS Report"  # the text that lists them all
 
 
 def refuse(operator: bpy.types.Operator, error: GlosError) -> set[str]:
@@ -99,18 +101,18 @@ class Asking:
 
     def _finish(self: bpy.types.Operator, context: bpy.types.Context) -> None:
         motions, scene = self.job.result(), context.scene
-        rig = next((own for own in scene.objects if own.session_uid == self._rig), None)
+        rig = next((candidate for candidate in scene.objects if candidate.session_uid == self._rig), None)
         if scene.session_uid != self._scene or (self._rig and not rig):
             raise GlosError("The armature or its scene went away while the signing was made: generate again.")
-        notes = list(
-            dict.fromkeys([*(note for own in motions for note in own.notes), *self.use(context, rig, motions)])
-        )
+        notes = list(dict.fromkeys([*combined_notes(motions), *self.use(context, rig, motions)]))
         for note in notes[:MOST_REPORTS]:
             self.report({"WARNING"}, note)
-        if len(notes) > 1:  # the status bar shows only the last
-            text = bpy.data.texts.get("GLOS Report") or bpy.data.texts.new("GLOS Report")
-            text.from_string("\n".join(notes))
-            self.report({"WARNING"}, f"{len(notes)} things need a look: open '{text.name}' in the Text Editor.")
+        lines = list(dict.fromkeys([*notes, *details(motions)]))
+        if len(lines) > 1:  # the status bar shows only the last report
+            text = bpy.data.texts.get(REPORT) or bpy.data.texts.new(REPORT)
+            text.from_string("\n".join(lines))
+            headline = notes[0] if len(notes) == 1 else f"{len(notes)} things need a look"
+            self.report({"WARNING"}, f"{headline.rstrip('.')}. See '{text.name}' in the Text Editor.")
 
 
 class Cancel(bpy.types.Operator):

@@ -7,8 +7,9 @@ from glos_core.errors import GlosError
 from glos_core.motion.motion import Motion
 from glos_core.pipeline.request import Request
 
-from ..editing.plan import Signing, signing_of, suggest_glosses
-from ..editing.splicing import revise, revision_of
+from ..editing.applying import revise, revision_of
+from ..editing.entry import suggest_glosses
+from ..editing.plan import Signing, signing_of
 from ..rigs.finding import find_rig
 from ..rigs.humanoid import Humanoid
 from .asking import Asking, refuse
@@ -34,13 +35,15 @@ class Apply(Asking, bpy.types.Operator):
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
-        return "Make this sign and its two transitions again, in place of any edits to their keys" * (
-            properties.redo >= 0
-        )
+        if properties.redo >= 0:
+            return "Make this sign and its two transitions again, in place of any edits to their keys"
+        return ""  # which shows the docstring
 
     def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
         revision = revision_of(_signing(rig), self.redo)
-        self._seed = revision.state["options"]["seed"] + (self.redo >= 0)
+        self._seed = revision.state["options"]["seed"]
+        if self.redo >= 0:
+            self._seed += 1
         return revision.requests(self._seed)
 
     def use(self, context: bpy.types.Context, rig: bpy.types.Object | None, motions: list[Motion]) -> list[str]:
@@ -50,7 +53,7 @@ class Apply(Asking, bpy.types.Operator):
         revision.state["options"]["seed"] = self._seed
         notes = revise(context.scene, Humanoid(rig), signing, revision, motions)
         if revision.gaps:
-            start = revision.old[revision.gaps[0][0][0]].end - round(LEAD_IN_SECONDS * context.scene.render.fps)
+            start = revision.first_changed_frame - round(LEAD_IN_SECONDS * context.scene.render.fps)
             context.scene.frame_set(max(start, revision.state["frames"][0]))
         return notes
 
@@ -78,7 +81,7 @@ class Editing:
 
 
 def _end_sentence(entry: bpy.types.PropertyGroup, ends: bool) -> None:
-    """Moving a sentence's end is no change to the sign that has it."""
+    """Set whether a sentence ends here, without marking the sign as changed."""
     changed, entry.ends_sentence = entry.changed, ends
     entry.changed = changed
 
@@ -132,14 +135,12 @@ class Move(Editing, bpy.types.Operator):
     by: IntProperty(default=1, options={"SKIP_SAVE"})
 
     def edit(self, signing: Signing, index: int) -> int:
-        endings, place = (
-            [own.ends_sentence for own in signing.signs],
-            min(max(index + self.by, 0), len(signing.signs) - 1),
-        )
+        endings = [entry.ends_sentence for entry in signing.signs]
+        place = min(max(index + self.by, 0), len(signing.signs) - 1)
         signing.signs.move(index, place)
         signing.signs[place].changed |= place != index
-        for own in range(min(index, place), max(index, place) + 1):
-            _end_sentence(signing.signs[own], endings[own])
+        for passed in range(min(index, place), max(index, place) + 1):
+            _end_sentence(signing.signs[passed], endings[passed])
         return int(place)
 
 

@@ -11,8 +11,9 @@ from mathutils import Euler
 from glos_core.errors import GlosError
 from glos_core.language.glossary import read_glossary
 from glos_core.motion.motion import Motion
+from glos_core.pipeline.clips import file_requests, script_requests
 from glos_core.pipeline.request import Request
-from glos_core.pipeline.scripts import read_script, script_requests
+from glos_core.scripts.formats.registry import format_of_name
 
 from ..actions import OURS
 from ..editing.plan import signing_of
@@ -77,10 +78,9 @@ class Generating(Asking):
         for number, (request, motion) in reversed(
             list(enumerate(zip(self.job.requests, motions, strict=True), start=1))
         ):
-            title = f"{number:03} " * (len(motions) > 1) + request.title
-            key_motion(scene, humanoid, motion, title, correctives).glos.record(
-                request, motion, scene.frame_start, correctives
-            )
+            title = f"{number:03} {request.script.text}" if len(motions) > 1 else request.script.text
+            action = key_motion(scene, humanoid, motion, title, correctives)
+            action.glos.record(request, motion, scene.frame_start, correctives, humanoid.mapping)
             notes += face_notes(rig, motion)
         return notes
 
@@ -104,24 +104,23 @@ class GenerateScript(Generating, bpy.types.Operator):
     clips: BoolProperty(options=ONCE)
 
     def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
-        settings = context.scene.glos
+        settings, clips, options = context.scene.glos, self.setting(context, "clips"), self.request_options(context)
         if self.text_block or (not self.filepath and settings.script_source == "TEXT"):
             if not (block := bpy.data.texts.get(self.text_block) if self.text_block else settings.script_text):
                 raise GlosError("There is no script to sign: choose a text block.")
-            text, name = block.as_string(), block.name
-        elif typed := self.filepath or settings.script_file:
-            text, name = read_script(path := Path(bpy.path.abspath(typed))), path.name
-        else:
+            return script_requests(block.as_string(), clips, format=format_of_name(block.name), **options)
+        if not (typed := self.filepath or settings.script_file):
             raise GlosError("There is no script to sign: choose a file.")
-        return script_requests(text, name, self.setting(context, "clips"), **self.request_options(context))
+        return file_requests(Path(bpy.path.abspath(typed)), clips, **options)
 
 
 class SignPlan(Generating, bpy.types.Operator):
-    """Sign this plan as a new action, with the current options. Edits to keys and subtitles' times stay behind"""
+    """Sign this plan as a new action, with the current options. Cues keep their times. Edits to keys stay behind"""
 
     bl_idname, bl_label = "glos.sign_plan", "Sign Plan Anew"
 
     def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
         if not (signing := signing_of(rig)):
             raise GlosError("There is no plan to sign: generate a sentence first.")
-        return [Request(signs=[entry.planned() for entry in signing.signs], **self.request_options(context))]
+        cues = signing.stored()[0].get("cues", ())
+        return [Request(signs=signing.planned(), cues=cues, **self.request_options(context))]

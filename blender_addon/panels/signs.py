@@ -5,10 +5,13 @@ from typing import Any
 import bpy
 
 from ..backend import VOCABULARY
-from ..editing.plan import SignEntry, Signing
+from ..editing.entry import SignEntry
+from ..editing.plan import Signing
 from ..playback import shown_signing
 from ..preferences import chosen_backend
-from .main import Folded
+from .main import Folded, paragraph
+
+MOST_TYPED_SIGNS = 100  # that the field of glosses shows
 
 
 class SignList(bpy.types.UIList):
@@ -26,7 +29,7 @@ class SignList(bpy.types.UIList):
             icon, note = "GREASEPENCIL", "changed"
         elif sign.start <= context.scene.frame_current < sign.end:
             icon = "PLAY"
-        layout.label(text=sign.name + " ." * sign.ends_sentence, icon=icon, translate=False)
+        layout.label(text=f"{sign.name} ." if sign.ends_sentence else sign.name, icon=icon, translate=False)
         if note:
             aside = layout.row()
             aside.alignment, aside.active = "RIGHT", False
@@ -41,8 +44,12 @@ class SignsPanel(Folded, bpy.types.Panel):
         if not (signing := shown_signing(context)):
             layout.label(text="Generate a sentence first.")
             return
-        if len(signing.signs) <= 100:
-            layout.prop(signing, "glosses", text="")
+        if len(signing.signs) <= MOST_TYPED_SIGNS:
+            typed = layout.column()
+            typed.alert = bool(signing.glosses_fault)
+            typed.prop(signing, "glosses", text="")
+            if signing.glosses_fault:
+                paragraph(typed, context, signing.glosses_fault)
         row = layout.row()
         row.template_list(SignList.bl_idname, "", signing, "signs", signing, "chosen", rows=5, maxrows=8)
         buttons = row.column(align=True)

@@ -2,21 +2,20 @@
 
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Any, Protocol
 
 import numpy as np
 
 from ..errors import GlosError
 from ..limits import MOST_FRAMES
-from ..motion.motion import ROTATION_FEATURES, Motion, Sign
+from ..motion.motion import ROTATION_FEATURES, Motion
+from ..pipeline.clips import clip_requests
 from ..pipeline.request import Request
-from ..pipeline.scripts import clip_requests
 
 GENERATE_PATH, MODEL_PATH = "/v1/generate", "/v1/model"
 TOKEN_VARIABLE = "GLOS_TOKEN"
 READY = "Listening on "  # begins the line that `glos serve` prints once the model is loaded
-LONGEST_LINE = 32_000_000
+LONGEST_LINE = 128_000_000  # a timeline with its tokens takes about 1,500 bytes a sign
 
 
 class Stream(Protocol):
@@ -31,20 +30,22 @@ def is_sendable(token: str) -> bool:
 
 
 def encode_requests(requests: Sequence[Request]) -> str:
-    """Several go as `clips`, beside the options that they share."""
-    first, *others = map(vars, requests)
-    shared = {key: value for key, value in first.items() if all(own[key] == value for own in others)}
-    clips = [{key: own[key] for key in own.keys() - shared} for own in (first, *others)]
-    return json.dumps(shared | {"clips": clips} if others else shared)
+    """The body that asks for these. Several go as `clips`, beside the options that they share."""
+    first, *others = contents = [request.to_json() for request in requests]
+    if not others:
+        return json.dumps(first)
+    shared = {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}
+    clips = [{key: value for key, value in content.items() if key not in shared} for content in contents]
+    return json.dumps(shared | {"clips": clips})
 
 
 def read_requests(body: bytes) -> list[Request]:
-    """Raises ValueError or TypeError if it is not a request."""
+    """The inverse of `encode_requests`. Raises ValueError or TypeError if the body is not a request."""
     shared = dict(**json.loads(body))
     clips = shared.pop("clips", [{}])
-    if not clips or any("seed" in own for own in clips):
+    if not clips or any("seed" in clip for clip in clips):
         raise GlosError("'clips' must list at least one clip, and they share one seed.")
-    return clip_requests(clips, "The request", **shared)
+    return clip_requests(clips, **shared)
 
 
 def encode_line(**message: Any) -> bytes:
@@ -53,7 +54,7 @@ def encode_line(**message: Any) -> bytes:
 
 def encode_motion(motion: Motion) -> bytes:
     """A line of JSON, then `Motion.features()` as little-endian float32."""
-    header = encode_line(motion=motion.timeline() | {"signs": list(map(vars, motion.signs))}, face=list(motion.face))
+    header = encode_line(motion=motion.timeline(tokens=True), face=list(motion.face))
     return header + motion.features().astype("<f4", order="C", copy=False).data
 
 
@@ -63,13 +64,13 @@ def read_answer(stream: Stream, progress: Callable[[float], None] = lambda _: No
         while "motion" not in (message := json.loads(stream.readline(LONGEST_LINE))):
             if "error" in message:
                 raise GlosError(str(message["error"]))
-            progress(float(message["progress"]))
+            if "progress" in message:  # any other line comes from a later version
+                progress(float(message["progress"]))
         timeline, face = message["motion"], message["face"]
         shape = (timeline["frames"], ROTATION_FEATURES + len(face))
         if not 0 < shape[0] <= 2 * MOST_FRAMES:
             raise ValueError("impossible length")
         features = np.frombuffer(stream.read(4 * shape[0] * shape[1]), "<f4").reshape(shape)
-        motion = Motion.from_features(timeline["fps"], features, face, tuple(map(Sign.from_json, timeline["signs"])))
-        return replace(motion, notes=tuple(map(str, timeline["notes"])))
+        return Motion.from_timeline(timeline, features, face)
     except (KeyError, TypeError) as error:
         raise ValueError("not a GLOS answer") from error

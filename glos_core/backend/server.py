@@ -101,7 +101,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def _describe_model(self) -> None:
         info = self.server.generator.info
-        variants = {gloss: len(own) for gloss, own in sorted(info.vocabulary.by_gloss.items())}
+        variants = {gloss: len(numbers) for gloss, numbers in sorted(info.vocabulary.by_gloss.items())}
         self._begin(HTTPStatus.OK, "application/json")
         self.wfile.write(encode_line(terms=info.terms, glosses=list(variants), variants=variants))
 
@@ -126,7 +126,7 @@ class Handler(BaseHTTPRequestHandler):
         except GlosError as error:
             raise Refusal(HTTPStatus.BAD_REQUEST, str(error)) from error
         except (ValueError, TypeError, RecursionError, OverflowError) as error:
-            keys = ", ".join(own.name for own in fields(Request))
+            keys = ", ".join(option.name for option in fields(Request))
             raise Refusal(
                 HTTPStatus.BAD_REQUEST, f"Send a JSON object, with its length, and keys among: {keys}, clips."
             ) from error

@@ -13,11 +13,12 @@ from ..export.delivery import Character, Delivery
 from ..export.save import check_output, save_all
 from ..files import replacing, write_json
 from ..language.glossary import read_glossary
-from ..language.glosses import Gloss, written
-from ..motion.motion import Sign
+from ..motion.spec import SignSpec
+from ..pipeline.clips import file_requests, script_requests
 from ..pipeline.generator import Generator
+from ..pipeline.notes import combined_notes, summary
 from ..pipeline.request import Request
-from ..pipeline.scripts import read_script, script_requests
+from .clip_files import numbered, set_aside, stale_clips
 
 
 def generate(options: Namespace) -> None:
@@ -26,57 +27,59 @@ def generate(options: Namespace) -> None:
     generator = Generator(options.model, options.device)
     settings = {name: getattr(options, name) for name in ("seed", "fps", "speed", "face", "left_handed")}
     requests = _requests(options, options.clips, **settings)
-    outputs, timelines = (_numbered(own, len(requests) * options.clips) for own in (options.output, options.timeline))
-    read = [options.input, options.glossary, options.rig, options.mapping, *generator.folder.iterdir()]
+    outputs, timelines = [options.output], [options.timeline] if options.timeline else []
+    inputs = [options.input, options.glossary, options.rig, options.mapping, *generator.folder.iterdir()]
+    stale = []
+    if options.clips:
+        stale = [clip for path in (*outputs, *timelines) for clip in stale_clips(path, len(requests))]
+        outputs = numbered(options.output, len(requests))
+        timelines = numbered(options.timeline, len(requests)) if options.timeline else []
     # A timeline that was edited may be brought up to date.
-    _check_distinct([*outputs, *(own for own in timelines if own.suffix != ".json" or own != options.input)], read)
+    new_timelines = [path for path in timelines if path.suffix != ".json" or path != options.input]
+    _check_distinct([*outputs, *new_timelines, *stale], inputs)
     with ExitStack() as stack:  # all the files, or none
         drafts = [stack.enter_context(replacing(path)) for path in timelines]
         motions = generator.answer_all(requests)
         for draft, motion in zip(drafts, motions, strict=False):
             write_json(draft, motion.timeline())
         notes = save_all(dict(zip(outputs, motions, strict=True)), character, delivery)
+    notes += set_aside(stale)
     for motion in motions:
         print(*(sign.gloss for sign in motion.signs))
-    _report([sign for own in motions for sign in own.signs], [*(note for own in motions for note in own.notes), *notes])
+    _report([sign for motion in motions for sign in motion.signs], [*combined_notes(motions), *notes])
     for path, motion in zip(outputs, motions, strict=True):
         print(f"Wrote {path}: {len(motion)} frames, {len(motion) / motion.fps:.1f} s.", file=sys.stderr)
 
 
 def gloss(options: Namespace) -> None:
-    generator, (request,) = Generator(options.model), _requests(options, clips=False)
-    sentences = generator.gloss(**vars(request))
-    print(*map(written, sentences), sep="\n")
-    _report([gloss for sentence in sentences for gloss in sentence], generator.notes(request))
+    (request,) = _requests(options, clips=False)
+    glossed = Generator(options.model).glossed(request)
+    for sentence in glossed.sentences:
+        print(*(sign.typed() for sign in sentence))
+    _report(glossed.signs, [*glossed.notes, *summary((), glossed.left_out)])
 
 
 def _requests(options: Namespace, clips: bool, **settings: Any) -> list[Request]:
-    text, name = (read_script(options.input), options.input.name) if options.input else (options.text, "The text")
     glossary = read_glossary(options.glossary) if options.glossary else {}
-    return script_requests(
-        text, name, clips, glosses=options.glosses, invent=options.invent, glossary=glossary, **settings
-    )
+    settings |= {"glosses": options.glosses, "invent": options.invent, "glossary": glossary}
+    if options.input:
+        return file_requests(options.input, clips, **settings)
+    return script_requests(options.text, clips, **settings)
 
 
-def _fields_of(kind: type, options: Namespace) -> dict[str, Any]:
-    return {own.name: getattr(options, own.name) for own in fields(kind)}
-
-
-def _numbered(path: Path | None, clips: int) -> list[Path]:
-    if not path:
-        return []
-    return [path.with_stem(f"{path.stem}-{number + 1:03}") for number in range(clips)] or [path]
+def _fields_of(record: type, options: Namespace) -> dict[str, Any]:
+    return {field.name: getattr(options, field.name) for field in fields(record)}
 
 
 def _check_distinct(written_files: Sequence[Path], read_files: Sequence[Path | None]) -> None:
-    taken = {own.resolve() for own in read_files if own}
+    taken = {path.resolve() for path in read_files if path}
     for path in written_files:
         if path.resolve() in taken:
             raise GlosError(f"That would replace {path}, which is in use: give each output a name of its own.")
         taken.add(path.resolve())
 
 
-def _report(signs: Sequence[Sign | Gloss], notes: Sequence[str]) -> None:
+def _report(signs: Sequence[SignSpec], notes: Sequence[str]) -> None:
     if words := dict.fromkeys(sign.words.lower() for sign in signs if sign.substituted):
         print("Signed with a synonym:", ", ".join(words), file=sys.stderr)
     for note in dict.fromkeys(notes):

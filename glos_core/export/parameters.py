@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ..language.subtitles import clock_time
+from ..motion.cues import clock_time
 from ..motion.motion import EXPRESSIONS, Motion, Sign
 
 SMPLX_ADDON_FPS = 30  # the official add-on refuses a slower file, unless its own setting is lowered

@@ -12,6 +12,7 @@ from ..errors import GlosError
 from ..files import read_versioned_json, write_json
 from ..motion.skeleton import DATA, Skeleton
 from .config import ModelConfig
+from .language import SignedLanguage, read_language, signed_language
 from .vocabulary import USUAL_TRAVEL, Variant, Vocabulary
 
 VERSION = 2
@@ -37,6 +38,11 @@ class ModelInfo:
     text_encoder: str = ""
     terms: str = ""
     has_glosser: bool = False
+    described_language: SignedLanguage | None = None  # from a language.toml in its folder
+
+    @property
+    def language(self) -> SignedLanguage:
+        return self.described_language or signed_language(self.signed_language, self.spoken_language)
 
     def save(self, folder: Path) -> None:
         content = vars(self) | {
@@ -47,6 +53,7 @@ class ModelInfo:
             "choices": self.vocabulary.choices,
             "travel": self.vocabulary.travel,
         }
+        del content["described_language"]
         content["checksum"] = _checksum(content)
         write_json(folder / DESCRIPTION, {"format": "glos-model", "version": VERSION} | content, indent=None)
 
@@ -75,7 +82,7 @@ class ModelInfo:
             content["face_channels"] = tuple(content["face_channels"])
             content["skeleton"] = Skeleton.from_json(content["skeleton"])
             content["rest"] = np.array(content["rest"], np.float32)
-            info = cls(**content)
+            info = cls(**content, described_language=read_language(folder, content.get("signed_language", "")))
             if not (info.fps > 0 and isinstance(info.spoken_language, str) and len(travel) == 2):
                 raise damaged(folder)
             return info

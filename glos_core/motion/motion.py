@@ -8,48 +8,13 @@ import numpy as np
 
 from ..errors import GlosError
 from ..limits import MOST_FRAMES
+from .cues import Cue, LeftOut, known_keys
 from .skeleton import JOINTS
+from .spec import Sign
 
-SPELLING_PREFIX = "fs-"
+FRAMES_A_BLOCK = 2048  # that are resampled at once, so that they stay in the processor's cache
 ROTATION_FEATURES = 3 * len(JOINTS)
 EXPRESSIONS = tuple(f"Exp{number:03}" for number in range(10))  # SMPL-X's coefficients, as its add-ons name them
-
-
-@dataclass(frozen=True)
-class Sign:
-    """One gloss on the timeline. Frames count from 0, and `end` is exclusive.
-
-    words: the text that it stands for. substituted: it is another word's sign.
-    variant: which way to sign it, from 1. length: times its usual length. pause: seconds for which its end is held.
-    ends_sentence: the hands then come to rest. rise, fall: the frames that they take from and to rest, if they do.
-    speed: as it is played. tokens: the networks' own form of it, from which its neighbours can be signed again.
-    """
-
-    gloss: str
-    start: int
-    end: int
-    words: str = ""
-    substituted: bool = False
-    marks: tuple[str, ...] = ()
-    variant: int = 1
-    length: float = 1
-    pause: float = 0
-    ends_sentence: bool = False
-    rise: int = 0
-    fall: int = 0
-    speed: float = 1
-    tokens: str = field(default="", repr=False, compare=False)
-
-    @classmethod
-    def from_json(cls, content: dict[str, Any]) -> "Sign":
-        return replace(cls(**content), marks=tuple(content.get("marks", ())))
-
-    def moved(self, frames: int) -> "Sign":
-        return replace(self, start=self.start + frames, end=self.end + frames)
-
-    @property
-    def spelled(self) -> bool:
-        return self.gloss.startswith(SPELLING_PREFIX)
 
 
 @dataclass(frozen=True)
@@ -58,6 +23,9 @@ class Motion:
 
     face: ARKit shape names or EXPRESSIONS, each with its weights (frames,).
     notes: what the user should be told about it.
+    cues: the subtitles that it signs, which its signs name by index.
+    left_out: the parts of its script that are not signed.
+    language: the code of its signed language.
     """
 
     fps: float
@@ -65,13 +33,16 @@ class Motion:
     face: dict[str, np.ndarray] = field(default_factory=dict)
     signs: tuple[Sign, ...] = ()
     notes: tuple[str, ...] = ()
+    cues: tuple[Cue, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    language: str = ""
 
     def __len__(self) -> int:
         return len(self.rotations)
 
     def features(self) -> np.ndarray:
         """(frames, 165 + face channels): the rotations, then the face."""
-        columns = [self.rotations.reshape(len(self), -1), *(own[:, None] for own in self.face.values())]
+        columns = [self.rotations.reshape(len(self), -1), *(weights[:, None] for weights in self.face.values())]
         return np.concatenate(columns, 1, dtype=np.float32)
 
     @classmethod
@@ -84,17 +55,40 @@ class Motion:
     def cut(self, start: int, end: int) -> "Motion":
         """Its frames from `start` to before `end`, with the signs that lie wholly among them."""
         signs = tuple(sign.moved(-start) for sign in self.signs if start <= sign.start and sign.end <= end)
-        face = {name: own[start:end] for name, own in self.face.items()}
+        face = {name: weights[start:end] for name, weights in self.face.items()}
         return Motion(self.fps, self.rotations[start:end], face, signs)
 
     def with_channels(self, names: Sequence[str]) -> "Motion":
         """With exactly these face channels. One that it lacks is 0."""
         return replace(self, face={name: self.face.get(name, np.zeros(len(self), np.float32)) for name in names})
 
-    def timeline(self) -> dict[str, Any]:
-        fps = int(self.fps) if float(self.fps).is_integer() else self.fps
-        signs = [{key: own for key, own in vars(sign).items() if key != "tokens"} for sign in self.signs]
-        return {"fps": fps, "frames": len(self), "signs": signs, "notes": self.notes}
+    def timeline(self, tokens: bool = False) -> dict[str, Any]:
+        """All of the motion but its frames, as JSON. The signs' tokens are in it only if they are asked for."""
+        signs = [sign.to_json() for sign in self.signs]
+        if not tokens:
+            for sign in signs:
+                del sign["tokens"]
+        return {
+            "fps": int(self.fps) if float(self.fps).is_integer() else self.fps,
+            "frames": len(self),
+            "language": self.language,
+            "signs": signs,
+            "cues": [dict(vars(cue)) for cue in self.cues],
+            "left_out": [dict(vars(piece)) for piece in self.left_out],
+            "notes": self.notes,
+        }
+
+    @classmethod
+    def from_timeline(cls, timeline: dict[str, Any], features: np.ndarray, face_channels: Sequence[str]) -> "Motion":
+        """The inverse of `timeline` and `features`. Keys from a later version are ignored."""
+        signs = tuple(map(Sign.from_json, timeline["signs"]))
+        return replace(
+            cls.from_features(timeline["fps"], features, face_channels, signs),
+            notes=tuple(map(str, timeline["notes"])),
+            cues=tuple(Cue(**known_keys(Cue, cue)) for cue in timeline.get("cues", ())),
+            left_out=tuple(LeftOut(**known_keys(LeftOut, piece)) for piece in timeline.get("left_out", ())),
+            language=timeline.get("language", ""),
+        )
 
     def retimed(self, fps: float, speed: float = 1) -> "Motion":
         """The same signing at another frame rate, `speed` times as fast."""
@@ -102,36 +96,38 @@ class Motion:
             raise GlosError("A frame rate and a speed must be numbers above 0.")
         if len(self) / self.fps / speed * fps > max(len(self), 2 * MOST_FRAMES):  # an export may double the rate
             raise GlosError(f"That would take over {2 * MOST_FRAMES:,} frames: lower the frame rate, or split it.")
-        faster = replace(self, signs=tuple(replace(sign, speed=sign.speed * speed) for sign in self.signs))
+        signs = tuple(replace(sign, speed=sign.speed * speed) for sign in self.signs)
+        cues = tuple(replace(cue, start=cue.start / speed, end=cue.end / speed) for cue in self.cues)
+        faster = replace(self, signs=signs, cues=cues)
         ends = np.array([0, len(self)])
         return faster.warped(fps, ends, ends / self.fps / speed)
 
     def warped(self, fps: float, frames: np.ndarray, seconds: np.ndarray) -> "Motion":
-        """At `fps`, with each of its `frames`, from 0 to its length, played at the matching time."""
+        """The motion at `fps`, with each of `frames`, which run from 0 to its length, played at the matching time."""
         count = max(1, int(np.ceil(np.interp(len(self) - 1, frames, seconds) * fps - 1e-6)) + 1)
-        times = np.interp(np.arange(count) / fps, seconds, frames)
+        source_frames = np.interp(np.arange(count) / fps, seconds, frames)
         if len(frames) > 2:  # ease into each change of pace
             reach = round(0.07 * fps)
-            held = np.pad(times, reach, "reflect", reflect_type="odd")
-            times = np.convolve(held, np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid")
-        borders = [(own.start - own.rise, own.start, own.end, own.end + own.fall) for own in self.signs]
+            padded = np.pad(source_frames, reach, "reflect", reflect_type="odd")
+            source_frames = np.convolve(padded, np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid")
+        borders = [(sign.start - sign.rise, sign.start, sign.end, sign.end + sign.fall) for sign in self.signs]
+        played_borders = np.rint(np.interp(borders, frames, seconds) * fps).astype(int).tolist()
         signs = []
-        for sign, own in zip(
-            self.signs, np.rint(np.interp(borders, frames, seconds) * fps).astype(int).tolist(), strict=True
-        ):
-            start = min(own[1], count - 1)
-            end = min(max(own[2], start + 1), count)
-            signs.append(
-                replace(sign, start=start, end=end, rise=max(start - own[0], 0), fall=max(min(own[3], count) - end, 0))
-            )
-        unchanged = count == len(self) and np.allclose(times, np.arange(count), rtol=0, atol=1e-6)
-        played = self if unchanged else Motion.from_features(fps, sample(self.features(), times), list(self.face))
-        face = {name: own if name in EXPRESSIONS else own.clip(0, 1) for name, own in played.face.items()}
-        return Motion(fps, played.rotations, face, tuple(signs), self.notes)
+        for sign, (rises, starts, ends, rests) in zip(self.signs, played_borders, strict=True):
+            start = min(starts, count - 1)
+            end = min(max(ends, start + 1), count)
+            rise, fall = max(start - rises, 0), max(min(rests, count) - end, 0)
+            signs.append(replace(sign, start=start, end=end, rise=rise, fall=fall))
+        rotations, face = self.rotations, self.face
+        if count != len(self) or not np.allclose(source_frames, np.arange(count), rtol=0, atol=1e-6):
+            rotations = sample(rotations, source_frames)
+            face = {name: sample(weights, source_frames) for name, weights in face.items()}
+        face = {name: weights if name in EXPRESSIONS else weights.clip(0, 1) for name, weights in face.items()}
+        return replace(self, fps=fps, rotations=rotations, face=face, signs=tuple(signs))
 
 
 def joined(motions: Sequence[Motion]) -> Motion:
-    """End to end. They share a frame rate and face channels."""
+    """The motions end to end. They must share a frame rate and face channels."""
     if len(motions) == 1:
         return motions[0]
     starts = np.cumsum([0, *map(len, motions)]).tolist()
@@ -142,8 +138,11 @@ def joined(motions: Sequence[Motion]) -> Motion:
 
 def sample(values: np.ndarray, times: np.ndarray) -> np.ndarray:
     """(frames, ...) at fractional frame numbers (n,) -> (n, ...), on a Catmull-Rom spline that holds its ends."""
-    if len(times) > 4096:  # in blocks, which stay in the processor's cache
-        return np.concatenate([sample(values, own) for own in np.array_split(times, len(times) // 2048)])
+    if len(times) > FRAMES_A_BLOCK:
+        result = np.empty((len(times), *values.shape[1:]), values.dtype)
+        for start in range(0, len(times), FRAMES_A_BLOCK):
+            result[start : start + FRAMES_A_BLOCK] = sample(values, times[start : start + FRAMES_A_BLOCK])
+        return result
     times = times.clip(0, len(values) - 1)
     whole = times.astype(int)
     t = (times - whole).astype(values.dtype).reshape(-1, *[1] * (values.ndim - 1))

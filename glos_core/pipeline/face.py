@@ -1,68 +1,59 @@
-"""The grammar of the face and head, laid over what the model made."""
+"""The grammar of the face and head, laid over what the model made. The model's language says what each mark does."""
 
 from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 
-from ..motion.marks import NEGATION, PHRASE_END, WH, YES_NO
+from ..model.language import SignedLanguage
 from ..motion.motion import Motion
 from ..motion.skeleton import JOINT
+from ..motion.spec import PHRASE_END
 
-MARK_SHAPES = {
-    YES_NO: {
-        "browInnerUp": 0.8,
-        "browOuterUpLeft": 0.9,
-        "browOuterUpRight": 0.9,
-        "eyeWideLeft": 0.35,
-        "eyeWideRight": 0.35,
-    },
-    WH: {"browDownLeft": 0.9, "browDownRight": 0.9, "eyeSquintLeft": 0.3, "eyeSquintRight": 0.3},
-    NEGATION: {"mouthFrownLeft": 0.4, "mouthFrownRight": 0.4},
-}
 BLINKS = ("eyeBlinkLeft", "eyeBlinkRight")
 FADE_SECONDS = 0.16
 SHAKE_RADIANS, SHAKES_A_SECOND = 0.16, 2.4
 BLINK_SECONDS, BLINK_SHAPE = (0, 0.07, 0.11, 0.24), (0, 1, 1, 0)
+FARTHEST_GAZE = 0.4  # radians
 _CARRY_THE_EYES = [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3", "neck", "head")]
 
 
-def with_neutral_face(motion: Motion) -> Motion:
+def with_neutral_face(motion: Motion, language: SignedLanguage) -> Motion:
     """Every shape that a mark can move is there, at 0, so that no rig keeps one from an earlier sentence."""
-    names = [*(name for shapes in MARK_SHAPES.values() for name in shapes), *BLINKS]
+    names = [*(name for mark in language.marks.values() for name in mark.shapes), *BLINKS]
     return replace(motion, face={name: np.zeros(len(motion), np.float32) for name in names} | motion.face)
 
 
-def with_face_marks(motion: Motion) -> Motion:
+def with_face_marks(motion: Motion, language: SignedLanguage) -> Motion:
     """Brows, head shakes and blinks from the marks of the motion's signs. The eyes stay on the viewer."""
     rotations = motion.rotations.copy()
-    face = {name: weights.copy() for name, weights in with_neutral_face(motion).face.items()}
+    face = {name: weights.copy() for name, weights in with_neutral_face(motion, language).face.items()}
 
     def show(name: str, frames: np.ndarray, weights: np.ndarray) -> None:
         face[name][frames] = np.maximum(face[name][frames], weights)
 
     fade = FADE_SECONDS * motion.fps
-    for mark, shapes in MARK_SHAPES.items():
-        for start, end in _spans(motion, mark):
+    for mark_name, mark in language.marks.items():
+        for start, end in _spans(motion, mark_name):
+            if mark.blinks_after:
+                frames = np.arange(end, min(len(motion), end + int(BLINK_SECONDS[-1] * motion.fps) + 1))
+                for name in BLINKS:
+                    show(name, frames, np.interp((frames - end) / motion.fps, BLINK_SECONDS, BLINK_SHAPE))
+            if not (mark.shapes or mark.shakes_head):
+                continue
             frames = np.arange(max(0, int(start - fade)), min(len(motion), int(end + fade) + 1))
             ramp = (1 + np.minimum(frames - start, end - 1 - frames) / fade).clip(0, 1)
             strength = ramp * ramp * (3 - 2 * ramp)
-            for name, weight in shapes.items():
+            for name, weight in mark.shapes.items():
                 show(name, frames, weight * strength)
-            if mark == NEGATION:
+            if mark.shakes_head:
                 shake = np.sin(2 * np.pi * SHAKES_A_SECOND * (frames - frames[0]) / motion.fps)
                 rotations[frames, JOINT["head"], 1] += SHAKE_RADIANS * strength * shake
 
-    for sign in motion.signs:
-        if PHRASE_END in sign.marks:
-            frames = np.arange(sign.end, min(len(motion), sign.end + int(BLINK_SECONDS[-1] * motion.fps) + 1))
-            for name in BLINKS:
-                show(name, frames, np.interp((frames - sign.end) / motion.fps, BLINK_SECONDS, BLINK_SHAPE))
-
-    # These turns are small, so their vectors add.
+    # These rotations are small, so their vectors add.
     against_the_head = -rotations[:, _CARRY_THE_EYES].sum(1) * [1, 1, 0]
     for eye in ("left_eye_smplhf", "right_eye_smplhf"):
-        rotations[:, JOINT[eye]] = against_the_head.clip(-0.4, 0.4)
+        rotations[:, JOINT[eye]] = against_the_head.clip(-FARTHEST_GAZE, FARTHEST_GAZE)
     return replace(motion, rotations=rotations, face=face)
 
 

@@ -1,51 +1,38 @@
-"""Text to Motion."""
+"""Text to Motion. `Generator.answer_all` is the one way through."""
 
 import threading
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any, cast
 
+from ..checks import located
 from ..errors import GlosError
-from ..language.any_language import language_code, sentences_of
 from ..language.glossary import Glossary
-from ..language.glosser import Glosser
-from ..language.glosses import ANY_SIGN, Sentence, planned_sentences, read_sentences
-from ..language.subtitles import Cue, clock_time
-from ..language.trained import TrainedGlosser
-from ..model.folder import BUNDLED_MODEL, GLOSSER, ModelInfo
-from ..motion.motion import SPELLING_PREFIX, Motion, Sign, joined
+from ..language.glosser import Glosser, TypedGlosser
+from ..language.lexicon import Lexicon
+from ..limits import MOST_FRAMES
+from ..model.fingerprint import model_fingerprint
+from ..model.folder import BUNDLED_MODEL, ModelInfo
+from ..motion.motion import Motion, joined
+from ..motion.spec import Sentence
 from ..retargeting.retarget import left_handed
-from .budget import FrameBudget
+from .clips import file_requests
+from .clock import Clock, steady_clock
 from .conditions import Conditioner
 from .face import with_face_marks, with_neutral_face
-from .plan import Plan, make_plan, signs_of
+from .glossers import load_glosser
+from .glossing import Glossed, gloss_plan, gloss_script
+from .notes import summary
+from .plan import Plan, lay_out, plan_sign, signs_of
 from .request import Request
 from .runtimes import load_runtime
 from .sampling import Progress, Runtime, decode, sample_tokens
-from .timing import Clock, Schedule, steady_clock
-from .tokens import known_tokens, with_tokens
-
-
-@dataclass(frozen=True)
-class _Order:
-    """A request, planned and timed, before the networks have run."""
-
-    request: Request
-    plans: list[Plan]
-    clock: Clock
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    """Begin any refusal with where its cause lies."""
-    try:
-        yield
-    except GlosError as error:
-        raise GlosError(f"{place}{error}") from error
+from .schedule import Schedule
+from .tokens import TokenText
 
 
 class Generator:
@@ -61,79 +48,120 @@ class Generator:
         return load_runtime(self.folder, self.info, self.device)
 
     @cached_property
-    def glosser(self) -> Glosser | TrainedGlosser:
-        if self.info.has_glosser:
-            return TrainedGlosser(self.folder / GLOSSER, self.device)
-        if language_code(self.info.spoken_language) not in ("", "en"):
-            raise GlosError(f"This model is for '{self.info.spoken_language}', and has no glosser: type glosses.")
-        return Glosser(self.info.vocabulary.by_gloss)
+    def glosser(self) -> Glosser:
+        """The glosser of the model's spoken language."""
+        return load_glosser(self.folder, self.info, self.device)
+
+    @cached_property
+    def _token_text(self) -> TokenText:
+        return TokenText(self.info.config, model_fingerprint(self.folder, self.info))
 
     def load(self) -> None:
-        """All that the first request would."""
-        with (
-            self._loading_networks(),
-            suppress(GlosError),
-        ):  # a model with no glosser that can run here still takes glosses
+        """Load the networks and the glosser now, so that the first request is quick."""
+        # A model whose glosser cannot run here still takes typed glosses.
+        with self._loading_networks(), suppress(GlosError):
             self.gloss("a")
-        _ = self.runtime
+        _ = self.runtime, self._token_text
 
-    def gloss(self, text: str = "", **options: Any) -> list[Sentence]:
-        """The glosses that `generate` would sign, a list for each sentence or cue."""
-        request = Request(text, **options)
-        return list(self._schedule(request).glosses) if request.cues else self._sentences(request, request.text)
+    def gloss(self, text: str = "", script: Path | str | None = None, **options: Any) -> list[Sentence]:
+        """The signs that `generate` would sign: a list for each sentence, or for each cue that ends one."""
+        return self.glossed(_request(text, script, options)).sentences
 
-    def generate(self, text: str = "", progress: Progress | None = None, **options: Any) -> Motion:
-        """`options` are the fields of `Request`. The same request gives the same motion."""
-        return self.answer_all([Request(text, **options)], progress)[0]
+    def generate(
+        self, text: str = "", progress: Progress | None = None, script: Path | str | None = None, **options: Any
+    ) -> Motion:
+        """Sign `text`, or the file `script`. `options` are a `Request`'s. The same request gives the same motion."""
+        return self.answer_all([_request(text, script, options)], progress)[0]
 
     def answer_all(self, requests: Sequence[Request], progress: Progress | None = None) -> list[Motion]:
-        """In shared batches. They have one seed."""
-        budget, orders = FrameBudget(self.info), []
+        """Gloss, plan, time, sample and finish each request's script. They share batches, limits and one seed."""
+        glossed, plans, clocks = [], [], []
         with self._loading_networks():
             for number, request in enumerate(requests, start=1):
-                with _at(f"In clip {number}: " if len(requests) > 1 and not request.signs else ""):
-                    orders.append(self._order(request, budget))
-        budget.settle(requests, [own.clock for own in orders])
-        performed = iter(self.perform([plan for own in orders for plan in own.plans], requests[0].seed, progress))
-        return [self._finished(joined(list(islice(performed, len(own.plans)))), own) for own in orders]
+                with located(f"clip {number}" if len(requests) > 1 and not request.signs else ""):
+                    glossed.append(self.glossed(request))
+                    plans.append(self._plans(request, glossed[-1]))
+                    clocks.append(self._clock(request, plans[-1]))
+        _check_frames(requests, clocks)
+        performed = self.perform([plan for parts in plans for plan in parts], requests[0].seed, progress)
+        performed.reverse()  # each is popped, so that its memory is free once it has been retimed
+        return [
+            self._finished(clock.applied(joined([performed.pop() for _ in parts]), request.fps), request, signs)
+            for request, signs, parts, clock in zip(requests, glossed, plans, clocks, strict=True)
+        ]
+
+    def glossed(self, request: Request) -> Glossed:
+        """The request's signs, with what is left out. No frames are made, so there is no limit on them."""
+        lexicon = Lexicon(self.info.vocabulary, self.info.language, request.invent)
+        if request.script.signs:
+            return gloss_plan(request.script, lexicon, request.inpaint)
+        glosser = TypedGlosser() if request.glosses else self.glosser
+        return gloss_script(request.script, glosser, lexicon, cast(Glossary, request.glossary))
 
     def perform(self, plans: Sequence[Plan], seed: int = 0, progress: Progress | None = None) -> list[Motion]:
         """What the networks make of each plan, at the model's frame rate."""
         info, conditions = self.info, self._conditioner.conditions(self.runtime, plans)
-        known = [known_tokens(plan.signs, plan.frames, info.config) for plan in plans]
-        tokens = sample_tokens(self.runtime, info.config, conditions, known, seed, progress or (lambda _: None))
+        known = [self._token_text.known_tokens(plan.signs, plan.frames) for plan in plans]
+        sampled = sample_tokens(self.runtime, info.config, conditions, known, seed, progress or (lambda _: None))
         del conditions, known  # so that the decoder's output can take their memory
         return [
             Motion.from_features(
                 info.fps,
-                decode(self.runtime, info.config, own),
+                decode(self.runtime, info.config, tokens),
                 info.face_channels,
-                with_tokens(plan.signs, own, info.config),
+                self._token_text.written_into(plan.signs, tokens),
             )
-            for own, plan in zip(tokens, plans, strict=True)
+            for tokens, plan in zip(sampled, plans, strict=True)
         ]
 
     def info_for(self, sentences: Sequence[Sentence]) -> ModelInfo:
-        """With a variant for each gloss that is neither known nor spelled, and so is to be invented."""
-        names = dict.fromkeys(gloss.name for sentence in sentences for gloss in sentence)
-        unseen = [name for name in names if name not in self.info.vocabulary and not name.startswith(SPELLING_PREFIX)]
-        if unseen and not self.info.config.condition_kind.can_invent:
+        """The model with a variant for each gloss that is neither known nor spelled, and so is to be invented."""
+        unspelled = dict.fromkeys(sign.gloss for sentence in sentences for sign in sentence if not sign.spelled)
+        if not (unseen := [gloss for gloss in unspelled if gloss not in self.info.vocabulary]):
+            return self.info
+        if not self.info.config.condition_kind.can_invent:
             raise GlosError(f"Only a model with the paper's condition can invent a sign for {unseen[0]}: spell it.")
-        return replace(self.info, vocabulary=self.info.vocabulary.with_average_signs(unseen)) if unseen else self.info
+        return replace(self.info, vocabulary=self.info.vocabulary.with_average_signs(unseen))
 
-    def notes(self, request: Request) -> tuple[str, ...]:
-        if not (request.glosses or request.signs) and isinstance(self.glosser, TrainedGlosser):
-            if unknown := self.glosser.unknown_words(request.title):
-                return (f"The glosser never learnt these words, and may have left them out: {', '.join(unknown)}",)
-        return ()
+    def _plans(self, request: Request, glossed: Glossed) -> list[Plan]:
+        """One plan for the whole take, or one a sentence for a model that learnt whole sentences."""
+        info = self.info_for([glossed.signs])
+        lexicon = Lexicon(info.vocabulary, info.language)
+        planned = [plan_sign(spec, lexicon) for spec in glossed.signs]
+        if info.config.condition_kind.needs_text:
+            if request.glosses or request.script.signs or request.script.cues:
+                raise GlosError("This model is conditioned on a sentence's text, and signs plain text only.")
+            remaining = iter(planned)
+            return [lay_out(islice(remaining, len(signs)), info, text) for text, signs in glossed.passages]
+        if request.script.cues:
+            planned = Schedule(request.script.cues, info, request.speed).with_rests(planned)
+        if not info.config.whole_sentences:
+            return [lay_out(planned, info)]
+        ends = [number for number, sign in enumerate(planned, start=1) if sign.spec.ends_sentence]
+        return [lay_out(planned[start:end], info) for start, end in zip([0, *ends], ends, strict=False)]
+
+    def _clock(self, request: Request, plans: Sequence[Plan]) -> Clock:
+        signs, frames = signs_of(plans), sum(plan.frames for plan in plans)
+        if request.script.cues:
+            return Schedule(request.script.cues, self.info, request.speed).clock(signs, frames)
+        return steady_clock(signs, frames, self.info.fps, request.speed)
+
+    def _finished(self, motion: Motion, request: Request, glossed: Glossed) -> Motion:
+        """A timed motion with its face, its handedness, and all that its user should be told."""
+        language, notes = self.info.language, [*glossed.notes, *summary(motion.cues, glossed.left_out)]
+        if not request.inpaint and any(map(self._token_text.is_foreign, request.script.signs)):
+            notes.append("Some signs bring the tokens of another model, and so have been signed anew.")
+        motion = replace(motion, notes=tuple(notes), left_out=glossed.left_out, language=language.code)
+        motion = with_face_marks(motion, language) if request.face else with_neutral_face(motion, language)
+        return left_handed(motion) if request.left_handed else motion
 
     @contextmanager
     def _loading_networks(self) -> Iterator[None]:
-        """Meanwhile, on another core. A fault is left for their first use to raise."""
+        """Load the networks on another thread while the block runs. A fault is left for their first use to raise."""
 
         def load() -> None:
             with suppress(GlosError):
-                _ = self.runtime
+                _ = self.runtime, self._token_text
 
         loader = threading.Thread(target=load)
         # Two threads cannot safely import PyTorch at once, and a trained glosser needs it too.
@@ -146,61 +174,17 @@ class Generator:
             if started:
                 loader.join()
 
-    def _order(self, request: Request, budget: FrameBudget) -> _Order:
-        if self.info.config.condition_kind.needs_text:
-            if request.glosses or not request.text:
-                raise GlosError("This model is conditioned on a sentence's text, and signs plain text only.")
-            texts = sentences_of(request.text) or [request.text]
-            parts = [(self._sentences(request, text, budget), text) for text in texts]
-            plans = [make_plan(sentences, self.info_for(sentences), text) for sentences, text in parts]
-        elif request.cues:
-            schedule = self._schedule(request, budget)
-            plans = self._plans(schedule.sentences(self._layout))
-            return _Order(request, plans, schedule.clock(signs_of(plans), sum(plan.frames for plan in plans)))
-        else:
-            plans = self._plans(self._sentences(request, request.text, budget))
-        frames = sum(plan.frames for plan in plans)
-        return _Order(request, plans, steady_clock(signs_of(plans), frames, self.info.fps, request.speed))
 
-    def _plans(self, sentences: Sequence[Sentence]) -> list[Plan]:
-        info, apart = self.info_for(sentences), self.info.config.whole_sentences and sentences
-        return [make_plan(own, info) for own in ([[own] for own in sentences] if apart else [sentences])]
+def _request(text: str, script: Path | str | None, options: dict[str, Any]) -> Request:
+    if script is None:
+        return Request(text, **options)
+    if text:
+        raise GlosError("Give only one of 'text' and 'script'.")
+    return file_requests(Path(script), False, **options)[0]
 
-    def _layout(self, sentences: Sequence[Sentence]) -> list[Sign]:
-        return signs_of(self._plans(sentences))
 
-    def _schedule(self, request: Request, budget: FrameBudget | None = None) -> Schedule:
-        signed = []
-        for cue in sorted((Cue(**own) for own in request.cues), key=lambda cue: cue.start):
-            with _at(f"In the cue at {clock_time(cue.start)}: "):
-                glosses = [gloss for sentence in self._sentences(request, cue.text, budget) for gloss in sentence]
-            signed.append((cue, glosses))
-        return Schedule([cue for cue, _ in signed], [own for _, own in signed], self.info.fps, request.speed)
-
-    def _sentences(self, request: Request, text: str, budget: FrameBudget | None = None) -> list[Sentence]:
-        """Each is planned on its own, which refuses what cannot be signed."""
-        sentences = []
-        for sentence in self._glossed(request, text):
-            plan = make_plan([sentence], self.info_for([sentence]))
-            if budget:
-                budget.spend(request, plan)
-            sentences.append(sentence)
-        if not sentences:
-            raise GlosError("There is nothing to sign: type a sentence.")
-        return sentences
-
-    def _glossed(self, request: Request, text: str) -> Iterable[Sentence]:
-        signs: Container[str] = ANY_SIGN if request.invent else self.info.vocabulary
-        if request.signs:
-            return planned_sentences(request.signs, signs)
-        if request.glosses:
-            return read_sentences(text, signs)
-        if isinstance(self.glosser, TrainedGlosser):
-            return self.glosser.gloss(text, signs, request.glossary)
-        return self.glosser.gloss(text, cast(Glossary, request.glossary))
-
-    def _finished(self, motion: Motion, order: _Order) -> Motion:
-        request = order.request
-        motion = replace(order.clock.applied(motion, request.fps), notes=(*self.notes(request), *order.clock.notes))
-        motion = with_face_marks(motion) if request.face else with_neutral_face(motion)
-        return left_handed(motion) if request.left_handed else motion
+def _check_frames(requests: Sequence[Request], clocks: Sequence[Clock]) -> None:
+    """Each take counts at the model's frame rate or at its own, whichever gives more."""
+    counts = (max(clock.frames[-1], clock.now * request.fps) for request, clock in zip(requests, clocks, strict=True))
+    if sum(counts) > MOST_FRAMES:
+        raise GlosError(f"That would take over {MOST_FRAMES:,} frames: split the text, or lower the frame rate.")

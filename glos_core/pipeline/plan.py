@@ -1,19 +1,30 @@
-"""Glosses to a plan: which variant is signed when, and for how long."""
+"""Signs to a plan: which variant is signed when, and for how long."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from ..errors import GlosError
-from ..language.glosses import Gloss, Sentence
+from ..language.lexicon import Lexicon
 from ..model.folder import ModelInfo
 from ..model.track import Segment
-from ..model.vocabulary import DIGIT_SIGNS, REST, Vocabulary, is_letter
-from ..motion.marks import PHRASE_END
-from ..motion.motion import SPELLING_PREFIX, Sign
+from ..model.vocabulary import REST, Vocabulary
+from ..motion.spec import PHRASE_END, Sentence, Sign, SignSpec
 
 REST_STEPS = 2
 LAST_LETTER_HOLD = 1  # more steps, which show where a spelled word ends
+PHRASE_PAUSE = 1  # more steps, in the transition after a phrase
+
+
+@dataclass(frozen=True)
+class PlannedSign:
+    """A spec with its segments: one for a sign, or one a letter. The first has no transition into it yet."""
+
+    spec: SignSpec
+    segments: tuple[Segment, ...]
+
+    @property
+    def steps(self) -> int:
+        return sum(segment.lead_in + segment.steps for segment in self.segments)
 
 
 @dataclass(frozen=True)
@@ -27,66 +38,60 @@ class Plan:
     text: str = ""
 
 
+def plan_sign(spec: SignSpec, lexicon: Lexicon) -> PlannedSign:
+    vocabulary, variants = lexicon.vocabulary, lexicon.variants(spec)
+    segments = []
+    for number, variant in enumerate(variants):
+        steps = vocabulary.variants[variant].steps
+        if spec.spelled and number == len(variants) - 1:
+            steps += LAST_LETTER_HOLD
+        lead_in = vocabulary.transition_steps(variants[number - 1], variant) if number else 0
+        segments.append(Segment(variant, max(1, round(steps * spec.length)), lead_in))
+    return PlannedSign(spec, tuple(segments))
+
+
+def transition_steps(before: PlannedSign | None, after: PlannedSign | None, vocabulary: Vocabulary) -> int:
+    """From the end of one sign straight to the start of the next. None is the pose of rest."""
+    steps = vocabulary.transition_steps(
+        before.segments[-1].variant if before else REST, after.segments[0].variant if after else REST
+    )
+    return steps + PHRASE_PAUSE if before and after and PHRASE_END in before.spec.marks else steps
+
+
+def lay_out(planned: Iterable[PlannedSign], info: ModelInfo, text: str = "") -> Plan:
+    """The signs one after another. The hands start at rest, and rest after each sign that ends a sentence."""
+    stride, segments, signs = info.config.frames_per_step, [Segment(REST, REST_STEPS, 0)], []
+    step, before = REST_STEPS, None
+    for sign in planned:
+        lead_in = transition_steps(before, sign, info.vocabulary)
+        segments += [replace(sign.segments[0], lead_in=lead_in), *sign.segments[1:]]
+        start, rise, fall = step + lead_in, 0 if before else lead_in, 0
+        step = end = start + sign.steps
+        before = sign
+        if sign.spec.ends_sentence:
+            fall = transition_steps(sign, None, info.vocabulary)
+            segments.append(Segment(REST, REST_STEPS, fall))
+            step, before = end + fall + REST_STEPS, None
+        signs.append(Sign.of(sign.spec, start * stride, end * stride, rise * stride, fall * stride))
+    return Plan(info.vocabulary, segments, tuple(signs), step * stride, text)
+
+
 def make_plan(sentences: Sequence[Sentence], info: ModelInfo, text: str = "") -> Plan:
-    """Each sentence starts and ends at rest, and runs from sign to sign in between."""
-    vocabulary, stride = info.vocabulary, info.config.frames_per_step
-    segments, signs, step = [Segment(REST, REST_STEPS, 0)], [], REST_STEPS
-
-    def append(variant: int, steps: int, pause: int = 0) -> int:
-        """Returns the step at which the variant itself starts."""
-        nonlocal step
-        segments.append(Segment(variant, steps, vocabulary.transition_steps(segments[-1].variant, variant) + pause))
-        step += segments[-1].lead_in + steps
-        return step - steps
-
-    for sentence in sentences:
-        pause, rested = 0, step
-        for gloss in sentence:
-            variants = variants_of(gloss, vocabulary)
-            lengths = [vocabulary.variants[variant].steps for variant in variants]
-            lengths[-1] += LAST_LETTER_HOLD * gloss.name.startswith(SPELLING_PREFIX)
-            lengths = [max(1, round(length * gloss.length)) for length in lengths]
-            start = append(variants[0], lengths[0], pause)
-            for variant, length in zip(variants[1:], lengths[1:], strict=True):
-                append(variant, length)
-            signs.append(_sign(gloss, start * stride, step * stride, (start - rested) * stride if rested else 0))
-            pause, rested = int(PHRASE_END in gloss.marks), 0
-        signs[-1] = replace(signs[-1], ends_sentence=True, fall=append(REST, REST_STEPS) * stride - signs[-1].end)
-    return Plan(vocabulary, segments, tuple(signs), step * stride, text)
-
-
-def _sign(gloss: Gloss, start: int, end: int, rise: int) -> Sign:
-    shared = {key: own for key, own in vars(gloss).items() if key not in ("name", "variant")}
-    variant = 1 if gloss.name.startswith(SPELLING_PREFIX) else gloss.variant + 1
-    return Sign(gloss.name, start, end, variant=variant, rise=rise, **shared)
-
-
-def signs_of(plans: Sequence[Plan]) -> list[Sign]:
-    """With the plans laid end to end."""
-    starts = accumulate((plan.frames for plan in plans), initial=0)
-    return [
-        sign.moved(start) if start else sign for plan, start in zip(plans, starts, strict=False) for sign in plan.signs
-    ]
+    """A plan of whole sentences, whose signs the model has or can spell."""
+    lexicon = Lexicon(info.vocabulary, info.language)
+    specs = (spec for *body, last in sentences for spec in (*body, replace(last, ends_sentence=True)))
+    return lay_out((plan_sign(spec, lexicon) for spec in specs), info, text)
 
 
 def plan_of_variants(variants: Sequence[int], info: ModelInfo) -> Plan:
     """One sentence of these variants, whether or not any gloss defaults to them."""
     vocabulary = info.vocabulary.choosing({f"#{number}": [number] for number in variants})
-    return make_plan([[Gloss(f"#{number}") for number in variants]], replace(info, vocabulary=vocabulary))
+    return make_plan([[SignSpec(f"#{number}") for number in variants]], replace(info, vocabulary=vocabulary))
 
 
-def variants_of(gloss: Gloss, vocabulary: Vocabulary) -> list[int]:
-    """One variant for a sign, or one a letter for a spelled word."""
-    if known := vocabulary.by_gloss.get(gloss.name):
-        if gloss.variant >= len(known):
-            raise GlosError(f"{gloss.name} has no variant {gloss.variant + 1}: use a number up to {len(known)}.")
-        return [known[gloss.variant]]
-    letters = [DIGIT_SIGNS.get(letter, letter) for letter in gloss.name.removeprefix(SPELLING_PREFIX)]
-    # A Chinese word's characters may each be a sign, but those do not spell it.
-    missing = next((own for own in letters if own not in vocabulary or not own.isupper()), None)
-    if missing:
-        word = gloss.words or gloss.name
-        if not any(map(is_letter, vocabulary.by_gloss)):
-            raise GlosError(f"This model has no sign for '{word}' and no alphabet to spell it with: use another word.")
-        raise GlosError(f"This model cannot sign or spell '{word}' (it has no '{missing}'): reword it in its alphabet.")
-    return [vocabulary.by_gloss[letter][0] for letter in letters]
+def signs_of(plans: Sequence[Plan]) -> list[Sign]:
+    """The signs of the plans, with the plans laid end to end."""
+    starts = accumulate((plan.frames for plan in plans), initial=0)
+    return [
+        sign.moved(start) if start else sign for plan, start in zip(plans, starts, strict=False) for sign in plan.signs
+    ]

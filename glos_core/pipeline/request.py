@@ -1,28 +1,34 @@
 """What to generate. The command line, the API, the backend and the add-on all ask in this form."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from numbers import Integral, Real
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from numbers import Integral
+from typing import Any, TypeVar
 
+from ..checks import check_number
 from ..errors import GlosError
 from ..language.glossary import Glossary
-from ..limits import FRAME_RATES, LARGEST_SEED, LENGTHS, MOST_CHARACTERS, MOST_CUES, MOST_FRAMES, PAUSES, SPEEDS
-from ..motion.marks import MARKS
+from ..limits import FRAME_RATES, LARGEST_SEED, MOST_CHARACTERS, MOST_CUES, SPEEDS
+from ..motion.cues import Cue, LeftOut
+from ..motion.spec import SignSpec
+from ..scripts.formats.timeline import objects
+from ..scripts.reading import cues_script, plan_script, read_script
+from ..scripts.script import Script
 
-Record = Mapping[str, Any]
-# What a plan says of a sign. A timeline's other keys are ignored, so that it can be edited and signed again.
-PLANNED = ("gloss", "words", "substituted", "marks", "variant", "length", "pause", "ends_sentence", "tokens")
-_TIMELINE_ONLY = ("start", "end", "rise", "fall", "speed")
+Record = TypeVar("Record")
 
 
 @dataclass(frozen=True)
 class Request:
-    """It gives one of `text`, `cues` and `signs`.
+    """It gives `text`, or `cues`, or `signs` with or without their `cues`. Making one checks it and reads its script.
 
-    text: spoken language, or typed glosses if `glosses` is set.
-    cues: such texts as `text`, `start` and `end`, to sign between those times, in seconds.
-    signs: a plan, as PLANNED's keys of `Sign`s. One with `tokens` is kept as it was, and the others are fitted to it.
+    text: a script in any format that GLOS reads. It is typed glosses if `glosses` is set.
+    format: that of `text`, where its contents might not tell: 'text', 'markdown', 'subrip', 'ass', 'ttml', 'timeline'.
+    cues: `Cue`s, or their JSON.
+    signs: a plan, as `SignSpec`s or their JSON. A sign with `tokens` is kept, and the others are fitted to it.
+    inpaint: the signs with `tokens` are only the neighbours of an edit, and their own frames will not be used.
+    left_out: what an earlier reading of the script left out, to be kept in the timeline.
     face: whether brows, head shakes, blinks and gaze are added.
     glossary: words or phrases, each with the typed glosses to sign for it.
     invent: as in the paper, guess a sign for a gloss that the model never saw, where it would be spelled or refused.
@@ -37,77 +43,61 @@ class Request:
     glossary: Mapping[str, str] = field(default_factory=dict)
     invent: bool = False
     left_handed: bool = False
-    cues: Sequence[Record] = ()
-    signs: Sequence[Record] = ()
+    cues: Sequence[Any] = ()
+    signs: Sequence[Any] = ()
+    format: str = ""
+    inpaint: bool = False
+    left_out: Sequence[Any] = ()
 
     def __post_init__(self) -> None:
-        if not all(
-            isinstance(own, list | tuple) and all(isinstance(one, Mapping) for one in own)
-            for own in (self.cues, self.signs)
-        ):
-            raise GlosError("'cues' and 'signs' must each be a list of objects.")
-        if not isinstance(self.text, str) or not (self.text.strip() or self.cues or self.signs):
-            raise GlosError("There is nothing to sign: type a sentence.")
-        if sum(map(bool, (self.text, self.cues, self.signs))) > 1:
-            raise GlosError("Give only one of 'text', 'cues' and 'signs'.")
-        if not isinstance(self.seed, Integral) or not 0 <= self.seed <= LARGEST_SEED:
-            raise GlosError(f"The seed must be a whole number from 0 to {LARGEST_SEED}.")
-        _check_number("The frame rate", self.fps, FRAME_RATES)
-        _check_number("The speed", self.speed, SPEEDS)
-        for name in ("glosses", "face", "invent", "left_handed"):
-            if not isinstance(getattr(self, name), bool):
-                raise GlosError(f"'{name}' must be true or false.")
+        self._check_options()
         if not isinstance(self.glossary, Glossary):
             object.__setattr__(self, "glossary", Glossary(self.glossary))
-        if len(self.cues) > MOST_CUES:
-            raise GlosError(f"There are {len(self.cues):,} cues: split them into parts of at most {MOST_CUES:,}.")
-        for cue in self.cues:
-            _check_cue(cue, MOST_FRAMES / self.fps)
-        for sign in self.signs:
-            _check_sign(sign)
-        if len(self.title) > MOST_CHARACTERS:
-            raise GlosError(
-                f"The text has {len(self.title):,} characters: split it into parts of at most {MOST_CHARACTERS:,}."
-            )
+        object.__setattr__(self, "cues", _records("cues", self.cues, Cue, Cue.from_json))
+        object.__setattr__(self, "signs", _records("signs", self.signs, SignSpec, SignSpec.from_json))
+        object.__setattr__(self, "left_out", _records("left_out", self.left_out, LeftOut, LeftOut.from_json))
+        if self.text and (self.cues or self.signs):
+            raise GlosError("Give 'text' alone, without 'cues' or 'signs'.")
+        if len(self.script.cues) > MOST_CUES:
+            raise GlosError(f"There are {len(self.script.cues):,} cues: split them into parts of {MOST_CUES:,}.")
+        if (characters := len(self.script.text)) > MOST_CHARACTERS:
+            raise GlosError(f"The text has {characters:,} characters: split it into parts of {MOST_CHARACTERS:,}.")
+        self.script.check_not_empty()
 
-    @property
-    def title(self) -> str:
-        """All that it says."""
-        return self.text or " ".join([own["text"] for own in self.cues] + [own["gloss"] for own in self.signs])
+    @cached_property
+    def script(self) -> Script:
+        if self.signs:
+            script = plan_script(self.signs, self.cues)
+        elif self.cues:
+            script = cues_script(self.cues, typed=self.glosses)
+        else:
+            script = read_script(self.text, self.format, typed=self.glosses)
+        return replace(script, left_out=(*self.left_out, *script.left_out))
+
+    def to_json(self) -> dict[str, Any]:
+        """Its fields, but for those that are as they would be if left out."""
+        given = {option.name: getattr(self, option.name) for option in fields(self)}
+        given |= {
+            "cues": tuple(cue.to_json() for cue in self.cues),
+            "signs": tuple(sign.to_json() for sign in self.signs),
+            "left_out": tuple(map(vars, self.left_out)),
+        }
+        return {name: value for name, value in given.items() if value != getattr(Request, name, {})}
+
+    def _check_options(self) -> None:
+        if not isinstance(self.text, str) or not isinstance(self.format, str):
+            raise GlosError("'text' and 'format' must be text.")
+        if not isinstance(self.seed, Integral) or not 0 <= self.seed <= LARGEST_SEED:
+            raise GlosError(f"The seed must be a whole number from 0 to {LARGEST_SEED}.")
+        check_number("The frame rate", self.fps, FRAME_RATES)
+        check_number("The speed", self.speed, SPEEDS)
+        for option in fields(self):
+            if option.type is bool and not isinstance(getattr(self, option.name), bool):
+                raise GlosError(f"'{option.name}' must be true or false.")
 
 
-def _check_number(what: str, value: object, limits: tuple[float, float]) -> None:
-    if not isinstance(value, Real) or not limits[0] <= value <= limits[1]:  # type: ignore[operator]
-        raise GlosError(f"{what} must be a number from {limits[0]:g} to {limits[1]:g}.")
-
-
-def _check_cue(cue: Record, latest: float) -> None:
-    if set(cue) != {"text", "start", "end"} or not isinstance(cue["text"], str):
-        raise GlosError("A cue must have 'text', 'start' and 'end', and nothing else.")
-    if isinstance(cue["end"], int | float) and cue["end"] > latest:
-        raise GlosError(
-            f"The cue '{cue['text'][:20]}' ends past {MOST_FRAMES:,} frames: split the script, or lower the frame rate."
-        )
-    _check_number(f"In seconds, the start of the cue '{cue['text'][:20]}'", cue["start"], (0, latest))
-    _check_number(f"In seconds, the end of the cue '{cue['text'][:20]}'", cue["end"], (cue["start"], latest))
-
-
-def _check_sign(sign: Record) -> None:
-    if not isinstance(gloss := sign.get("gloss"), str) or len(gloss.split()) != 1:
-        raise GlosError(f"Each sign must have one gloss, as in THANK-YOU, and not '{str(gloss or '')[:40]}'.")
-    if unknown := [key for key in sign if key not in PLANNED + _TIMELINE_ONLY]:
-        raise GlosError(f"A sign cannot have '{str(unknown[0])[:40]}': use {', '.join(PLANNED)}.")
-    kinds = {
-        "words": str,
-        "tokens": str,
-        "substituted": bool,
-        "ends_sentence": bool,
-        "variant": int,
-        "marks": list | tuple,
-    }
-    if wrong := next((key for key, kind in kinds.items() if key in sign and not isinstance(sign[key], kind)), None):  # type: ignore[arg-type]
-        raise GlosError(f"The '{wrong}' of {gloss[:40]} must be of the same kind as in a timeline.")
-    if not all(mark in MARKS for mark in sign.get("marks", ())):
-        raise GlosError(f"The marks of {gloss[:40]} must be among {', '.join(MARKS)}.")
-    for key, usual, limits in (("variant", 1, (1, 999)), ("length", 1, LENGTHS), ("pause", 0, PAUSES)):
-        _check_number(f"The {key} of {gloss[:40]}", sign.get(key, usual), limits)
+def _records(name: str, given: Any, kind: type, from_json: Callable[[Any], Record]) -> tuple[Record, ...]:
+    """A list of records or of their JSON, as checked records."""
+    if isinstance(given, list | tuple):
+        given = [vars(item) if isinstance(item, kind) else item for item in given]
+    return tuple(map(from_json, objects(name, given)))

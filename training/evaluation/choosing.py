@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from glos_core.errors import GlosError
-from glos_core.language.glosses import Gloss
 from glos_core.model.folder import ModelInfo
 from glos_core.model.vocabulary import Vocabulary, is_letter
+from glos_core.motion.spec import SignSpec
 from glos_core.pipeline.generator import Generator
 from glos_core.tables import read_rows
 
@@ -44,13 +44,15 @@ def _by_agreement(generator: Generator, judges: Judges) -> dict[str, list[int]]:
     if not contested:
         return {}
     sentences = random_sentences(
-        [Gloss(name, variant=n) for name, own in contested.items() for n in range(len(own))], 8, 1
+        [SignSpec(name, variant=n + 1) for name, own in contested.items() for n in range(len(own))], 8, 1
     )
     motions = generated(generator, sentences, seed=1)
     signs = per_sign(motions, [hands_from_front(motion, generator.info.skeleton) for motion in motions])
     scores = judges.recogniser.log_probabilities(signs).numpy()
     glosses = [gloss for sentence in sentences for gloss in sentence]
-    score = {contested[own.name][own.variant]: row[column[own.name]] for own, row in zip(glosses, scores, strict=True)}
+    score = {
+        contested[own.name][own.variant - 1]: row[column[own.name]] for own, row in zip(glosses, scores, strict=True)
+    }
     return {
         gloss: [own[n] for n in np.argsort([-score[v] for v in own], kind="stable")] for gloss, own in contested.items()
     }

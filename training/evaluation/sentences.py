@@ -8,10 +8,11 @@ import numpy as np
 import torch
 
 from glos_core.errors import GlosError
-from glos_core.language.glosses import Gloss, Sentence
-from glos_core.language.trained import TrainedGlosser
+from glos_core.model.folder import GLOSSER as GLOSSER_FOLDER
 from glos_core.motion.motion import Motion
+from glos_core.motion.spec import Sentence, SignSpec
 from glos_core.networks.runtime import choose_device, load_networks
+from glos_core.networks.translator import Translator
 from glos_core.pipeline.generator import Generator
 from glos_core.pipeline.plan import make_plan
 
@@ -37,8 +38,8 @@ def evaluate_sentences(generator: Generator, corpus: Corpus, settings: Settings)
     if split == TRAIN:
         notes.append("The model and its judge were trained on these very sentences, so the figures are flattered.")
     if pairs and generator.info.has_glosser:
-        assert isinstance(generator.glosser, TrainedGlosser)
-        glossed = generator.glosser.translator.translate([pair.text for pair in pairs])
+        translator = Translator.load(generator.folder / GLOSSER_FOLDER).to(choose_device(generator.device))
+        glossed = translator.translate([pair.text for pair in pairs])
         predicted = {pair.text: own for pair, own in zip(pairs, glossed, strict=True)}
         meant = [pair.glosses for pair in pairs]
         rows[GLOSSER] = {
@@ -92,7 +93,7 @@ def _sentence(generator: Generator, clip: Clip, glosses: Sequence[str], settings
     """At the lengths that the settings ask for. A gloss that the model lacks is left out, unless it is invented."""
     config = generator.info.config
     known = [number for number, name in enumerate(glosses) if settings.invent or name in generator.info.vocabulary]
-    vocabulary = generator.info_for([[Gloss(glosses[number]) for number in known]]).vocabulary
+    vocabulary = generator.info_for([[SignSpec(glosses[number]) for number in known]]).vocabulary
     sentence, spans, owed = [], spans_of(clip, config), 0.0
     for number in known:
         variants = vocabulary.by_gloss[glosses[number]]
@@ -102,7 +103,7 @@ def _sentence(generator: Generator, clip: Clip, glosses: Sequence[str], settings
         )
         exact = (frames + settings.length_offset) / config.frames_per_step + owed  # roundings must not add up
         steps = max(1, round(exact))
-        sentence.append(Gloss(glosses[number], length=steps / usual))
+        sentence.append(SignSpec(glosses[number], length=steps / usual))
         owed = max(exact - steps, -0.5)
     return sentence
 

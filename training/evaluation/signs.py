@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from glos_core.errors import GlosError
-from glos_core.language.glosses import Gloss
 from glos_core.motion.motion import Motion
+from glos_core.motion.spec import SignSpec
 from glos_core.pipeline.generator import Generator
 
 from ..corpus.store import TRAIN, Corpus
@@ -37,7 +37,7 @@ def evaluate_signs(generator: Generator, corpus: Corpus, settings: Settings) -> 
 
     # A gloss that the model lacks is judged all the same, and counts as missed.
     judged = {clip.glosses[0] for clip in corpus.takes()}.intersection(judges.words, landmarks or judges.words)
-    glosses = [Gloss(name) for name in sorted(judged) if name in info.vocabulary]
+    glosses = [SignSpec(name) for name in sorted(judged) if name in info.vocabulary]
     if not glosses:
         raise GlosError("The model, the corpus and the recogniser's takes have no gloss in common: check the folders.")
     sentences = random_sentences(glosses, settings.sentence_length, settings.seed)

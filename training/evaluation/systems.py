@@ -7,8 +7,8 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from glos_core.language.glosses import Gloss, Sentence
 from glos_core.motion.motion import Motion, Sign
+from glos_core.motion.spec import Sentence, SignSpec
 from glos_core.networks.runtime import load_networks
 from glos_core.pipeline.generator import Generator
 from glos_core.pipeline.plan import make_plan
@@ -40,7 +40,7 @@ def systems(
     by_source = {variant.source: number for number, variant in enumerate(takes.variants)}
     choices = {
         gloss.name: [
-            by_source.get(learnt.variants[learnt.by_gloss[gloss.name][gloss.variant]].source)
+            by_source.get(learnt.variants[learnt.by_gloss[gloss.name][gloss.variant - 1]].source)
             or takes.trained[gloss.name][0]
         ]
         for sentence in sentences
@@ -48,7 +48,7 @@ def systems(
     }
     lookup = replace(info, vocabulary=takes.choosing(choices))
     composer = Composer([clip.motion.with_channels(info.face_channels) for clip in corpus.takes()], lookup)
-    plans = [make_plan([[Gloss(gloss.name) for gloss in sentence]], lookup) for sentence in sentences]
+    plans = [make_plan([[SignSpec(gloss.name) for gloss in sentence]], lookup) for sentence in sentences]
     codec = load_networks(generator.folder, info).codec
     mean_pose = codec.mean.numpy()
 

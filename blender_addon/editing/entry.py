@@ -1,0 +1,174 @@
+"""One sign of a plan, as Blender's properties. A property that has the name of a `SignSpec` field holds that field."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, StringProperty
+
+from glos_core.limits import LENGTHS, PAUSES, VARIANTS
+from glos_core.motion.spec import (
+    NEGATION,
+    PHRASE_END,
+    QUESTION_MARKS,
+    SPEC_FIELDS,
+    SPELLING_PREFIX,
+    WH,
+    YES_NO,
+    Sign,
+    SignSpec,
+)
+
+from ..backend import VOCABULARY
+from ..preferences import chosen_backend
+from ..properties import STATIC
+
+MOST_SUGGESTIONS = 200
+NO_QUESTION, NO_CUE = "NONE", -1
+DECIMALS = 3  # of a length or a pause. Blender stores them in single precision
+_recording: list[bool] = []
+
+
+@contextmanager
+def recording() -> Iterator[None]:
+    """Within the block it is the add-on that sets properties, and so they do not count as the user's edits."""
+    _recording.append(True)
+    try:
+        yield
+    finally:
+        _recording.pop()
+
+
+def is_recording() -> bool:
+    return bool(_recording)
+
+
+def suggest_glosses(_: Any, context: bpy.types.Context, typed: str) -> list[str]:
+    wanted = SignSpec.from_typed(typed).gloss
+    matches = [gloss for gloss in VOCABULARY.of(chosen_backend(context, quietly=True)) if wanted in gloss]
+    return sorted(matches, key=lambda gloss: not gloss.startswith(wanted))[:MOST_SUGGESTIONS]
+
+
+def mark_controls(spec: SignSpec) -> dict[str, Any]:
+    """A spec's marks, as the values of the properties that hold them."""
+    return {
+        "question": next((mark for mark in spec.marks if mark in QUESTION_MARKS), NO_QUESTION),
+        "negation": NEGATION in spec.marks,
+        "phrase_end": PHRASE_END in spec.marks,
+        "other_marks": " ".join(mark for mark in spec.marks if mark not in (*QUESTION_MARKS, NEGATION, PHRASE_END)),
+    }
+
+
+def _edited(entry: "SignEntry", context: bpy.types.Context) -> None:
+    if not is_recording():
+        entry.changed = entry.id_data.glos.pending = True
+
+
+def _replaced(entry: "SignEntry", context: bpy.types.Context) -> None:
+    if not is_recording():
+        typed = SignSpec.from_typed(entry.name)
+        with recording():
+            entry.name = typed.gloss
+        entry.variant, entry.substituted, entry.words = typed.variant, False, ""
+
+
+def _set_spelled(entry: "SignEntry", spelled: bool) -> None:
+    word = entry.words if entry.substituted else entry.name.removeprefix(SPELLING_PREFIX)
+    entry.name = SPELLING_PREFIX + word if spelled else word
+
+
+class SignEntry(bpy.types.PropertyGroup):
+    """`name` is the gloss. Frames are the scene's, and `end` is exclusive.
+
+    keyed: the gloss that those frames show, whatever it has been changed to since.
+    number: its place among the signs that were keyed, from 1, or 0 if it is new.
+    other_marks: those of the model's language that have no control, with spaces between them.
+    """
+
+    name: StringProperty(
+        name="Sign",
+        description="Type to search the model's vocabulary. Any other word is fingerspelled",
+        search=suggest_glosses,
+        search_options={"SUGGESTION"},
+        update=_replaced,
+    )
+    spelled: BoolProperty(
+        name="Fingerspell",
+        description="Spell it, even if it has a sign",
+        get=lambda entry: entry.name.startswith(SPELLING_PREFIX),
+        set=_set_spelled,
+        options=STATIC,
+    )
+    variant: IntProperty(
+        name="Variant",
+        description="Another way to sign it",
+        default=1,
+        min=VARIANTS[0],
+        max=VARIANTS[1],
+        update=_edited,
+        options=STATIC,
+    )
+    length: FloatProperty(
+        name="Length",
+        description="Times its usual length",
+        default=1,
+        min=LENGTHS[0],
+        max=LENGTHS[1],
+        step=10,
+        update=_edited,
+        options=STATIC,
+    )
+    pause: FloatProperty(
+        name="Pause",
+        description="Hold its last pose for this long",
+        min=PAUSES[0],
+        max=PAUSES[1],
+        step=10,
+        unit="TIME_ABSOLUTE",
+        update=_edited,
+        options=STATIC,
+    )
+    question: EnumProperty(
+        name="Brows",
+        items=[
+            (NO_QUESTION, "Neutral", "A statement"),
+            (YES_NO, "Raised", "A yes-no question, a topic or a condition"),
+            (WH, "Lowered", "A who, what, where or why question"),
+        ],
+        update=_edited,
+        options=STATIC,
+    )
+    negation: BoolProperty(name="Head Shake", description="Negate it", update=_edited, options=STATIC)
+    phrase_end: BoolProperty(name="Blink After", description="End a phrase here", update=_edited, options=STATIC)
+    ends_sentence: BoolProperty(
+        name="Rest After", description="End the sentence here, and lower the hands", update=_edited, options=STATIC
+    )
+    start: IntProperty()
+    end: IntProperty()
+    words: StringProperty()
+    substituted: BoolProperty()
+    cue: IntProperty(default=NO_CUE)
+    other_marks: StringProperty()
+    keyed: StringProperty()
+    number: IntProperty()
+    changed: BoolProperty()
+
+    def spec(self) -> SignSpec:
+        """The sign as it is now planned."""
+        values = {name: getattr(self, name) for name in _PLAIN_FIELDS}
+        values = {name: round(value, DECIMALS) if isinstance(value, float) else value for name, value in values.items()}
+        is_set = {self.question: self.question != NO_QUESTION, NEGATION: self.negation, PHRASE_END: self.phrase_end}
+        marks = (*filter(is_set.get, is_set), *self.other_marks.split())
+        return SignSpec(self.name, marks=marks, cue=None if self.cue == NO_CUE else self.cue, **values)
+
+    def show(self, sign: Sign) -> None:
+        """Take on the values of a sign that has been keyed."""
+        self.name = self.keyed = sign.gloss
+        self.start, self.end, self.cue = sign.start, sign.end, NO_CUE if sign.cue is None else sign.cue
+        for name, value in ({name: getattr(sign, name) for name in _PLAIN_FIELDS} | mark_controls(sign)).items():
+            setattr(self, name, value)
+
+
+# The fields that a property holds just as they are.
+_PLAIN_FIELDS = [name for name in SPEC_FIELDS if name in SignEntry.__annotations__ and name != "cue"]

@@ -1,0 +1,62 @@
+"""Bringing a plan into line with glosses that the user has typed over it."""
+
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+from typing import Any
+
+from glos_core.errors import GlosError
+from glos_core.language.glosses import read_typed, write_typed
+from glos_core.model.language import SignedLanguage
+from glos_core.motion.spec import SignSpec
+
+from .entry import NO_CUE, mark_controls
+
+
+def retype(signing: Any, text: str, language: SignedLanguage) -> None:
+    """Change only what the typing changed. A sign that stays keeps its keys, and the settings that text cannot show.
+
+    So the text that stood there is read too, and a control is set only where the two readings differ.
+    """
+    if not (typed := _read(text, language)):
+        return
+    before = [entry.spec() for entry in signing.signs]
+    shown = _shown_controls(before, language)
+    matcher = SequenceMatcher(None, [spec.typed() for spec in before], [spec.typed() for spec in typed], autojunk=False)
+    for kind, old_start, old_end, new_start, new_end in reversed(matcher.get_opcodes()):
+        if kind == "equal":
+            for index, spec in zip(range(old_start, old_end), typed[new_start:new_end], strict=True):
+                _set_differences(signing.signs[index], shown[index], _controls(spec))
+            continue
+        for _ in range(old_start, old_end):
+            signing.signs.remove(old_start)
+        for spec in reversed(typed[new_start:new_end]):
+            entry = signing.insert(old_start, spec.typed())
+            _set_differences(entry, {}, _controls(spec))
+            if kind == "replace":
+                entry.cue = NO_CUE if before[old_start].cue is None else before[old_start].cue
+    signing.pending = True
+
+
+def _read(text: str, language: SignedLanguage) -> list[SignSpec]:
+    return [spec for sentence in read_typed(text, language) for spec in sentence]
+
+
+def _shown_controls(specs: Sequence[SignSpec], language: SignedLanguage) -> list[dict[str, Any]]:
+    """For each sign, the controls that its plan's typed form implies."""
+    try:
+        reread = _read(write_typed(specs), language)
+    except GlosError:
+        reread = []
+    # A corpus's gloss may have punctuation in it, and then the typed form does not read back sign for sign.
+    implied = reread if len(reread) == len(specs) else specs
+    return [_controls(read) | {"ends_sentence": spec.ends_sentence} for read, spec in zip(implied, specs, strict=True)]
+
+
+def _controls(spec: SignSpec) -> dict[str, Any]:
+    return mark_controls(spec) | {"ends_sentence": spec.ends_sentence}
+
+
+def _set_differences(entry: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
+    for name, value in new.items():
+        if value != old.get(name) and value != getattr(entry, name):
+            setattr(entry, name, value)

@@ -1,0 +1,163 @@
+"""The sign spec: what is to be signed. The glossers, the panel, the timeline and the protocol all use this record.
+
+To give signs a new field, declare it in `SignSpec`. Its JSON and its checks follow from the declaration. For a control
+in the panel, add a property of the same name to `SignEntry` in blender_addon/editing/entry.py, and draw it.
+"""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from typing import Any, Self
+
+from ..checks import check_number
+from ..errors import GlosError
+from ..limits import LENGTHS, MOST_CUES, PAUSES, VARIANTS
+
+SPELLING_PREFIX = "fs-"
+# The marks that every language has. A language's file says what each does to the face, and may add others.
+YES_NO, WH, NEGATION, PHRASE_END = "yes-no", "wh", "negation", "phrase-end"
+QUESTION_MARKS = (YES_NO, WH)
+
+_TYPOGRAPHY = str.maketrans(dict.fromkeys("‘’‛ʼ´`′", "'") | dict.fromkeys("‐‑−–", "-"))
+_JSON_KINDS = {str: "text", bool: "true or false", int: "a whole number", tuple: "a list of names"}
+
+
+def _declared(
+    default: Any, kind: type, limits: tuple[float, float] | None = None, *, moves: bool = True, **options: Any
+) -> Any:
+    """A field of the spec. `moves` says whether changing it changes the sign's own frames."""
+    return field(default=default, metadata={"kind": kind, "limits": limits, "moves": moves}, **options)
+
+
+@dataclass(frozen=True)
+class SignSpec:
+    """One sign of a plan.
+
+    gloss: HELLO, THANK-YOU, or fs-ANA for a spelled word.
+    words: the text that it stands for.
+    substituted: it is the sign of another word than that.
+    marks: what the face and the head say over it.
+    variant: which way to sign it, from 1.
+    length: times its usual length.
+    pause: seconds for which its last pose is held.
+    ends_sentence: the hands come to rest after it.
+    cue: the index, from 0, of the subtitle cue during which it is signed.
+    tokens: the networks' own form of it, which keeps it as it was while its neighbours are made again.
+    """
+
+    gloss: str
+    _: KW_ONLY
+    words: str = _declared("", str, moves=False)
+    substituted: bool = _declared(False, bool, moves=False)
+    marks: tuple[str, ...] = _declared((), tuple)
+    variant: int = _declared(1, int, VARIANTS)
+    length: float = _declared(1, float, LENGTHS)
+    pause: float = _declared(0, float, PAUSES)
+    ends_sentence: bool = _declared(False, bool, moves=False)
+    cue: int | None = _declared(None, int, (0, MOST_CUES), moves=False)
+    tokens: str = _declared("", str, moves=False, repr=False, compare=False)
+
+    @property
+    def name(self) -> str:
+        """The gloss, as the API and Blender's lists call it."""
+        return self.gloss
+
+    @property
+    def spelled(self) -> bool:
+        return self.gloss.startswith(SPELLING_PREFIX)
+
+    def with_mark(self, mark: str) -> Self:
+        return self if mark in self.marks else replace(self, marks=(*self.marks, mark))
+
+    def moves_like(self, other: "SignSpec") -> bool:
+        """Whether frames that were made for one of the two would serve for the other."""
+        compared = [name for name, rules in SPEC_FIELDS.items() if rules["moves"] and name != "marks"]
+        return set(self.marks) == set(other.marks) and all(
+            getattr(self, name) == getattr(other, name) for name in ("gloss", *compared)
+        )
+
+    def typed(self) -> str:
+        """The sign as a person types it: HELLO, HELLO#2 for its second variant, or fs-ANA."""
+        return self.gloss if self.variant == 1 else f"{self.gloss}#{self.variant}"
+
+    @staticmethod
+    def from_typed(typed: str) -> "SignSpec":
+        """The inverse of `typed`. Letter case and typographic quotes do not matter, and a space is a hyphen."""
+        gloss = "-".join(unicodedata.normalize("NFKC", typed.translate(_TYPOGRAPHY)).upper().split())
+        if gloss.startswith(SPELLING_PREFIX.upper()):
+            return SignSpec(SPELLING_PREFIX + gloss[len(SPELLING_PREFIX) :], words=typed)
+        if numbered := re.fullmatch(r"(.+)#([1-9][0-9]{0,2})", gloss):
+            return SignSpec(numbered[1], words=typed, variant=int(numbered[2]))
+        return SignSpec(gloss, words=typed)
+
+    def to_json(self) -> dict[str, Any]:
+        """Every field that has a value."""
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+    @staticmethod
+    def from_json(content: Mapping[str, Any]) -> "SignSpec":
+        """A sign of a user's plan, checked. A `Sign`'s frames are ignored, so a timeline is a plan too."""
+        gloss = content.get("gloss")
+        if not isinstance(gloss, str) or len(gloss.split()) != 1:
+            raise GlosError(f"Each sign must have one gloss, as in THANK-YOU, and not '{str(gloss or '')[:40]}'.")
+        if unknown := [key for key in content if key not in _SIGN_KEYS]:
+            raise GlosError(f"A sign cannot have '{str(unknown[0])[:40]}': use gloss, {', '.join(SPEC_FIELDS)}.")
+        given = {name: _checked(name, content[name], gloss) for name in SPEC_FIELDS if content.get(name) is not None}
+        typed = SignSpec.from_typed(gloss)
+        if typed.variant > 1:
+            given.pop("variant", None)
+        return replace(typed, **given)
+
+
+@dataclass(frozen=True)
+class Sign(SignSpec):
+    """A spec with the frames in which it is signed. They count from 0, and `end` is exclusive.
+
+    rise, fall: the frames that the hands take from and to rest, at a sentence's ends.
+    speed: as it is played.
+    """
+
+    start: int
+    end: int
+    _: KW_ONLY
+    rise: int = 0
+    fall: int = 0
+    speed: float = 1
+
+    @staticmethod
+    def of(spec: SignSpec, start: int, end: int, rise: int = 0, fall: int = 0) -> "Sign":
+        values = {name: getattr(spec, name) for name in SPEC_FIELDS}
+        return Sign(spec.gloss, start, end, rise=rise, fall=fall, **values)
+
+    def moved(self, frames: int) -> "Sign":
+        return replace(self, start=self.start + frames, end=self.end + frames)
+
+    def to_json(self) -> dict[str, Any]:
+        return {"gloss": self.gloss, "start": self.start, "end": self.end} | super().to_json()
+
+    @staticmethod
+    def from_json(content: Mapping[str, Any]) -> "Sign":
+        """A sign that GLOS wrote. A key from a later version is ignored."""
+        known = {key: value for key, value in content.items() if key in _SIGN_KEYS}
+        known["marks"] = tuple(content.get("marks", ()))
+        return Sign(**known)
+
+
+Sentence = list[SignSpec]
+SPEC_FIELDS = {declared.name: declared.metadata for declared in fields(SignSpec) if declared.metadata}
+_SIGN_KEYS = frozenset(declared.name for declared in fields(Sign))
+
+
+def _checked(name: str, value: Any, gloss: str) -> Any:
+    """The value of one field from JSON, as the spec holds it."""
+    kind, limits = SPEC_FIELDS[name]["kind"], SPEC_FIELDS[name]["limits"]
+    if limits:
+        check_number(f"The {name} of {gloss[:40]}", value, limits)
+    if kind is tuple:
+        fits = isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+    else:
+        fits = kind is float or isinstance(value, kind)
+    if not fits:
+        raise GlosError(f"The '{name}' of {gloss[:40]} must be {_JSON_KINDS[kind]}.")
+    return tuple(value) if kind is tuple else value

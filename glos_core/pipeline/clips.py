@@ -1,0 +1,75 @@
+"""A script to requests: for one long take, or for a clip a line."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ..checks import located
+from ..errors import GlosError
+from ..language.glossary import Glossary
+from ..limits import LARGEST_SCRIPT_BYTES, MOST_CHARACTERS, MOST_CLIPS, MOST_CUES
+from ..motion.cues import Cue
+from ..scripts.files import read_script_file
+from ..scripts.formats.registry import PLAIN
+from ..scripts.reading import read_script
+from ..scripts.script import Script
+from .request import Request
+
+RISE_SECONDS = 0.6  # before the first cue of a clip
+
+
+def file_requests(path: Path, clips: bool = False, **options: Any) -> list[Request]:
+    """The requests for a script's file. `options` are a Request's."""
+    text, named_format = read_script_file(path)
+    with located(path.name):
+        return script_requests(text, clips, **{"format": named_format} | options)
+
+
+def script_requests(text: str, clips: bool = False, **options: Any) -> list[Request]:
+    """The requests for a script's text. A sentence that spans lines or cues makes one clip."""
+    if clips:
+        script = read_script(text, options.get("format", ""), typed=options.get("glosses", False), for_clips=True)
+        if script.paragraphs:
+            return clip_requests(_clip_contents(script), **options)
+    return [Request(text, **options)]
+
+
+def clip_requests(contents: Sequence[Mapping[str, Any]], /, **options: Any) -> list[Request]:
+    """Each of `contents` has a Request's fields, in place of those in `options`. The clips share the limits."""
+    if len(contents) > MOST_CLIPS:
+        raise GlosError(f"That would make {len(contents):,} clips: split it into parts of at most {MOST_CLIPS:,}.")
+    options["glossary"] = Glossary(options.get("glossary", {}))
+    requests, given, spoken, cues = [], 0, 0, 0
+    for content in contents:
+        requests.append(request := Request(**{**options, **content}))
+        given += len(request.text) + len(request.left_out) + sum(len(cue.text) + 1 for cue in request.cues)
+        spoken, cues = spoken + len(request.script.text), cues + len(request.script.cues)
+        if spoken > MOST_CHARACTERS or cues > MOST_CUES or given > LARGEST_SCRIPT_BYTES:
+            raise GlosError(f"The clips have over {MOST_CHARACTERS:,} characters or {MOST_CUES:,} cues: split them.")
+    return requests
+
+
+def _clip_contents(script: Script) -> list[dict[str, Any]]:
+    """Each clip takes with it what was left out from its start to the next clip's."""
+    contents: list[dict[str, Any]] = []
+    starts: list[float] = []
+    for paragraph in script.paragraphs:
+        if script.cues:
+            cues = script.cues[paragraph[0].cues[0] : paragraph[-1].cues[-1] + 1]
+            contents.append({"cues": list(_moved_to_start(cues)), "left_out": []})
+            starts.append(cues[0].start)
+        else:
+            text = " ".join(utterance.text for utterance in paragraph)
+            contents.append({"text": text, "format": PLAIN, "left_out": []})
+            starts.append(paragraph[0].line or 0)
+    for piece in script.left_out:
+        place = (piece.time if script.cues else piece.line) or 0
+        contents[max(bisect_right(starts, place) - 1, 0)]["left_out"].append(piece)
+    return contents
+
+
+def _moved_to_start(cues: Sequence[Cue]) -> Iterable[Cue]:
+    first = cues[0].start
+    return (replace(cue, start=cue.start - first + RISE_SECONDS, end=cue.end - first + RISE_SECONDS) for cue in cues)

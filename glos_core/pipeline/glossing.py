@@ -1,0 +1,116 @@
+"""A script to the signs that say it, each with the cue during which it is signed."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+from ..checks import located
+from ..errors import GlosError
+from ..language.glossary import Glossary
+from ..language.glosser import Glosser
+from ..language.lexicon import Lexicon
+from ..motion.cues import LeftOut, clock_time
+from ..motion.spec import PHRASE_END, Sentence, SignSpec
+from ..scripts.script import Script, Utterance
+
+
+@dataclass(frozen=True)
+class Glossed:
+    """A script's signs, all of which the model can sign.
+
+    passages: each utterance's text, with its signs. In subtitles, a sign ends a sentence only where a cue's last does.
+    """
+
+    passages: list[tuple[str, list[SignSpec]]]
+    left_out: tuple[LeftOut, ...]
+    notes: tuple[str, ...]
+
+    @property
+    def signs(self) -> list[SignSpec]:
+        return [sign for _, signs in self.passages for sign in signs]
+
+    @property
+    def sentences(self) -> list[Sentence]:
+        sentences: list[Sentence] = [[]]
+        for sign in self.signs:
+            sentences[-1].append(sign)
+            if sign.ends_sentence:
+                sentences.append([])
+        return [sentence for sentence in sentences if sentence]
+
+
+def gloss_script(script: Script, glosser: Glosser, lexicon: Lexicon, glossary: Glossary) -> Glossed:
+    utterances, left_out, passages, faults = script.utterances, list(script.left_out), [], []
+    texts = [utterance.text for utterance in utterances]
+    glossed = iter(glosser.gloss(texts, lexicon, glossary))
+    for utterance in utterances:
+        time = script.cues[utterance.cues[0]].start if utterance.cues else None
+        with located("" if time is None else f"the cue at {clock_time(time)}"):
+            signs, unsigned = _signable([sign for sentence in next(glossed) for sign in sentence], lexicon)
+            faults += [lexicon.fault(sign) for sign in unsigned[:1]]
+            if faults and not glosser.leaves_words_out:
+                raise GlosError(faults[0])
+        left_out += [LeftOut(sign.words, "word", utterance.line, time) for sign in unsigned]
+        if signs:
+            passages.append((utterance.text, _over_cues(signs, utterance)))
+    if not passages:
+        raise GlosError(faults[0] if faults else "There is nothing to sign: type a sentence.")
+    if script.cues:
+        _run_on_within_cues([signs for _, signs in passages])
+    return Glossed(passages, tuple(left_out), (*script.notes, *glosser.notes(texts)))
+
+
+def gloss_plan(script: Script, lexicon: Lexicon, inpaint: bool) -> Glossed:
+    """A plan's signs as this model signs them.
+
+    When inpainting, a neighbour may come from a model with other signs. Its frames are not used, so another stands in.
+    """
+    signs = list(map(lexicon.resolved, script.signs))
+    if inpaint:
+        signs = list(_with_stand_ins(signs, lexicon))
+    if fault := next(filter(None, map(lexicon.fault, signs)), ""):
+        raise GlosError(fault)
+    signs[-1] = replace(signs[-1], ends_sentence=True)
+    return Glossed([("", signs)], script.left_out, script.notes)
+
+
+def _signable(signs: Sequence[SignSpec], lexicon: Lexicon) -> tuple[list[SignSpec], list[SignSpec]]:
+    """Those that can be signed, and the others. A phrase or a sentence that loses its last sign ends one sooner."""
+    kept, unsigned = [], []
+    for sign in signs:
+        if not lexicon.fault(sign):
+            kept.append(sign)
+            continue
+        unsigned.append(sign)
+        if kept and PHRASE_END in sign.marks:
+            ends_sentence = sign.ends_sentence or kept[-1].ends_sentence
+            kept[-1] = replace(kept[-1].with_mark(PHRASE_END), ends_sentence=ends_sentence)
+    return kept, unsigned
+
+
+def _over_cues(signs: list[SignSpec], utterance: Utterance) -> list[SignSpec]:
+    """Share a sentence's signs among its cues as its words are shared. Their order may differ from the words'."""
+    if not (cues := utterance.cues):
+        return signs
+    words = [0, *(int((number + 0.5) * len(cues) / len(signs)) for number in range(1, len(signs)))]
+    return [replace(sign, cue=cues[word]) for sign, word in zip(signs, words, strict=True)]
+
+
+def _run_on_within_cues(passages: Sequence[list[SignSpec]]) -> None:
+    """The hands do not rest between two sentences of one cue."""
+    places = [(signs, index) for signs in passages for index in range(len(signs))]
+    for (signs, index), (next_signs, next_index) in pairwise(places):
+        if signs[index].ends_sentence and signs[index].cue == next_signs[next_index].cue:
+            signs[index] = replace(signs[index], ends_sentence=False)
+
+
+def _with_stand_ins(signs: Sequence[SignSpec], lexicon: Lexicon) -> Iterator[SignSpec]:
+    """In place of a neighbour that cannot be signed: its first variant, or else the sign beside it, or any."""
+    for number, sign in enumerate(signs):
+        if sign.tokens and lexicon.fault(sign):
+            beside = (other.gloss for other in signs[max(number - 1, 0) : number + 2])
+            glosses = [sign.gloss, *beside, next(iter(lexicon.vocabulary.by_gloss))]
+            gloss = next(gloss for gloss in glosses if not lexicon.fault(SignSpec(gloss)))
+            marks = tuple(mark for mark in sign.marks if mark in lexicon.language.marks)
+            sign = replace(sign, gloss=gloss, variant=1, marks=marks)
+        yield sign

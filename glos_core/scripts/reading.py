@@ -1,0 +1,148 @@
+"""Reading a script: its format's markup comes off, then all that is not said, and the rest is cut into sentences."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import groupby
+
+from ..errors import GlosError
+from ..limits import MOST_CHARACTERS, MOST_CUES
+from ..motion.cues import Cue
+from ..motion.spec import SignSpec
+from .captions import count_from_broadcast_hour, in_order, without_rolled_lines
+from .characters import SOFT_HYPHEN, plain_characters, without_unspoken
+from .formats.registry import PLAIN, read_page
+from .script import Caption, Line, Page, Script, Utterance
+from .sentences import paragraphs_of
+from .sounds import without_sounds
+from .speakers import take_labels, with_turns
+
+_BEGINS_WITH_ORNAMENT = re.compile(r"[^\x00-\x7f\w“„«‘…−€£¥¿¡≤≥±≈]")
+_OPEN_BRACKET = re.compile(r"[(\[][^()\[\]]*$")
+_WORD_IN_ANGLES = re.compile(r"<([^\W\d][\w@.:/-]{0,200})>")
+
+
+def read_script(text: str, named_format: str = "", *, typed: bool = False, for_clips: bool = False) -> Script:
+    """`named_format` is a key of `formats.registry.FORMATS`, or '' if the text must tell.
+
+    typed: the text is typed glosses, in which each line or cue stands alone.
+    for_clips: lines are joined only where a sentence surely runs on.
+    """
+    text = text.lstrip("\ufeff")
+    page = read_page(re.sub(r"\r\r?\n", "\n", text), named_format)
+    if page.signs:
+        return replace(plan_script(page.signs, page.cues), left_out=tuple(page.left_out), notes=tuple(page.notes))
+    if page.captions:
+        page.captions = without_rolled_lines(in_order(page.captions))
+        page.notes += count_from_broadcast_hour(page.captions)
+    return _spoken_script(page, typed, for_clips)
+
+
+def cues_script(cues: Sequence[Cue], *, typed: bool = False) -> Script:
+    """Cues that a program gave, read as a file's are once their markup is off."""
+    page = Page()
+    for cue in sorted(cues, key=lambda cue: cue.start):
+        lines = read_page(cue.text, PLAIN).lines
+        for index, line in enumerate(lines):
+            line.number, line.speaker, line.begins = None, cue.speaker, line.begins and index > 0
+        page.captions.append(Caption(cue.start, cue.end, lines))
+    return _spoken_script(page, typed, for_clips=False)
+
+
+def plan_script(signs: Sequence[SignSpec], cues: Sequence[Cue]) -> Script:
+    """A plan. With cues, a sign that names none is signed during that of the sign before it."""
+    if not cues:
+        is_timed = any(sign.cue is not None for sign in signs)
+        notes = ("These signs come from subtitles: give their 'cues' too, to keep their times.",) if is_timed else ()
+        return Script(signs=tuple(replace(sign, cue=None) if is_timed else sign for sign in signs), notes=notes)
+    timed, latest = [], next((sign.cue for sign in signs if sign.cue is not None), 0)
+    for number, sign in enumerate(signs, start=1):
+        cue = latest if sign.cue is None else sign.cue
+        if cue >= len(cues):
+            raise GlosError(f"Sign {number}, {sign.gloss[:40]}, names cue {cue}: the last is {len(cues) - 1}.")
+        if cues[cue].start < cues[latest].start:
+            raise GlosError(f"Sign {number}, {sign.gloss[:40]}, has an earlier cue than the sign before it: mend one.")
+        timed.append(replace(sign, cue=cue))
+        latest = cue
+    return Script(signs=tuple(timed), cues=tuple(cues))
+
+
+def _check_size(page: Page) -> None:
+    if len(page.captions) > MOST_CUES:
+        raise GlosError(f"There are {len(page.captions):,} cues: split them into parts of at most {MOST_CUES:,}.")
+    lines = page.lines or [line for caption in page.captions for line in caption.lines]
+    if sum(len(line.text) for line in lines) > MOST_CHARACTERS:
+        raise GlosError(f"The text has over {MOST_CHARACTERS:,} characters: split it into parts.")
+
+
+def _spoken_script(page: Page, typed: bool, for_clips: bool) -> Script:
+    _check_size(page)
+    lines = _spoken_lines(page, typed)
+    shown = [(caption, list(group)) for caption, group in groupby(lines, lambda line: line.caption) if caption]
+    cues = tuple(Cue.from_json(vars(_cue(caption, group))) for caption, group in shown)
+    cue_of: dict[Caption | None, int] = {caption: index for index, (caption, _) in enumerate(shown)}
+    if not typed:
+        paragraphs = [paragraph for paragraph in paragraphs_of(lines, cue_of, not for_clips) if paragraph]
+    elif cues:
+        paragraphs = [
+            (Utterance(" ".join(line.text for line in group), group[0].number, (index,)),)
+            for index, (_, group) in enumerate(shown)
+        ]
+    else:
+        paragraphs = [(Utterance(line.text, line.number),) for line in lines]
+    left_out = sorted(page.left_out, key=lambda piece: (piece.line or 0, piece.time or 0))
+    return Script(tuple(paragraphs), cues=cues, left_out=tuple(left_out), notes=tuple(page.notes))
+
+
+def _spoken_lines(page: Page, typed: bool) -> list[Line]:
+    """The lines with only what is said. All else goes to `page.left_out`."""
+    lines = page.lines or [line for caption in page.captions for line in _caption_lines(caption)]
+    for line in lines:
+        line.text = _WORD_IN_ANGLES.sub(r"(\1)", plain_characters(line, page.left_out))
+    lines = with_turns(lines)
+    if page.captions or not typed:
+        for line in lines:
+            line.text = without_sounds(line, page.left_out)
+        take_labels(lines, page.left_out)
+    for line in lines:
+        line.begins |= bool(_BEGINS_WITH_ORNAMENT.match(line.text))  # a bullet, or a note that opens a song's line
+        line.text = without_unspoken(line, page.left_out)
+    return _lines_with_words(lines)
+
+
+def _caption_lines(caption: Caption) -> list[Line]:
+    """Its lines, with a bracket that spans two of them on one."""
+    lines: list[Line] = []
+    for line in caption.lines:
+        if lines and _OPEN_BRACKET.search(lines[-1].text[-200:]) and re.search(r"[)\]]", line.text):
+            lines[-1].text += f" {line.text}"
+        else:
+            lines.append(replace(line, caption=caption))
+    return lines
+
+
+def _lines_with_words(lines: Sequence[Line]) -> list[Line]:
+    """An emptied line hands its speaker and its break on to the next. A new speaker begins a turn."""
+    kept: list[Line] = []
+    speaker_waiting, break_waiting, speaking = "", False, ""
+    for line in lines:
+        speaker_waiting, break_waiting = line.speaker or speaker_waiting, line.begins or break_waiting
+        if line.text.strip("-=_*#~|" + SOFT_HYPHEN + " "):
+            line.speaker, line.begins = speaker_waiting, break_waiting or speaker_waiting not in ("", speaking)
+            kept.append(line)
+            speaker_waiting, break_waiting, speaking = "", False, line.speaker or speaking
+        elif line.text:  # a rule
+            break_waiting = True
+    return kept
+
+
+def _cue(caption: Caption, lines: Sequence[Line]) -> Cue:
+    """Its text is one line, but for the breaks that matter: before a new turn, and within a hyphenated word."""
+    text = lines[0].text
+    for line in lines[1:]:
+        if line.begins:
+            text += f"\n- {line.text}"
+        else:
+            text += f"\n{line.text}" if text.endswith(("-", SOFT_HYPHEN)) else f" {line.text}"
+    speakers = dict.fromkeys(line.speaker for line in lines if line.speaker)
+    return Cue(text, caption.start, caption.end, ", ".join(speakers))

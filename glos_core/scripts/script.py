@@ -1,0 +1,93 @@
+"""The records of a script, as a format's reader lays it out and as it is finally read."""
+
+from dataclasses import dataclass, field
+
+from ..errors import GlosError
+from ..motion.cues import Cue, LeftOut
+from ..motion.spec import SignSpec
+
+
+@dataclass
+class Line:
+    """One line of text, without its format's markup.
+
+    number: its line in the file, from 1. In subtitles it is the line of its cue's times.
+    begins: it begins a paragraph, an item or a speaker's turn, so that no sentence runs on into it.
+    caption: the subtitle that shows it.
+    """
+
+    text: str
+    number: int | None = None
+    begins: bool = False
+    speaker: str = ""
+    caption: "Caption | None" = field(default=None, repr=False)
+
+    def left_out(self, text: str, kind: str) -> LeftOut:
+        """A record that `text`, a part of this line, is not signed."""
+        return LeftOut(text, kind, self.number, self.caption.start if self.caption else None)
+
+
+@dataclass(eq=False)
+class Caption:
+    """A subtitle as it is shown, with its sounds and labels. Times are in seconds."""
+
+    start: float
+    end: float
+    lines: list[Line]
+
+
+@dataclass
+class Page:
+    """What a format's reader gives: `lines` of prose, or `captions`, or the `signs` and `cues` of a timeline."""
+
+    lines: list[Line] = field(default_factory=list)
+    captions: list[Caption] = field(default_factory=list)
+    signs: list[SignSpec] = field(default_factory=list)
+    cues: list[Cue] = field(default_factory=list)
+    left_out: list[LeftOut] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Utterance:
+    """A whole sentence, however many lines or cues it spans. With typed glosses it is a line or a cue.
+
+    line: where it begins in the file.
+    cues: in subtitles, the index of the cue that shows each of its words.
+    """
+
+    text: str
+    line: int | None = None
+    cues: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Script:
+    """What is to be signed: `utterances` that are yet to be glossed, or the `signs` of a plan.
+
+    paragraphs: the utterances, in runs that share no line or cue with another. Each makes one clip.
+    """
+
+    paragraphs: tuple[tuple[Utterance, ...], ...] = ()
+    signs: tuple[SignSpec, ...] = ()
+    cues: tuple[Cue, ...] = ()
+    left_out: tuple[LeftOut, ...] = ()
+    notes: tuple[str, ...] = ()
+
+    @property
+    def utterances(self) -> list[Utterance]:
+        return [utterance for paragraph in self.paragraphs for utterance in paragraph]
+
+    @property
+    def text(self) -> str:
+        """All that it says."""
+        return " ".join([utterance.text for utterance in self.utterances] or [sign.gloss for sign in self.signs])
+
+    def check_not_empty(self) -> None:
+        if self.paragraphs or self.signs:
+            return
+        if not self.left_out:
+            raise GlosError("There is nothing to sign: type a sentence.")
+        first = self.left_out[0]
+        shown = "".join(filter(str.isprintable, first.text[:20]))
+        raise GlosError(f"There is nothing to sign without the {first.kind} '{shown}', which is left out: add words.")

@@ -39,15 +39,13 @@ def scripts() -> dict[str, str]:
     return {
         "large-file.txt": "a " * LARGEST_SCRIPT_BYTES,
         "long-text.txt": "hello " * MOST_CHARACTERS,
-        "long-word.txt": "a" * 1000,
         "many-cues.srt": cues(90_000, 1),
-        "sentences.txt": filled(" ".join(own) + "." for own in random.choice(known, (2000, 8))),
-        "short-sentences.txt": filled(f"{own}." for own in random.choice(known, 10_000)),
-        "one-sentence.txt": filled(random.choice(known, 10_000)),
-        "numbers.txt": filled(map(str, random.integers(10**6, size=10_000))),
+        "sentences.txt": filled(" ".join(words) + "." for words in random.choice(known, (8000, 8))),
+        "short-sentences.txt": filled(f"{word}." for word in random.choice(known, 60_000)),
+        "one-sentence.txt": filled(random.choice(known, 60_000)),
+        "numbers.txt": filled(map(str, random.integers(10**6, size=60_000))),
         **{f"words-of-{letters}-letters.txt": invented(letters) for letters in (7, 17, 99)},
-        "cues.srt": cues(800, 8),
-        "short-cues.srt": cues(MOST_CUES, 2),
+        "cues.srt": cues(MOST_CUES + 1, 2),
     }
 
 
@@ -58,7 +56,7 @@ def main(folder: Path, glos: str = "glos") -> None:
         for _ in range(3):
             start = time.perf_counter()
             run = subprocess.run(
-                [glos, "generate", "--input", name, "-o", "x.npz"],
+                [glos, "generate", "--input", name, "-o", "x.npz", "--fps", "60"],
                 cwd=folder,
                 capture_output=True,
                 text=True,

@@ -25,6 +25,7 @@ UPPER_ARM, SLEEVE, FOREARM, HAND = LINKS = range(4)
 SLEEVE_TWIST_SHARE = 0.55
 SHORTEST_SPAN, LONGEST_SPAN = 0.26, 0.99  # from the shoulder to the wrist, as shares of the arm's length
 UPPER_ARM_SPHERES, FOREARM_SPHERES = 8, 14
+ELBOW_MARGIN, ELBOW_RADIUS = 0.045, 0.018  # the skin of a bent elbow shrinks toward the joint
 # Metres by which each sphere may press into the body. The top of the arm is joined to it.
 UPPER_ARM_SINKING, SLEEVE_SINKING = (1, 1, 1, 1, 0.05, 0.035, 0.025, 0.02), (0.012, 0.002)
 
@@ -81,8 +82,8 @@ class Arm:
         self._straight_wrist = swing(self.outward * X, self._forearm)
         right_knuckle = skeleton.position("right_middle1") - skeleton.position("right_wrist")
         self._hand_offset = skeleton.position(f"{side}_middle1") - wrist - right_knuckle * self.from_right
-        upper = _spheres_along(f"{side}_shoulder", self._upper_arm, UPPER_ARM_SPHERES)
-        fore = _spheres_along(f"{side}_elbow", self._forearm, FOREARM_SPHERES)
+        upper = _spheres_along(f"{side}_shoulder", self._upper_arm, UPPER_ARM_SPHERES, (0.02, ELBOW_MARGIN))
+        fore = _spheres_along(f"{side}_elbow", self._forearm, FOREARM_SPHERES, (ELBOW_MARGIN, 0.02))
         self._arm_centres, hand_radii = np.vstack([upper[0], fore[0]]), hand_spheres()[1]
         self.sphere_radii = np.r_[upper[1], fore[1], hand_radii]
         self.sphere_links = np.repeat([UPPER_ARM, SLEEVE, HAND], [UPPER_ARM_SPHERES, FOREARM_SPHERES, len(hand_radii)])
@@ -138,7 +139,7 @@ class Arm:
         )
         radii = self.sphere_radii[self.sphere_links == carrier]
         normal = FACES[part.face] @ bone_axes("palm") * self.from_right
-        radius = float(radii[round(share * (len(radii) - 1))])
+        radius = ELBOW_RADIUS if part.face == "start" else float(radii[round(share * (len(radii) - 1))])
         return Spot(link, share * along + radius * normal, normal, radius)
 
     def write_rotations(self, rotations: np.ndarray, postures: np.ndarray, angles: np.ndarray) -> None:
@@ -158,12 +159,14 @@ def signer_arm(side: str) -> Arm:
     return Arm(side)
 
 
-def _spheres_along(joint: str, bone: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
-    """Centres (count, 3) from the joint, and radii (count,), that fill the mesh round its bone."""
+def _spheres_along(
+    joint: str, bone: np.ndarray, count: int, margins: tuple[float, float]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Centres (count, 3) from the joint, and radii (count,), that fill the mesh round its bone but for its ends."""
     axes, length = frame(bone, Z), np.linalg.norm(bone)
     skin = (over_quads(signer_arrays("vertices")[0], quads_of((joint,)), 3) - signer_skeleton().position(joint)) @ axes
     centres, radii = [], []
-    for along in np.linspace(0.02, length - 0.02, count):
+    for along in np.linspace(margins[0], length - margins[1], count):
         ring = skin[np.abs(skin[:, 0] - along) < 0.012, 1:]
         middle = (ring.min(0) + ring.max(0)) / 2
         centres.append(axes @ np.r_[along, middle])

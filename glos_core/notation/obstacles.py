@@ -13,7 +13,7 @@ from .places import body_surface
 COLLISION_WEIGHT = 300.0  # for a metre
 WATCHED = 0.025  # metres: a sphere that is further from everything cannot collide within one step
 ESCAPES = np.arange(0, 0.2, 0.008)  # the distances that are tried to get a hand out of something
-SLEEVE_SLACK = 0.012  # metres by which a sleeve gives way to the other arm
+SLEEVE_SLACK = 0.004  # metres by which a sleeve gives way to the other arm
 GRAZE = 0.003  # metres: a shallower overlap is left for the solver
 
 

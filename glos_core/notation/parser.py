@@ -80,7 +80,8 @@ def _parse_phrase(words: Words) -> Phrase:
     first, *sections = words.split(";")
     symmetry = cast(Symmetry, first.words[0] if first.words[:1] and first.words[0] in SYMMETRIES else "none")
     strong_words = first if symmetry == "none" else first.cut(1)
-    strong = parse_poses(strong_words, "strong" if symmetry == "none" else symmetry)
+    has_weak = any(section.words[:1] == ("weak",) for section in sections)
+    strong = parse_poses(strong_words, symmetry if symmetry != "none" else "strong" if has_weak else "alone")
     weak = [] if symmetry == "none" else parse_poses(strong_words, symmetry, same_way=symmetry == "parallel")
     repeats = 1
     for section in sections:

@@ -59,19 +59,19 @@ def unchanged(key: Key) -> Key:
 
 
 def parse_poses(words: Words, role: str, same_way: bool = False) -> list[Key]:
-    """role: strong, weak or a symmetry. same_way: it is the weak hand, and travels with the strong, not against it."""
+    """role: alone, strong, weak or a symmetry. same_way: it is the weak hand, and travels along with the strong."""
     keys: list[Key] = []
-    for pose in words.split(">"):
+    poses = words.split(">")
+    for pose in poses:
         said: dict[str, Any] = {}
         for clause in pose.split(","):
             with clause.blamed():
                 _add(said, _parse_clause(clause.words))
-        with pose.blamed():
+        with clause.blamed():  # what is wrong with a whole pose is known at its end
             keys.append(_key(said, keys[-1] if keys else None, role, same_way))
             _check(keys[-1], role)
-    if keys[0].passed or keys[-1].passed:
-        with words.blamed():
-            raise GlosError("'through' is for a pose between two others: remove it from the first and the last.")
+            if keys[-1].passed and len(keys) in (1, len(poses)):
+                raise GlosError("'through' is for a pose between two others: remove it from the first and the last.")
     return keys
 
 
@@ -183,6 +183,8 @@ def _key(said: dict[str, Any], before: Key | None, role: str, same_way: bool) ->
 def _check(key: Key, role: str) -> None:
     if _are_in_line(key.fingers, key.palm):
         raise GlosError("the fingers and the palm cannot point along one line: 'fingers' is as if they were straight.")
+    if key.on_weak_hand and role == "alone":
+        raise GlosError("describe the weak hand after a semicolon, as in '; weak s, fingers out-across, palm down'.")
     if key.on_weak_hand and role != "strong":
         raise GlosError("only the strong hand can be placed on the weak one: describe them apart, or use 'meets at'.")
     if key.relation == "meets" and role not in ("both", "parallel"):

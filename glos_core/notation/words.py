@@ -14,7 +14,7 @@ class Mistake(GlosError):
 
 @dataclass(frozen=True)
 class Words:
-    """A run of words and punctuation marks. lines: each word's line. line: where the run starts, even if empty."""
+    """A run of words in lower case, and punctuation. lines: each word's line. line: where the run starts."""
 
     words: tuple[str, ...]
     lines: tuple[int, ...]
@@ -23,7 +23,11 @@ class Words:
 
     @classmethod
     def of_lines(cls, numbered_lines: list[tuple[int, str]], source: str) -> "Words":
-        found = [(word, line) for line, text in numbered_lines for word in re.findall(r"[,;>\[\]]|[^\s,;>\[\]]+", text)]
+        found = [
+            (word.lower(), line)
+            for line, text in numbered_lines
+            for word in re.findall(r"[,;>\[\]]|[^\s,;>\[\]]+", text)
+        ]
         return cls(tuple(word for word, _ in found), tuple(line for _, line in found), numbered_lines[0][0], source)
 
     def cut(self, start: int, end: int | None = None) -> "Words":

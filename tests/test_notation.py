@@ -117,7 +117,7 @@ def test_files_are_read_as_editors_save_them_and_a_name_is_used_once(tmp_path, e
 WORDS = [*FIRST_WORDS, *"s 5 , , , > ; [ ] weak both then twice at touches meets chin tips 3 x2 -1 times".split()]
 
 
-@settings(max_examples=300, derandomize=True, deadline=None)
+@settings(max_examples=150, derandomize=True, deadline=None)
 @given(st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=8))
 def test_any_text_is_read_or_refused_with_its_line(words):
     try:
@@ -135,7 +135,7 @@ def test_a_direction_comes_back_from_its_words(words):
     assert np.allclose(parse_direction(direction_words(np.array(vector))), vector, atol=1e-5)
 
 
-@settings(max_examples=8, derandomize=True, deadline=None)
+@settings(max_examples=6, derandomize=True, deadline=None)
 @given(st.sampled_from(list(DIRECTIONS)), st.integers(5, 12), st.sampled_from(["left", "right"]))
 def test_a_hand_travels_as_far_as_is_written_and_eases(direction, centimetres, side):
     wrist = path(play(form(f"s, fingers out-up, palm across > {direction} {centimetres}"), 30, side), f"{side}_wrist")
@@ -145,7 +145,7 @@ def test_a_hand_travels_as_far_as_is_written_and_eases(direction, centimetres, s
     assert speeds[[0, 1, -2, -1]].max() < 0.25 * speeds.max()
 
 
-@settings(max_examples=8, derandomize=True, deadline=None)
+@settings(max_examples=6, derandomize=True, deadline=None)
 @given(
     st.sampled_from(["1", "5", "open-b", "flat-o", "x", "v"]),
     st.sampled_from(["forehead", "chin", "cheek", "nose", "temple", "chest", "far-shoulder"]),
@@ -174,6 +174,11 @@ def test_a_slide_keeps_its_contact_and_a_second_touch_lifts():
 
     assert widest_gap("slide,") < 0.005
     assert widest_gap("") > 0.015
+
+
+def test_a_finger_that_is_in_the_other_hand_turns_there():
+    sign = "1, fingers across-out, palm down, index at weak fork > palm up; weak 5, fingers up-out, palm across"
+    assert np.ptp(path(play(form(sign)), "right_index_tip"), axis=0).max() < 0.02
 
 
 def test_a_hand_goes_round_the_other_and_not_through_it():

@@ -26,6 +26,7 @@ from .mesh_picture import picture, view_rotation
 
 CELL = (230, 230)
 CENTRE, HEIGHT, CLOSE_HEIGHT = np.array([0, 1.39, 0.24]), 0.76, 0.42
+MARGIN = 0.06  # metres that are kept in view round the paths
 # Each still: the camera's yaw, and its place among the sign's three telling moments.
 STILLS = ((0, 0), (0, 1), (0, 2), (80, 0), (80, 2))
 PATH_COLOURS = ((200, 0, 0), (0, 90, 220))
@@ -34,7 +35,9 @@ PATH_COLOURS = ((200, 0, 0), (0, 90, 220))
 def sign_row(form: Form, performance: Performance, close: bool) -> Image.Image:
     frames, paths = _telling_frames(performance), _paths(performance, form)
     meshes = [skinned_vertices(performance.motion.rotations[frame]) for frame in frames]
-    centre, height = (np.vstack(paths).mean(0), CLOSE_HEIGHT) if close else (CENTRE, HEIGHT)
+    points = np.vstack(paths)
+    centre, least_height = ((points.min(0) + points.max(0)) / 2, CLOSE_HEIGHT) if close else (CENTRE, HEIGHT)
+    height = max(least_height, 2 * (np.abs(points - centre).max() + MARGIN))
     row = Image.new("RGB", (CELL[0] * len(STILLS), CELL[1]))
     for column, (yaw, moment) in enumerate(STILLS):
         view = view_rotation(yaw)

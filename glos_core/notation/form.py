@@ -58,6 +58,11 @@ class Key:
     def in_contact(self) -> bool:
         return self.relation in ("touches", "meets")
 
+    @property
+    def is_held(self) -> bool:
+        """Whether its part stays put when the hand turns: it touches something, or is in the weak hand."""
+        return self.in_contact or (self.on_weak_hand and self.relation == "at")
+
 
 @dataclass(frozen=True)
 class Phrase:

@@ -119,9 +119,7 @@ def _sampled_way(way: Way, progress: np.ndarray, opens_sign: bool, closes_sign: 
     angles = changing_angles(start.key.handshape, end.key.handshape, reshaped)
     if extra.fingers.any():
         angles = kept_apart(angles + extra.fingers)
-    # A hand that stays in contact turns about the part that touches. A free hand turns about its wrist.
-    pivoting = way.keeps_contact and start.spot.link == end.spot.link
-    first, last = (start.spot, end.spot) if pivoting else (WRIST_SPOT, WRIST_SPOT)
+    first, last = (start.spot, end.spot) if way.pivots else (WRIST_SPOT, WRIST_SPOT)
     offsets = first.offset + reshaped[:, None] * (last.offset - first.offset)
     departure, arrival = start.links.point(first.link, first.offset), end.links.point(last.link, last.offset)
     travel = departure + shares * (arrival - departure) - arm.links(postures).point(last.link, offsets) + extra.travel
@@ -136,7 +134,7 @@ def _carried(strokes: list[Stroke], clocks: list[np.ndarray], weak: Track) -> np
     carried = np.zeros((len(weak.postures), 3))
     for stroke, clock, frames in zip(strokes, clocks, _frames_of(clocks), strict=True):
         key, start, end = stroke.strong.end.key, stroke.weak.start, stroke.weak.end
-        if key.on_weak_hand and stroke.strong.keeps_contact:
+        if key.on_weak_hand and stroke.strong.pivots:
             spot = end.arm.spot(key.place, end.key.handshape)
             departure, arrival = (pose.links.point(spot.link, spot.offset) for pose in (start, end))
             straight = departure + stroke.weak.shares(clock)[:, None] * (arrival - departure)

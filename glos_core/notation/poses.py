@@ -55,7 +55,7 @@ FIRST_WORDS = ("fingers", "palm", "elbow", "slide", "same", "hold", "through", *
 def unchanged(key: Key) -> Key:
     """The key that follows if nothing is said: a contact goes on, and a free hand keeps its wrist where it is."""
     still = replace(key, movements=(), passed=False, pace=1, hold=0, keeps_contact=key.in_contact)
-    return still if key.in_contact else replace(still, relation="moved", shift=NO_SHIFT)
+    return still if key.is_held else replace(still, relation="moved", shift=NO_SHIFT)
 
 
 def parse_poses(words: Words, role: str, same_way: bool = False) -> list[Key]:

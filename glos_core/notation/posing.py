@@ -23,6 +23,9 @@ COMFORTABLE = np.radians([[-85, -52, -28], [88, 55, 14]])
 STRAIN_WEIGHT = 2.0
 ELBOW_SIDE, ELBOW_WEIGHT = 0.23, 2.6  # where it hangs, in metres from the midline, and its pull for a metre
 ELBOW_FLARE = 0.04
+HIGH_WRIST = 1.32  # metres from the floor: above this, a hand takes its elbow up and out with it
+ELBOW_LEEWAY = 0.35
+LEAST_DROP, WINGING_WEIGHT = 0.18, 7.0  # below the shoulder: it resists rising further, unless the hand is high
 TUCKING = 0.6  # how much more an elbow resists going in than out
 RAISED_ELBOW_DROP = 0.07
 STEADINESS = 0.12  # the pull toward the angles of the key before
@@ -71,6 +74,9 @@ def make_pose(arm: Arm, key: Key, before: Pose | None, weak: Pose | None) -> Pos
             return Pose(arm, key, before.posture, spot, target, normal)
     offsets = arm.sphere_offsets(handshape_angles(key.handshape))
     fingers, palm = wanted_facing(arm, key)
+    # An elbow can only be an upper arm's length from the shoulder, so it may land beside its place, but not above it.
+    sideways = ELBOW_LEEWAY if key.part == "elbow" else 1
+    place_weights = PLACE_WEIGHT * (sideways * np.eye(3) + (1 / sideways - sideways) * np.outer(normal, normal))
 
     def residuals_near(current: np.ndarray, hand_is_solid: bool = True) -> Residuals:
         overlaps = (obstacles if hand_is_solid else Obstacles(arm)).overlaps_near(
@@ -81,7 +87,7 @@ def make_pose(arm: Arm, key: Key, before: Pose | None, weak: Pose | None) -> Pos
             links = arm.links(postures)
             pointing, facing = arm.facing(links)
             terms = [
-                PLACE_WEIGHT * (links.point(spot.link, spot.offset) - target),
+                (links.point(spot.link, spot.offset) - target) @ place_weights,
                 FINGERS_WEIGHT * (pointing - fingers),
                 PALM_WEIGHT * (facing - palm),
                 _discomfort(arm, postures, links, key.elbow_raised),
@@ -170,10 +176,12 @@ def _discomfort(arm: Arm, postures: np.ndarray, links: Links, elbow_raised: bool
     drop = shoulder[..., 1] - elbow[..., 1]
     span = np.linalg.norm(wrist - shoulder, axis=-1) / arm.length
     # It hangs further out when the hand is raised, which keeps the forearm from before the face.
-    flare = arm.outward * elbow[..., 0] - ELBOW_SIDE - ELBOW_FLARE * eased((wrist[..., 1] - 1.3) / 0.25)
+    flare = arm.outward * elbow[..., 0] - ELBOW_SIDE - ELBOW_FLARE * eased((wrist[..., 1] - HIGH_WRIST) / 0.25)
     arm_terms = [
         3 * ELBOW_WEIGHT * (drop - RAISED_ELBOW_DROP) if elbow_raised else ELBOW_WEIGHT * (drop - arm.upper_length),
         ELBOW_WEIGHT * (flare + TUCKING * flare.clip(max=0)),
+        (0 if elbow_raised else WINGING_WEIGHT)
+        * (drop - LEAST_DROP + (wrist[..., 1] - HIGH_WRIST).clip(0)).clip(max=0),
         8 * (span - span.clip(0.3, 0.95)),
         PLACE_WEIGHT * np.linalg.norm(postures[..., WRIST] - wrist, axis=-1),
     ]

@@ -28,6 +28,13 @@ class Way:
     keeps_contact: bool = False
     phase: float = 0
 
+    @property
+    def pivots(self) -> bool:
+        """Whether the hand turns about its placed part, which is held, and not about its wrist."""
+        first, last = self.start.key, self.end.key
+        stays_in_hand = last.is_held and not last.in_contact and (first.place, first.part) == (last.place, last.part)
+        return (self.keeps_contact or (stays_in_hand and first.is_held)) and self.start.spot.link == self.end.spot.link
+
     def shares(self, progress: np.ndarray) -> np.ndarray:
         """How much of the way is covered at each share of its time. It starts and ends at rest, but at a passed key."""
         t = progress

@@ -263,7 +263,7 @@ def test_milliseconds_become_frames():
         ("A.S.L.", [], "ase"),
         ("German  Sign Language", [], "gsg"),
         ("SFS", [], "sfs"),
-        ("ase", ["--signed-language", "BSL"], "bfi"),
+        ("ase", ["--signed-language", "DGS"], "gsg"),
     ],
 )
 def test_a_corpus_records_its_signed_language(tmp_path, capsys, performances, column, options, code):

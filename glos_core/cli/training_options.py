@@ -36,7 +36,7 @@ def _add_prepare(parser: ArgumentParser) -> None:
     option("-o", "--output", type=Path, required=True, metavar="CORPUS")
     option("--fps", type=float, metavar="N", help="of the corpus, and of .pkl fits (default: 25 for phoenix, else 30)")
     option("--language", default="", metavar="CODE", help="of the text, such as de, if the annotations do not say")
-    option("--signed-language", default="", metavar="CODE", help="of the signs: an ISO 639-3 code, or ASL, DGS, BSL...")
+    option("--signed-language", default="", metavar="CODE", help="of the signs: ASL, DGS or an ISO 639-3 code")
     option("--replace", action="store_true", help="replace a corpus that is already in CORPUS")
 
 

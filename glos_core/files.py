@@ -4,6 +4,7 @@ import json
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -46,6 +47,9 @@ def scratch_folder(parent: Path | None = None, private: bool = True) -> Iterator
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+        if os.name == "nt" and folder.exists():  # a virus scanner or a dying child may hold a file for a moment
+            time.sleep(1)
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager

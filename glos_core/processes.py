@@ -64,6 +64,12 @@ def end_child(child: "subprocess.Popen[bytes]") -> None:
         child.stdin.close()
 
 
+def last_line(output: IO[bytes]) -> str:
+    """Return the last line in the file that a child printed to, which says why it stopped."""
+    output.seek(0)
+    return output.read().decode(errors="replace").strip().rpartition("\n")[2]
+
+
 def when_input_closes(action: Callable[[], object]) -> None:
     """Call `action` on another thread once standard input closes. Nothing else can read that input afterwards.
 

@@ -10,7 +10,7 @@ from queue import Empty, SimpleQueue
 from typing import IO
 
 from ..errors import GlosError
-from ..processes import end_child, start_child
+from ..processes import end_child, last_line, start_child
 from .client import Client
 from .protocol import READY, TOKEN_VARIABLE
 
@@ -68,11 +68,10 @@ class LocalBackend:
                 raise GlosError(
                     f"The backend did not start in {START_SECONDS} s: generate again, or run 'glos serve' to see why."
                 ) from None
-            errors.seek(0)
-            last_line = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
-        if last_line.startswith("glos: "):
-            raise GlosError(last_line.removeprefix("glos: "))
-        cause = f" ({last_line})" if last_line else ""
+            complaint = last_line(errors)
+        if complaint.startswith("glos: "):
+            raise GlosError(complaint.removeprefix("glos: "))
+        cause = f" ({complaint})" if complaint else ""
         raise GlosError(f"The backend stopped while starting{cause}: generate again, or run 'glos serve' to see why.")
 
 

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import asdict
@@ -15,11 +16,11 @@ from ..backend.protocol import encode_motion
 from ..errors import GlosError
 from ..files import cache_folder, scratch_folder
 from ..motion.motion import Motion
-from ..processes import end_child, start_child, wait_for_child
+from ..processes import end_child, last_line, start_child, wait_for_child
 from .delivery import Character, Delivery
 
 # The files in the work folder through which this process and blender_addon/headless.py talk.
-ORDER, MOTIONS, OUTCOME, ERRORS = "order.json", "motions", "outcome.json", "errors.txt"
+ORDER, MOTIONS, OUTCOME = "order.json", "motions", "outcome.json"
 BLENDER_OPTIONS = ("--background", "--factory-startup", "--disable-autoexec", "--python-exit-code", "1", "--python")
 # The variables that say where Blender and the graphics driver keep settings, thumbnails, caches and temporary files.
 FOLDER_VARIABLES = ("BLENDER_USER_RESOURCES", "XDG_CACHE_HOME", "TMPDIR", "TEMP", "TMP")
@@ -55,9 +56,8 @@ def write_in_blender(motions: Mapping[Path, Motion], character: Character, deliv
         (folder / ORDER).write_text(json.dumps(order, default=os.fspath), encoding="ascii")
         with (folder / MOTIONS).open("wb") as file:
             file.writelines(map(encode_motion, motions.values()))
-        status = _run_blender(folder, _environment(folder, renders))
+        cause = _run_blender(folder, _environment(folder, renders))
         outcome = json.loads((folder / OUTCOME).read_bytes()) if (folder / OUTCOME).exists() else {}
-        last_error = (folder / ERRORS).read_bytes().decode(errors="replace").strip().rpartition("\n")[2]
     if "notes" in outcome:
         return list(outcome["notes"])
     if "error" in outcome:
@@ -65,7 +65,6 @@ def write_in_blender(motions: Mapping[Path, Motion], character: Character, deliv
     advice = "check that Blender 4.2 or later runs here"
     if renders:
         advice = "rendering needs OpenGL, which on a Linux server is libegl1 and libgl1-mesa-dri"
-    cause = last_error or f"exit status {status}"
     raise GlosError(f"Blender could not write {first_draft.name} ({cause}): {advice}.")
 
 
@@ -80,17 +79,17 @@ def _environment(folder: Path, renders: bool) -> dict[str, str]:
     return environment
 
 
-def _run_blender(folder: Path, environment: Mapping[str, str]) -> int:
-    """Have Blender carry out the order in `folder`, and return its exit status."""
+def _run_blender(folder: Path, environment: Mapping[str, str]) -> str:
+    """Have Blender carry out the order in `folder`. Return its last error line, or else its exit status, in words."""
     addon = find_spec("glos_blender")
     if not addon or not addon.origin:
         raise GlosError("The glos_blender package is missing: install GLOS again.")
     script, core = Path(addon.origin).with_name("headless.py"), Path(__file__).parents[1]
     command = [*blender_command(), str(script), "--", str(core), str(folder)]
-    with (folder / ERRORS).open("wb") as errors:
+    with tempfile.TemporaryFile() as errors:  # not in `folder`, which Windows cannot remove while a file is open
         child = start_child(command, environment, subprocess.DEVNULL, errors)
         try:
             wait_for_child(child)
         finally:
             end_child(child)
-    return child.returncode
+        return last_line(errors) or f"exit status {child.returncode}"

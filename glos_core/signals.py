@@ -15,6 +15,23 @@ class _Stopped(BaseException):
     """Unwinds the stack after a stop signal. Like KeyboardInterrupt, it passes through `except Exception`."""
 
 
+class _Handler:
+    """Notes the first stop signal, and raises _Stopped once, so that a second signal cannot cut the cleaning short."""
+
+    def __init__(self) -> None:
+        self.received: int | None = None
+        self.may_unwind = True
+
+    def __call__(self, number: int, _frame: object) -> None:
+        self.received = self.received or number
+        self.unwind_if_due()
+
+    def unwind_if_due(self) -> None:
+        if self.received and self.may_unwind:
+            self.may_unwind = False
+            raise _Stopped
+
+
 @contextmanager
 def cleaning_up_on_signals() -> Iterator[None]:
     """Let the block's `finally` clauses run before a stop signal ends the process.
@@ -22,28 +39,39 @@ def cleaning_up_on_signals() -> Iterator[None]:
     The process still dies of that signal, as it would have. A signal that the program handles or ignores is left
     alone, and the others get their default action back after the block. Outside the main thread this does nothing.
     """
-    in_main_thread = threading.current_thread() is threading.main_thread()
-    borrowed = [number for number in STOP_SIGNALS if in_main_thread and _has_default_action(number)]
-    received: list[int] = []
-    in_block = True
-
-    def unwind(number: int, _frame: object) -> None:
-        received.append(number)
-        if in_block and len(received) == 1:  # a second signal must not cut the cleaning short
-            raise _Stopped
-
+    borrowed = [number for number in STOP_SIGNALS if _in_main_thread() and _has_default_action(number)]
+    handler = _Handler()
     try:
         for number in borrowed:
-            signal.signal(number, unwind)
+            signal.signal(number, handler)
         yield
     finally:
-        in_block = False
+        handler.may_unwind = False
         for number in borrowed:
-            if signal.getsignal(number) is unwind:
+            if signal.getsignal(number) is handler:
                 signal.signal(number, signal.SIG_DFL)
-        if received:
-            signal.raise_signal(received[0])
-            sys.exit(128 + received[0])  # a container's first process survives a signal that it does not handle
+        if handler.received:
+            signal.raise_signal(handler.received)
+            sys.exit(128 + handler.received)  # a container's first process survives a signal that it does not handle
+
+
+@contextmanager
+def postponing_signals() -> Iterator[None]:
+    """Inside `cleaning_up_on_signals`, finish this block first. It is for starting what must then be cleaned up."""
+    installed = map(signal.getsignal, STOP_SIGNALS if _in_main_thread() else ())
+    handlers = {handler for handler in installed if isinstance(handler, _Handler) and handler.may_unwind}
+    for handler in handlers:
+        handler.may_unwind = False
+    try:
+        yield
+    finally:
+        for handler in handlers:
+            handler.may_unwind = True
+            handler.unwind_if_due()
+
+
+def _in_main_thread() -> bool:
+    return threading.current_thread() is threading.main_thread()
 
 
 def _has_default_action(number: int) -> bool:

@@ -58,6 +58,7 @@ def exporting(folder, arguments):
         try:
             wait_until(lambda: psutil.Process(parent.pid).children())
             (blender,) = psutil.Process(parent.pid).children()
+            wait_until(lambda: blender.cpu_times().user > 0.2)
             yield parent, blender
             assert parent.communicate(timeout=20)[1] == b""
         finally:
@@ -107,6 +108,24 @@ signal.raise_signal(signal.SIGTERM)
 """
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert (result.returncode, result.stderr.count("most recent call first")) == (0, 2)
+
+
+def test_a_signal_waits_for_a_child_to_be_started_and_a_second_one_for_the_cleaning():
+    script = """
+import signal
+from glos_core.signals import cleaning_up_on_signals, postponing_signals
+with cleaning_up_on_signals():
+    try:
+        with postponing_signals():
+            signal.raise_signal(signal.SIGTERM)
+            print("started", flush=True)
+        print("went on", flush=True)
+    finally:
+        signal.raise_signal(signal.SIGTERM)
+        print("cleaned", flush=True)
+"""
+    result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (result.returncode, result.stdout) == (-signal.SIGTERM, "started\ncleaned\n")
 
 
 def test_save_leaves_the_handlers_as_they_were_and_works_on_any_thread(tmp_path, generator):

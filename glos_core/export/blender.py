@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
@@ -17,6 +17,7 @@ from ..errors import GlosError
 from ..files import cache_folder, scratch_folder
 from ..motion.motion import Motion
 from ..processes import end_child, last_line, start_child, wait_for_child
+from ..signals import postponing_signals
 from .delivery import Character, Delivery
 
 # The files in the work folder through which this process and blender_addon/headless.py talk.
@@ -86,10 +87,10 @@ def _run_blender(folder: Path, environment: Mapping[str, str]) -> str:
         raise GlosError("The glos_blender package is missing: install GLOS again.")
     script, core = Path(addon.origin).with_name("headless.py"), Path(__file__).parents[1]
     command = [*blender_command(), str(script), "--", str(core), str(folder)]
-    with tempfile.TemporaryFile() as errors:  # not in `folder`, which Windows cannot remove while a file is open
-        child = start_child(command, environment, subprocess.DEVNULL, errors)
-        try:
-            wait_for_child(child)
-        finally:
-            end_child(child)
+    # Its errors are not kept in `folder`, which Windows could not remove while that file is open.
+    with tempfile.TemporaryFile() as errors, ExitStack() as stack:
+        with postponing_signals():
+            child = start_child(command, environment, subprocess.DEVNULL, errors)
+            stack.callback(end_child, child)
+        wait_for_child(child)
         return last_line(errors) or f"exit status {child.returncode}"

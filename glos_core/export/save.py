@@ -3,8 +3,8 @@
 To add a file format, put its extension in FORMATS, in delivery.py, and give it a writer:
 
 - If it can be written from a Motion alone, add the writer to WRITERS below.
-- Every other format is written by a child Blender, through `export` in blender_addon/export/export.py. The panel
-  exports with that function too, so each format needs a branch there, and a name in blender_addon/operators/files.py.
+- Every other format is written by a child Blender, which calls blender_addon/export/export.py. The panel exports
+  through that file too, so every format needs a writer there, and a name in the panel's list of formats.
 """
 
 from collections.abc import Callable, Mapping

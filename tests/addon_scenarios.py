@@ -11,6 +11,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
+from clicks import ESCAPE, click, draw
 from mathutils import Matrix, kdtree
 
 ADDON = "bl_ext.user_default.glos"
@@ -616,6 +617,71 @@ def check_faults_leave_the_scene_and_files_alone():
     assert "preferences" in refusal(generate, text="hello")
     bpy.ops.object.armature_add()
     assert "no finger bones" in refusal(generate, text="hello")
+
+
+def check_a_click_shows_progress_and_then_keys_the_signs():
+    bpy.context.scene.glos.text, shown = "Where is the vehicle?", []
+    assert "operator glos.generate" in draw("GLOS_PT_main")
+
+    def while_waiting(_):
+        shown.extend([*draw("GLOS_PT_main"), bpy.ops.glos.generate.poll(), len(bpy.data.actions)])
+
+    result, manager = click(bpy.ops.glos.generate, while_waiting)
+    assert (result, len(manager.handlers), manager.timers) == ({"FINISHED"}, 1, [])
+    assert "operator glos.cancel" in shown
+    assert shown[-2:] == [False, 0]  # no second click is taken, and nothing is keyed yet
+    assert [name for name, *_ in plan_of(bpy.context.object)] == ["CAR", "WHERE"]
+    assert {"operator glos.generate", "operator glos.export"} <= set(draw("GLOS_PT_main"))
+
+
+def check_escape_and_the_cancel_button_leave_the_scene_alone():
+    before = snapshot()
+    for cancel in (lambda _: ESCAPE, lambda _: bpy.ops.glos.cancel() and None):
+        result, manager = click(bpy.ops.glos.generate, cancel, text="I love books. " * 200)
+        assert (result, manager.timers, snapshot()) == ({"CANCELLED"}, [], before)
+    assert "type a sentence" in refusal(lambda: click(bpy.ops.glos.generate))
+    assert "cannot sign or spell" in refusal(lambda: click(bpy.ops.glos.generate, text="你好"))
+    assert click(bpy.ops.glos.generate, text="hello")[0] == {"FINISHED"}
+
+
+def check_every_panel_draws_with_and_without_a_plan():
+    panels = [kind.bl_idname for kind in sys.modules[ADDON].INTERFACE if issubclass(kind, bpy.types.Panel)]
+    assert all(draw(panel) for panel in panels)
+    assert draw("GLOS_PT_signs") == ["label Generate a sentence first."]
+    bpy.ops.glos.generate(text="Ana needs a vehicle.")
+    signing = bpy.context.object.animation_data.action.glos
+    signing.chosen, signing.signs[1].length = 1, 2
+    wanted = {"label spelled", "label changed", "label for “vehicle”", "label CAR .", "prop length", "prop glosses"}
+    assert wanted <= set(draw("GLOS_PT_signs"))
+    signing.glosses = "3.5"
+    assert any("not a gloss" in line for line in draw("GLOS_PT_signs"))
+    bpy.ops.glos.correct_mapping()
+    assert "prop bone" in draw("GLOS_PT_character")
+    assert all(draw(panel) for panel in panels)
+    assert "prop address" in draw(preferences(), type(preferences()))
+
+
+def check_the_dialogs_of_insert_and_export():
+    bpy.ops.glos.generate(text="mother house")
+    drawn = []
+
+    def type_a_sign(operator):
+        drawn.extend(draw(operator, type(operator)))
+        operator.gloss = "thank you"
+
+    click(bpy.ops.glos.insert_sign, type_a_sign, index=0)
+    assert click(bpy.ops.glos.apply)[0] == {"FINISHED"}
+    assert [name for name, *_ in plan_of(bpy.context.object)] == ["MOTHER", "THANK-YOU", "HOUSE"]
+
+    def choose_glosses(operator):
+        drawn.extend(draw(operator, type(operator)))
+        operator.check(bpy.context)
+        operator.format = ".vtt"
+        operator.check(bpy.context)
+
+    click(bpy.ops.glos.export, choose_glosses, filepath=str(Path("clicked").absolute()))
+    assert {"prop gloss", "prop format", "prop engine"} <= set(drawn)
+    assert "THANK-YOU" in Path("clicked.vtt").read_text()
 
 
 def check_a_backend_that_dies():

@@ -14,8 +14,8 @@ from glos_core.cli.main import main
 from glos_core.networks.runtime import load_networks
 from glos_training.evaluation.distances import least_path
 from glos_training.evaluation.fluency import wrist_dynamics
-from glos_training.evaluation.text_scores import bleu, rouge, word_errors
 from glos_training.onnx_export import export_graphs
+from glos_training.text_scores import bleu, rouge, word_errors
 
 
 @given(st.integers(1, 6), st.integers(1, 6), st.integers(0, 99))

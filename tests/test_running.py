@@ -14,15 +14,18 @@ import torch
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from glos_core import GlosError
+from glos_core.model.config import ModelConfig
 from glos_training.running import loop
 from glos_training.running.checkpoints import Checkpoints
 from glos_training.running.loop import Run, Stage, run_stage
 from glos_training.running.presets import Schedule
+from glos_training.running.process_group import ProcessGroup
 from glos_training.running.settings import read_settings
-from glos_training.running.team import Team
+from glos_training.stages.codebook_usage import codebook_usage
 from glos_training.stages.train import train
 
-SHORT = [f"{stage}.{own}" for stage in ("codec", "denoiser", "glosser") for own in ("updates=6", "validations=2")]
+STAGES = ("codec", "denoiser", "glosser")
+SHORT = [f"{stage}.{setting}" for stage in STAGES for setting in ("updates=6", "validations=2")]
 SHORT += ["model.codes=[8,8,8,8]"]
 SAVING_ALWAYS = (
     "import sys; from glos_training.running import loop; from glos_core.cli.main import main;"
@@ -99,7 +102,7 @@ def test_a_stage_that_diverged_is_repeated_without_those_before_it(tmp_path, sen
         train(sentence_corpus, tmp_path, replace(short, denoiser=replace(short.denoiser, learning_rate=1e18)))
     saved = (tmp_path / "checkpoints" / "codec.pt").stat().st_mtime_ns
     train(sentence_corpus, tmp_path, short)
-    assert max(own.stat().st_mtime_ns for own in (tmp_path / "logs" / "codec").iterdir()) <= saved
+    assert max(log.stat().st_mtime_ns for log in (tmp_path / "logs" / "codec").iterdir()) <= saved
     assert weights(tmp_path) == weights(unbroken)
 
 
@@ -118,6 +121,23 @@ def test_logs_and_the_record(unbroken):
     assert best["score"] == pytest.approx(min(event.value for event in scores))
 
 
+def test_each_codebooks_usage_is_logged(unbroken):
+    events = EventAccumulator(str(unbroken / "logs" / "codec")).Reload()
+    for part in ("body", "left_hand", "right_hand", "face"):
+        usage, perplexity = (events.Scalars(f"codec validation/{part}_{name}") for name in ("usage", "perplexity"))
+        assert [event.step for event in usage] == [3, 6]
+        assert 1 <= perplexity[-1].value <= 8 * usage[-1].value + 1e-4 <= 8.001
+    assert events.Scalars("codec validation/right_hand_perplexity")[-1].value > 2
+
+
+def test_usage_tells_a_collapsed_codebook_from_a_healthy_one():
+    tokens = torch.tensor([[0, 1, 2, 3], [5, 5, 5, 5], [0, 0, 1, 1], [0, 0, 0, 1]]).T[None]
+    figures = list(codebook_usage(tokens, ModelConfig(codes=(4, 8, 8, 2))).values())
+    assert figures == pytest.approx([1, 4, 1 / 8, 1, 2 / 8, 2, 1, 4 / 3**0.75])
+    on_a_grid = codebook_usage(tokens[..., [0, 1, 2, 2, 2]], ModelConfig(digits=(2, 1, 1, 1), levels=8))
+    assert (on_a_grid["body_usage"], on_a_grid["body_perplexity"]) == pytest.approx((2.5 / 8, 2.5))
+
+
 def descend(folder, loss, updates=10):
     """One weight, from 0, whose best validation lies at 1."""
     weight = torch.nn.Linear(1, 1, bias=False)
@@ -130,7 +150,7 @@ def descend(folder, loss, updates=10):
         lambda *_: (loss(weight.weight.sum()), {}),
         lambda: {"score": abs(weight.weight.item() - 1)},
     )
-    run_stage(stage, Run(Team(torch.device("cpu")), Checkpoints(folder, {}), None, 0, False))
+    run_stage(stage, Run(ProcessGroup(torch.device("cpu")), Checkpoints(folder, {}), None, 0, False))
     return weight.weight.item()
 
 
@@ -145,7 +165,7 @@ def test_a_nan_loss_stops_with_the_last_good_checkpoint(tmp_path, saving_always)
 
 
 def command(corpus, folder, text_encoder, *changes):
-    options = [f"--set={own}" for own in (*SHORT, *changes)]
+    options = [f"--set={setting}" for setting in (*SHORT, *changes)]
     return ["train", corpus.file.path.parent, "-o", folder, "--preset=tiny", "--text-encoder", text_encoder, *options]
 
 
@@ -182,7 +202,7 @@ def test_two_processes_train_one_model_and_survive_a_kill(tmp_path, sentence_cor
         f"    torch.save(networks.codec.state_dict(), {str(tmp_path)!r} + '/codec' + os.environ['RANK'])\n"
         "    return saving(networks, *rest)\n"
         "def leave(status, leave=sys.exit):  # a Gloo thread that outlives Python aborts the process, now and then\n"
-        "    threads = [own.read_text() for own in Path('/proc/self/task').glob('*/comm')]\n"
+        "    threads = [name.read_text() for name in Path('/proc/self/task').glob('*/comm')]\n"
         "    leave(f'left running: {threads}' if 'gloo' in ''.join(threads) else status)\n"
         f"train.denoiser_stage, sys.exit = spy, leave\n{SAVING_ALWAYS}"
     )

@@ -8,6 +8,7 @@ from safetensors.torch import load_file
 
 from glos_core import Generator, GlosError
 from glos_core.cli.main import main
+from glos_core.model.fingerprint import model_fingerprint
 from glos_core.model.track import build_track
 from glos_core.motion.skeleton import JOINTS, finger_joints
 from glos_core.motion.spec import SignSpec
@@ -41,7 +42,7 @@ def test_composed_sentences_vary_and_line_up_with_their_track(tiny_model, corpus
     composer = Composer(corpus.takes(), Generator(tiny_model).info)
     segments = composer.random_segments(3000, np.random.default_rng(0))
     features = composer.features(segments)
-    assert len(features) == 2 * len(build_track(composer.vocabulary, segments).knots)
+    assert len(features) == 2 * build_track(composer.vocabulary, segments).steps
     assert len({segment.steps for segment in segments if segment.variant == 1}) > 1
     assert np.abs(np.diff(features, axis=0)).max() < 0.8
 
@@ -54,7 +55,8 @@ def test_a_finished_model_is_never_overwritten(tiny_model, corpus):
 PAPER_IN_SMALL = [
     *("model.codes=[24,32,32,8]", "model.codec_width=32", "model.codec_blocks=1", "model.width=48", "model.layers=1"),
     *("model.heads=2", "model.sampling_steps=5", "model.temperature=0.3", "glosser.updates=0"),
-    *(f"{stage}.{own}" for stage in ("codec", "denoiser") for own in ("updates=250", "batch=6", "learning_rate=6e-3")),
+    *("codec.updates=250", "codec.batch=6", "codec.learning_rate=6e-3"),
+    *("denoiser.updates=250", "denoiser.batch=6", "denoiser.learning_rate=6e-3"),
     *("codec.validations=1", "denoiser.validations=1"),
 ]
 
@@ -69,8 +71,9 @@ def paper_model(tmp_path_factory, sentence_corpus, text_encoder):
 def nearest_glosses(motion, corpus):
     """For each of its signs, the gloss of the corpus's most similar sign."""
 
-    def cut(own):
-        return [(sign.gloss, places(own, corpus.skeleton, POINTS)[sign.start : sign.end]) for sign in own.signs]
+    def cut(sentence):
+        points = places(sentence, corpus.skeleton, POINTS)
+        return [(sign.gloss, points[sign.start : sign.end]) for sign in sentence.signs]
 
     known = dict(pair for clip in corpus.sentences()[:8] for pair in cut(clip.motion))
     return [min(known, key=lambda gloss: dtw_jpe(points, known[gloss])["all"]) for _, points in cut(motion)]
@@ -79,7 +82,7 @@ def nearest_glosses(motion, corpus):
 def test_the_papers_model_signs_new_sentences_in_order(paper_model, sentence_corpus):
     motion = Generator(paper_model).generate("BUCH VATER HALLO . DANKE MUTTER", glosses=True)
     assert nearest_glosses(motion, sentence_corpus) == ["BUCH", "VATER", "HALLO", "DANKE", "MUTTER"]
-    assert [one.end for one in motion.signs[:2]] == [other.start for other in motion.signs[1:3]]
+    assert [sign.end for sign in motion.signs[:2]] == [sign.start for sign in motion.signs[1:3]]
 
 
 def test_an_unseen_gloss_is_invented_only_on_request(paper_model, tiny_model):
@@ -87,11 +90,14 @@ def test_an_unseen_gloss_is_invented_only_on_request(paper_model, tiny_model):
     with pytest.raises(GlosError, match="no sign for 'HOUSE'"):
         generator.generate("BUCH HOUSE", glosses=True)
     house, please = (
-        generator.generate(f"BUCH {own}", glosses=True, invent=True, fps=25) for own in ("HOUSE", "PLEASE")
+        generator.generate(f"BUCH {gloss}", glosses=True, invent=True, fps=25) for gloss in ("HOUSE", "PLEASE")
     )
     mean_steps = np.mean([variant.steps for variant in generator.info.vocabulary.variants[1:]])
     assert house.signs[1].end - house.signs[1].start == 4 * round(mean_steps)
-    assert not np.array_equal(house.rotations, please.rotations)
+    difference = np.abs(house.rotations - please.rotations).max((1, 2))
+    known, invented = (difference[sign.start : sign.end].mean() for sign in house.signs)
+    assert invented > 0.1  # radians
+    assert invented > 2 * known
     with pytest.raises(GlosError, match="paper's condition"):
         Generator(tiny_model).generate("ZEBRA", glosses=True, invent=True)
 
@@ -111,12 +117,14 @@ def test_each_ablation_trains_and_signs(tmp_path, paper_model, sentence_corpus, 
     preset = read_settings("paper", None, [*PAPER_IN_SMALL, *changes, f"text_encoder={text_encoder}"])
     train(sentence_corpus, tmp_path, preset, codec_from=paper_model)
     generator = Generator(tmp_path)
-    plans = [make_plan([[SignSpec(own)]], generator.info, GERMAN[own]) for own in ("MUTTER", "VATER")]
+    plans = [make_plan([[SignSpec(gloss)]], generator.info, GERMAN[gloss]) for gloss in ("MUTTER", "VATER")]
     mother, father = generator.perform(plans)
-    assert not np.array_equal(mother.rotations[:12], father.rotations[:12])
+    signed = slice(mother.signs[0].start, mother.signs[0].end)
+    difference = np.abs(mother.rotations[signed] - father.rotations[signed]).max()
+    assert difference > 0.1  # radians
     assert generator.generate("Hallo, Mutter.").signs
     ours, theirs = (
-        load_file(own / "weights.safetensors")["codec.codebooks.1.vectors"] for own in (tmp_path, paper_model)
+        load_file(folder / "weights.safetensors")["codec.codebooks.1.vectors"] for folder in (tmp_path, paper_model)
     )
     assert ours.equal(theirs)
     generator.runtime = TorchRuntime(tmp_path, generator.info, "cpu")
@@ -125,7 +133,7 @@ def test_each_ablation_trains_and_signs(tmp_path, paper_model, sentence_corpus, 
 
 def test_the_paper_preset_has_the_papers_size():
     with torch.device("meta"):
-        assert sum(own.numel() for own in Denoiser(PRESETS["paper"].model).parameters()) == pytest.approx(
+        assert sum(weights.numel() for weights in Denoiser(PRESETS["paper"].model).parameters()) == pytest.approx(
             176e6, rel=0.02
         )
 
@@ -138,7 +146,7 @@ def test_other_splits_are_not_trained_on_and_long_sentences_are_cut(
     changes = ["most_frames=50", "codec.updates=3", "denoiser.updates=3", "glosser.updates=0"]
     seen, recorded = [], Batches.recorded
     monkeypatch.setattr(
-        Batches, "recorded", lambda own, clip, *rest: (seen.append(clip), recorded(own, clip, *rest))[1]
+        Batches, "recorded", lambda self, clip, *rest: (seen.append(clip), recorded(self, clip, *rest))[1]
     )
     preset = read_settings("tiny", None, [*changes, f"text_encoder={text_encoder}"])
     info = train(replace(sentence_corpus, clips=sentence_corpus.sentences() + renamed), tmp_path, preset)
@@ -158,9 +166,12 @@ def test_a_taught_copy_signs_the_new_take_and_keeps_the_old_signs(tmp_path, gene
     assert main(["teach", str(tmp_path / "ana_maria_2.pose"), "-o", str(tmp_path / "model")]) == 0
     taught, skeleton = Generator(tmp_path / "model"), generator.info.skeleton
 
+    def first_sign(motion):
+        return places(motion, skeleton, POINTS)[motion.signs[0].start : motion.signs[0].end]
+
     def error(motion):
-        own, true = (places(m, skeleton, POINTS)[m.signs[0].start : m.signs[0].end] for m in (motion, wanted))
-        return dtw_jpe(own, true)["hands"]
+        return dtw_jpe(first_sign(motion), first_sign(wanted))["hands"]
 
     assert error(taught.generate("Ana Maria")) < error(taught.generate("please")) / 2
-    assert np.array_equal(*(own.generate("I like the book.").rotations for own in (taught, generator)))
+    assert np.array_equal(*(model.generate("I like the book.").rotations for model in (taught, generator)))
+    assert model_fingerprint(taught.folder, taught.info) == model_fingerprint(generator.folder, generator.info)

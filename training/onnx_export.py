@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Callable
 from copy import deepcopy
 from pathlib import Path
+from typing import NamedTuple
 
 import onnx
 import torch
@@ -16,14 +17,20 @@ from torch import Tensor, nn
 
 from glos_core.files import replacing
 from glos_core.model.checksums import write_checksums
-from glos_core.model.config import PARTS
-from glos_core.model.folder import WEIGHTS, ModelInfo
+from glos_core.model.config import PARTS, ModelConfig
+from glos_core.model.folder import GRAPH_FILES, GRAPH_INPUTS, WEIGHTS, ModelInfo
 from glos_core.model.track import PHASE_FEATURES
 from glos_core.networks.glos import GLOS
-from glos_core.networks.runtime import load_networks, save_networks
+from glos_core.networks.runtime import load_unverified_networks, save_networks
 
 OPSET = 18
-Inputs = dict[str, tuple[Tensor, tuple[str, ...]]]  # an example, and the names of its leading axes that vary
+
+
+class Example(NamedTuple):
+    """An input to trace a graph with, and the names of its leading axes whose lengths vary."""
+
+    values: Tensor
+    varying_axes: tuple[str, ...]
 
 
 class _Call(nn.Module):
@@ -40,50 +47,69 @@ class _Call(nn.Module):
 
 
 def save_with_graphs(folder: Path, networks: GLOS) -> None:
+    """Write the weights, the graphs and their checksums."""
     save_networks(folder, networks)
     export_graphs(folder, deepcopy(networks).cpu().eval())
 
 
 def export_graphs(folder: Path, networks: GLOS) -> None:
-    config, steps, batch = networks.config, ("steps",), ("batch", "steps")
-    rows, tokens = torch.zeros(7, 2, dtype=torch.long), torch.zeros(3, 7, sum(config.part_digits), dtype=torch.long)
-    condition: Inputs = {"knots": (rows, steps), "glosses": (rows.clone(), steps), "blend": (torch.zeros(7, 1), steps)}
-    condition |= {
-        "phase": (torch.zeros(7, PHASE_FEATURES), steps),
-        "novel": (torch.zeros(2, config.text_width), ("rows",)),
+    """Write the graphs, and the checksums of them and of the weights that `folder` already holds."""
+    calls: dict[str, Callable[..., Tensor]] = {
+        "condition": networks.condition.forward,
+        "step": networks.step,
+        "decode": networks.codec.decode,
     }
-    step: Inputs = {"tokens": (tokens, batch), "condition": (torch.zeros(3, 7, config.width), batch)}
-    step |= {"valid": (tokens[..., 0] == 0, batch), "times": (torch.tensor([1, 0]), ())}
-    step["noise"] = (torch.zeros(3, 7, len(PARTS) + tokens.shape[2]), batch)
-    calls: dict[str, tuple[Callable[..., Tensor], Inputs]] = {
-        "condition": (networks.condition.forward, condition),
-        "step": (networks.step, step),
-    }
-    calls["decode"] = (networks.codec.decode, {"tokens": (tokens[:1], batch)})
-    for name, (call, inputs) in calls.items():
-        with replacing(folder / f"{name}.onnx") as draft:
-            draft.write_bytes(_graph(_Call(networks, call).eval(), inputs))
+    for name, examples in _examples(networks.config).items():
+        inputs = dict(zip(GRAPH_INPUTS[name], examples, strict=True))
+        with replacing(folder / GRAPH_FILES[name]) as draft:
+            draft.write_bytes(_graph(_Call(networks, calls[name]).eval(), inputs))
     write_checksums(folder)
 
 
-def _graph(module: nn.Module, inputs: Inputs) -> bytes:
+def _examples(config: ModelConfig) -> dict[str, list[Example]]:
+    """Each graph's inputs, in the order of GRAPH_INPUTS."""
+    batch, steps, digits = 3, 7, sum(config.part_digits)
+    by_step, by_window = ("steps",), ("batch", "steps")
+    return {
+        "condition": [
+            Example(torch.zeros(steps, 2, dtype=torch.long), by_step),
+            Example(torch.zeros(steps, 2, dtype=torch.long), by_step),
+            Example(torch.zeros(steps, 1), by_step),
+            Example(torch.zeros(steps, PHASE_FEATURES), by_step),
+            Example(torch.zeros(2, config.text_width), ("rows",)),
+        ],
+        "step": [
+            Example(torch.zeros(batch, steps, digits, dtype=torch.long), by_window),
+            Example(torch.zeros(batch, steps, config.width), by_window),
+            Example(torch.ones(batch, steps, dtype=torch.bool), by_window),
+            Example(torch.tensor([1, 0]), ()),
+            Example(torch.zeros(batch, steps, len(PARTS) + digits), by_window),
+        ],
+        "decode": [Example(torch.zeros(1, steps, digits, dtype=torch.long), by_window)],
+    }
+
+
+def _graph(module: nn.Module, inputs: dict[str, Example]) -> bytes:
+    """The module as a serialised graph, in which each weight is a reference to weights.safetensors."""
     traced = io.BytesIO()
-    # The tracing exporter takes a second, where the newer one takes half a minute. It warns of every constant.
+    # The tracing exporter takes a second, where the newer one takes half a minute. As it is deprecated,
+    # pyproject.toml sets an upper bound on PyTorch. It warns of every constant.
     with warnings.catch_warnings(action="ignore"), torch.no_grad():
         torch.onnx.export(
             module,
-            tuple(example for example, _ in inputs.values()),
+            tuple(example.values for example in inputs.values()),
             traced,  # type: ignore[arg-type]
             dynamo=False,
             export_params=False,
             do_constant_folding=False,
             opset_version=OPSET,
             input_names=list(inputs),
-            dynamic_axes={name: dict(enumerate(axes)) for name, (_, axes) in inputs.items()},
+            dynamic_axes={name: dict(enumerate(example.varying_axes)) for name, example in inputs.items()},
         )
     model, weights = onnx.load_from_string(traced.getvalue()), module.state_dict()
-    for given in [own for own in model.graph.input if own.name in weights]:
-        model.graph.input.remove(given)
+    for graph_input in list(model.graph.input):
+        if graph_input.name in weights:
+            model.graph.input.remove(graph_input)
     for name in sorted(weights.keys() & {name for node in model.graph.node for name in node.input}):
         placeholder = model.graph.initializer.add(name=name, dims=weights[name].shape, data_type=onnx.TensorProto.FLOAT)
         placeholder.data_location = onnx.TensorProto.EXTERNAL
@@ -93,19 +119,19 @@ def _graph(module: nn.Module, inputs: Inputs) -> bytes:
 
 
 def _share_constants(graph: onnx.GraphProto) -> None:
-    """Tracing repeats every constant and every size that it asks for. With each made once, a graph loads far sooner."""
-    first: dict[bytes, list[str]] = {}
-    same: dict[str, str] = {}
+    """Merge the nodes that compute the same value. Tracing makes many such, and they slow a graph's loading."""
+    first_outputs: dict[bytes, list[str]] = {}
+    replacements: dict[str, str] = {}
     nodes = []
     for node in graph.node:
-        node.input[:] = [same.get(name, name) for name in node.input]
+        node.input[:] = [replacements.get(name, name) for name in node.input]
         outputs = list(node.output)
         node.name = node.doc_string = ""
         node.output[:] = [""] * len(outputs)
-        earlier = first.setdefault(node.SerializeToString(), outputs)
+        earlier = first_outputs.setdefault(node.SerializeToString(), outputs)
         node.output[:] = outputs
         if earlier is not outputs:
-            same |= dict(zip(outputs, earlier, strict=True))
+            replacements |= dict(zip(outputs, earlier, strict=True))
         elif node.op_type == "Constant":
             graph.initializer.append(node.attribute[0].t)
             graph.initializer[-1].name = outputs[0]
@@ -116,4 +142,5 @@ def _share_constants(graph: onnx.GraphProto) -> None:
 
 
 if __name__ == "__main__":
-    export_graphs(Path(sys.argv[1]), load_networks(Path(sys.argv[1]), ModelInfo.load(sys.argv[1])))
+    model_folder = Path(sys.argv[1])
+    export_graphs(model_folder, load_unverified_networks(model_folder, ModelInfo.load(model_folder)))

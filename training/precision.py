@@ -13,4 +13,5 @@ def autocast(device: torch.device, wanted: bool = True) -> torch.autocast:
 
 
 def full_precision(device: torch.device) -> torch.autocast:
+    """float32, for a block within `autocast`."""
     return torch.autocast(device.type, enabled=False)

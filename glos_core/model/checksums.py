@@ -1,35 +1,45 @@
-"""A model's checksums, without which a file that is damaged but keeps its size would sign wrongly."""
+"""A model's checksums. Without them, a file that is damaged but keeps its size would load, and sign wrongly."""
 
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 
+from ..errors import GlosError
 from ..files import read_versioned_json, write_json
-from .folder import GRAPHS, WEIGHTS, damaged
+from .folder import GRAPH_FILES, WEIGHTS, damaged
 
 VERSION = 1
 CHECKSUMS = "checksums.json"
+CHECKED_FILES = (WEIGHTS, *GRAPH_FILES.values())
+BYTES_PER_READ = 1 << 20
 
 
 def write_checksums(folder: Path) -> None:
-    write_json(folder / CHECKSUMS, {"format": "glos-checksums", "version": VERSION, "crc32": _checksums(folder)})
+    content = {"format": "glos-checksums", "version": VERSION, "crc32": checksums_of(folder, CHECKED_FILES)}
+    write_json(folder / CHECKSUMS, content)
 
 
 def verify_checksums(folder: Path) -> None:
-    """A model of version 1 has none."""
-    if (folder / CHECKSUMS).is_file():
-        stored = read_versioned_json(folder / CHECKSUMS, "checksums", VERSION).get("crc32")
-        if not (isinstance(stored, dict) and _checksums(folder).items() <= stored.items()):
-            raise damaged(folder)
+    """Refuse a model whose weights or graphs are missing or changed, or that has no checksums to tell by."""
+    for name in (*CHECKED_FILES, CHECKSUMS):
+        if not (folder / name).is_file():
+            raise GlosError(f"The model in {folder} lacks {name}: copy its whole folder again, or train it again.")
+    stored = read_versioned_json(folder / CHECKSUMS, "checksums", VERSION).get("crc32")
+    if stored != checksums_of(folder, CHECKED_FILES):
+        raise damaged(folder)
 
 
-def _checksums(folder: Path) -> dict[str, int]:
-    paths = (folder / name for name in (WEIGHTS, *(f"{own}.onnx" for own in GRAPHS)))
-    return {path.name: _crc32(path) for path in paths if path.is_file()}
+def checksums_of(folder: Path, names: Iterable[str]) -> dict[str, int]:
+    """The CRC-32 of each of the named files."""
+    try:
+        return {name: _crc32(folder / name) for name in names}
+    except OSError as error:
+        raise GlosError(f"Cannot read {error.filename} ({error.strerror}): check its permissions.") from error
 
 
 def _crc32(path: Path) -> int:
     checksum = 0
     with path.open("rb") as file:
-        while block := file.read(1 << 20):
+        while block := file.read(BYTES_PER_READ):
             checksum = zlib.crc32(block, checksum)
     return checksum

@@ -55,7 +55,7 @@ class ConditionKind:
 
     def sentence_track(self, track: Track, sentence_row: int) -> Track:
         """One sentence's track as this kind reads it. `sentence_row` is the row of the sentence's embedding."""
-        return track.all_of(sentence_row) if self.embeds_sentences else track
+        return track.with_one_embedding(sentence_row) if self.embeds_sentences else track
 
 
 LEARNED = ConditionKind("learned", has_sign_vectors=True)

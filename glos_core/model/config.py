@@ -11,9 +11,10 @@ BODY_TO_HANDS, HANDS_TO_BODY, BODY_TO_FACE = FLOWS = ("body-to-hands", "hands-to
 
 @dataclass(frozen=True)
 class ModelConfig:
-    """A token holds one part for one step of `frames_per_step` frames.
+    """A token holds one of the PARTS for one step, which lasts `frames_per_step` frames.
 
-    It is that part's `digits` of `levels` each or, with `codes`, one entry of a learned codebook of that size.
+    A token is that part's number of `digits`, each with `levels` values. If `codes` is given, a token is instead one
+    entry of a learned codebook, and `codes` holds the size of each part's codebook.
     """
 
     frames_per_step: int = 2
@@ -61,6 +62,7 @@ class ModelConfig:
 
     @property
     def part_digits(self) -> list[int]:
+        """How many digits each part's token has. A codebook's entry counts as one digit."""
         return [1] * len(self.codes) if self.codes else list(self.digits)
 
     @property

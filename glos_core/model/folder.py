@@ -1,4 +1,4 @@
-"""A model on disk: model.json, weights.safetensors, ONNX graphs and MODEL_CARD.md. Loading one runs no code."""
+"""A model on disk: its files, and the description in model.json. Loading a model runs no code."""
 
 import json
 import zlib
@@ -13,12 +13,18 @@ from ..files import read_versioned_json, write_json
 from ..motion.skeleton import DATA, Skeleton
 from .config import ModelConfig
 from .language import SignedLanguage, read_language, signed_language
-from .vocabulary import USUAL_TRAVEL, Variant, Vocabulary
+from .vocabulary import Variant, Vocabulary
 
 VERSION = 2
 BUNDLED_MODEL = DATA / "asl"
 DESCRIPTION, WEIGHTS, CARD = "model.json", "weights.safetensors", "MODEL_CARD.md"
-GRAPHS = ("condition", "step", "decode")  # each is NAME.onnx
+# The ONNX graphs, and the names of their inputs. Those of "condition" are a Track's fields, and the novel embeddings.
+GRAPH_INPUTS = {
+    "condition": ("knots", "glosses", "blend", "phase", "novel"),
+    "step": ("tokens", "condition", "valid", "times", "noise"),
+    "decode": ("tokens",),
+}
+GRAPH_FILES = {name: f"{name}.onnx" for name in GRAPH_INPUTS}
 SAMPLING_SETTINGS = ("sampling_steps", "temperature")  # which may be changed after training
 GLOSSER = "glosser"  # a folder, in a model that has one
 
@@ -59,7 +65,7 @@ class ModelInfo:
 
     @classmethod
     def load(cls, folder: Path | str | None = None) -> "ModelInfo":
-        """What version 2 added has defaults, which are right for version 1."""
+        """The description of the model in `folder`, or of the bundled model. The weights are not read."""
         folder = Path(folder or BUNDLED_MODEL)
         if not (folder / DESCRIPTION).is_file():
             raise GlosError(
@@ -68,22 +74,20 @@ class ModelInfo:
         content = read_versioned_json(folder / DESCRIPTION, "model", VERSION)
         del content["format"], content["version"]
         try:
-            if "checksum" in content and content.pop("checksum") != _checksum(content):
+            if content.pop("checksum") != _checksum(content):
                 raise damaged(folder)
-            config: dict[str, Any] = {
-                name: tuple(own) if isinstance(own, list) else own for name, own in content["config"].items()
+            settings: dict[str, Any] = {
+                name: tuple(value) if isinstance(value, list) else value for name, value in content["config"].items()
             }
-            content["config"] = ModelConfig(**config)
-            variants, travel = (
-                [Variant(**own) for own in content["vocabulary"]],
-                content.pop("travel", [USUAL_TRAVEL] * 2),
-            )
-            content["vocabulary"] = Vocabulary(variants, {**content.pop("choices")}, travel)
+            content["config"] = ModelConfig(**settings)
+            variants = [Variant(**variant) for variant in content["vocabulary"]]
+            content["vocabulary"] = Vocabulary(variants, content.pop("choices"), content.pop("travel"))
             content["face_channels"] = tuple(content["face_channels"])
             content["skeleton"] = Skeleton.from_json(content["skeleton"])
             content["rest"] = np.array(content["rest"], np.float32)
             info = cls(**content, described_language=read_language(folder, content.get("signed_language", "")))
-            if not (info.fps > 0 and isinstance(info.spoken_language, str) and len(travel) == 2):
+            texts = (info.spoken_language, info.signed_language, info.text_encoder, info.terms)
+            if not (info.fps > 0 and all(isinstance(text, str) for text in texts)):
                 raise damaged(folder)
             return info
         except (AttributeError, LookupError, TypeError, ValueError) as error:
@@ -91,12 +95,13 @@ class ModelInfo:
 
 
 def _checksum(content: dict[str, Any]) -> int:
-    """Of all that shapes the signing: with any of it changed by accident, the model would sign wrongly."""
-    sizes = {name: own for name, own in content["config"].items() if name not in SAMPLING_SETTINGS}
-    variants = [(own["gloss"], own["steps"]) for own in content["vocabulary"]]
+    """A CRC-32 of all in model.json that shapes the signing, so that an accidental change is noticed."""
+    sizes = {name: value for name, value in content["config"].items() if name not in SAMPLING_SETTINGS}
+    variants = [(variant["gloss"], variant["steps"]) for variant in content["vocabulary"]]
     others = [content[key] for key in ("fps", "face_channels", "choices", "travel", "skeleton", "rest")]
-    places = np.array([[*own["enter"], *own["leave"]] for own in content["vocabulary"]], "<f8")  # slow as JSON
-    return zlib.crc32(json.dumps([sizes, variants, others], sort_keys=True).encode() + places.tobytes())
+    # These many numbers would be slow to write as JSON.
+    wrists = np.array([[*variant["enter"], *variant["leave"]] for variant in content["vocabulary"]], "<f8")
+    return zlib.crc32(json.dumps([sizes, variants, others], sort_keys=True).encode() + wrists.tobytes())
 
 
 def damaged(folder: Path) -> GlosError:

@@ -30,15 +30,18 @@ class Variant:
 
 
 def wrist_travel(before: Variant, after: Variant) -> float:
-    """In metres, of the wrist that goes further."""
+    """The metres between one sign's end and the next one's start, for the wrist that goes further."""
     return max(dist(before.leave[:3], after.enter[:3]), dist(before.leave[3:], after.enter[3:]))
 
 
 class Vocabulary:
-    """Variants are numbered by position. Each owns one learned vector, a knot, for each step of its length.
+    """A model's variants, numbered by their position. Each has one learned vector for each step of its length.
 
-    A gloss has the variants that were trained for it, the first as its default, unless `choices` gives it others.
-    With none, it is spelled. `travel` times the transitions between two signs, and those from or to rest.
+    trained: the variants that were trained for each gloss.
+    choices: the glosses that use other variants than those, or another order. A gloss with none is spelled.
+    by_gloss: the variants that each gloss uses, its default first.
+    travel: the timing of transitions between two signs, and of those from or to rest.
+    text_row, first_vector: each variant's row among the text embeddings, and its first among the learned vectors.
     """
 
     def __init__(
@@ -54,37 +57,41 @@ class Vocabulary:
             self.trained.setdefault(variant.gloss, []).append(number)
         if any(not REST < number < len(variants) for numbers in self.choices.values() for number in numbers):
             raise ValueError("a choice names no variant")
-        self.by_gloss = {gloss: own for gloss, own in (self.trained | self.choices).items() if gloss and own}
+        in_use = self.trained | self.choices
+        self.by_gloss = {gloss: numbers for gloss, numbers in in_use.items() if gloss and numbers}
         text_rows = {gloss: row for row, gloss in enumerate(self.trained)}
         self.text_row = np.array([text_rows[variant.gloss] for variant in variants])
-        self.first_knot = np.cumsum([0] + [variant.steps for variant in variants])
+        self.first_vector = np.cumsum([0] + [variant.steps for variant in variants])
 
     def __contains__(self, gloss: object) -> bool:
         return gloss in self.by_gloss
 
     @property
-    def knots(self) -> int:
-        return int(self.first_knot[-1])
+    def vector_count(self) -> int:
+        return int(self.first_vector[-1])
 
     def transition_steps(self, before: int, after: int) -> int:
-        least, per_metre = self.travel[REST in (before, after)]
+        between_signs, at_rest = self.travel
+        least, per_metre = at_rest if REST in (before, after) else between_signs
         return round(least + per_metre * wrist_travel(self.variants[before], self.variants[after]))
 
     def choosing(self, choices: Mapping[str, list[int]]) -> "Vocabulary":
+        """The same variants, with these choices in place of the present ones."""
         return Vocabulary(self.variants, choices, self.travel)
 
     def with_variants(self, variants: Sequence[Variant]) -> "Vocabulary":
-        """Each added variant's gloss now defaults to the first that is added for it."""
+        """With more variants. The first that is added for a gloss becomes its default."""
         added: dict[str, list[int]] = {}
         for number, variant in enumerate(variants, start=len(self.variants)):
             added.setdefault(variant.gloss, []).append(number)
-        ours = self.trained | self.choices
-        choices = self.choices | {gloss: own + ours[gloss] for gloss, own in added.items() if gloss in ours}
-        return Vocabulary([*self.variants, *variants], choices, self.travel)
+        in_use = self.trained | self.choices
+        reordered = {gloss: numbers + in_use[gloss] for gloss, numbers in added.items() if gloss in in_use}
+        return Vocabulary([*self.variants, *variants], self.choices | reordered, self.travel)
 
     def with_average_signs(self, glosses: Sequence[str]) -> "Vocabulary":
-        """As the paper treats a gloss that training never saw: it gets the mean length of all the others."""
-        steps, enter, leave = (
-            np.mean([getattr(own, name) for own in self.variants[1:]], axis=0) for name in ("steps", "enter", "leave")
-        )
+        """With glosses that training never saw. As in the paper, each gets the mean length of the known signs."""
+        signs = self.variants[REST + 1 :]
+        steps = np.mean([sign.steps for sign in signs])
+        enter = np.mean([sign.enter for sign in signs], axis=0)
+        leave = np.mean([sign.leave for sign in signs], axis=0)
         return self.with_variants([Variant(gloss, round(steps), enter, leave) for gloss in glosses])

@@ -1,7 +1,8 @@
 """The gloss-level condition (paper, section 4.2).
 
-Both kinds map a Track's fields, each (..., steps, n), to S, (..., steps, width). `novel`, (rows, text_width), carries
-on where the stored embeddings end: it holds those of whole sentences, or of glosses that training never saw.
+Both networks map a Track's fields, each (..., steps, n), to the paper's S, (..., steps, width). `novel`, of shape
+(rows, text_width), holds the text embeddings that the model does not store: those of whole sentences, or of glosses
+that training never saw. Its rows are numbered after the stored ones.
 """
 
 import torch
@@ -13,13 +14,14 @@ from ..model.track import PHASE_FEATURES
 TEXT_FEATURES = 16
 
 
-def _embeddings(stored: Tensor, novel: Tensor, glosses: Tensor, blend: Tensor) -> Tensor:
-    earlier, later = torch.cat([stored, novel])[glosses].unbind(-2)
+def _embeddings(stored: Tensor, novel: Tensor, text_rows: Tensor, blend: Tensor) -> Tensor:
+    """Each step's text embedding, (..., steps, text_width)."""
+    earlier, later = torch.cat([stored, novel])[text_rows].unbind(-2)
     return earlier + (later - earlier) * blend
 
 
 class GlossLevelCondition(nn.Module):
-    """The paper's: each gloss's pretrained text embedding, repeated over its steps."""
+    """The paper's condition: each gloss's pretrained text embedding, repeated over its steps."""
 
     text: Tensor
     centre: Tensor
@@ -35,8 +37,15 @@ class GlossLevelCondition(nn.Module):
             nn.Linear(config.text_width, 2 * config.width), nn.GELU(), nn.Linear(2 * config.width, config.width)
         )
 
-    def forward(self, knots: Tensor, glosses: Tensor, blend: Tensor, phase: Tensor, novel: Tensor) -> Tensor:
-        return self.mix((_embeddings(self.text, novel, glosses, blend) - self.centre) / self.spread)
+    def forward(self, vector_rows: Tensor, text_rows: Tensor, blend: Tensor, phase: Tensor, novel: Tensor) -> Tensor:
+        return self.mix((_embeddings(self.text, novel, text_rows, blend) - self.centre) / self.spread)
+
+    @torch.no_grad()
+    def standardise(self, sentence_embeddings: Tensor | None) -> None:
+        """Before training, measure the embeddings that will be read: the sentences' if given, or else the glosses'."""
+        embeddings = self.text if sentence_embeddings is None else sentence_embeddings.to(self.text.device)
+        self.centre.copy_(embeddings.mean(0))
+        self.spread.copy_((embeddings - self.centre).std().clamp(min=1e-3))
 
 
 class LearnedCondition(nn.Module):
@@ -47,10 +56,10 @@ class LearnedCondition(nn.Module):
 
     text: Tensor
 
-    def __init__(self, config: ModelConfig, glosses: int, knots: int) -> None:
+    def __init__(self, config: ModelConfig, glosses: int, vectors: int) -> None:
         super().__init__()
         self.register_buffer("text", torch.zeros(glosses, config.text_width))
-        self.learned = nn.Parameter(torch.zeros(knots, config.learned_width))
+        self.learned = nn.Parameter(torch.zeros(vectors, config.learned_width))
         self.from_text = nn.Linear(config.text_width, TEXT_FEATURES)
         inputs = TEXT_FEATURES + config.learned_width + PHASE_FEATURES
         self.direct = nn.Linear(inputs, config.width)
@@ -60,8 +69,19 @@ class LearnedCondition(nn.Module):
             nn.Linear(2 * config.width, config.width),
         )
 
-    def forward(self, knots: Tensor, glosses: Tensor, blend: Tensor, phase: Tensor, novel: Tensor) -> Tensor:
-        text = self.from_text(_embeddings(self.text, novel, glosses, blend))
-        earlier, later = nn.functional.embedding(knots, self.learned).unbind(-2)
+    def forward(self, vector_rows: Tensor, text_rows: Tensor, blend: Tensor, phase: Tensor, novel: Tensor) -> Tensor:
+        text = self.from_text(_embeddings(self.text, novel, text_rows, blend))
+        earlier, later = nn.functional.embedding(vector_rows, self.learned).unbind(-2)
         features = torch.cat([text, earlier + (later - earlier) * blend, phase], -1)
         return self.direct(features) + self.mix(torch.cat([features, later - earlier], -1))
+
+    @torch.no_grad()
+    def start_from_codes(self, codes: Tensor) -> None:
+        """Before training, set the learned vectors to the principal components of their steps' codes, (vectors, n).
+
+        A rare sign gets too few updates to learn its vectors from nothing.
+        """
+        codes = codes - codes.mean(0)
+        axes = torch.linalg.eigh(codes.T @ codes).eigenvectors.flip(1)[:, : self.learned.shape[1]]
+        components = codes @ axes
+        self.learned[:, : axes.shape[1]] = components / components.std().clamp(min=1)

@@ -7,18 +7,29 @@ from ..model.config import BODY_TO_FACE, BODY_TO_HANDS, CROSS_ATTENTION, HANDS_T
 from .layers import PartLinear, neighbourhoods, normalise, sinusoids, split_last
 from .token_layers import CodeLayers, DigitLayers
 
-RESIDUAL_GAIN = 0.1
+RESIDUAL_GAIN = 0.1  # of a residual branch's first weights, so that each block starts near the identity
+TAC_SCALE_GAIN = 0.2  # a constant factor in the layer that gives TAC its scale u. Trained weights depend on it
+BODY, LEFT_HAND, RIGHT_HAND, ALL_BUT_BODY = slice(0, 1), slice(1, 2), slice(2, 3), slice(1, None)  # along the parts
+FLOW_INTO = (HANDS_TO_BODY, BODY_TO_HANDS, BODY_TO_HANDS, BODY_TO_FACE)  # the flow of IPA that feeds each part
 
 
 def attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor) -> Tensor:
-    """Each (parts, batch, steps, width); bias (batch, heads, query steps, key steps)."""
+    """Multi-head attention, for each part apart.
+
+    query, key, value: (parts, batch, steps, width). bias: (batch, heads, query steps, key steps).
+    """
     query, key, value = (split_last(x, int(bias.shape[1]), -1).transpose(2, 3) for x in (query, key, value))
-    # Written out, as windows this short train several times faster so than through PyTorch's fused CPU kernel.
+    # For windows this short, this trains several times faster than PyTorch's fused CPU kernel.
     scores = (query * int(query.shape[-1]) ** -0.5) @ key.transpose(-1, -2) + bias.to(query.dtype)
     return (scores.softmax(-1) @ value).transpose(2, 3).flatten(3)
 
 
 class TimestepAdaLN(nn.Module):
+    """Adaptive layer normalisation on the diffusion time t: LN(x) * (1 + scale(t)) + shift(t).
+
+    The scale and the shift are quadratic in t. VQ-Diffusion learns them from an embedding of t, which is far larger.
+    """
+
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.modulation = nn.Linear(2, 2 * len(PARTS) * config.width)
@@ -48,19 +59,20 @@ class IPA(nn.Module):
 
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        self.flows, self.parts = config.ipa, 3 + (BODY_TO_FACE in config.ipa)
+        self.flows = config.ipa
+        self.parts = len(PARTS) if BODY_TO_FACE in config.ipa else len(PARTS) - 1  # the face is the last part
         self.project = PartLinear(self.parts, config.width, 3 * config.width)
         self.out = PartLinear(self.parts, config.width, config.width, RESIDUAL_GAIN)
 
     def forward(self, x: Tensor, bias: Tensor) -> Tensor:
         query, key, value = self.project(normalise(x[: self.parts])).chunk(3, -1)
-        hands_key, hands_value = (torch.cat([own[1:2], own[2:3]], dim=2) for own in (key, value))
-        body = attend(query[:1], hands_key, hands_value, bias.repeat(1, 1, 1, 2))
-        others = attend(query[1:], key[:1], value[:1], bias)
-        heard = self.out(torch.cat([body, others]))
-        flows = (HANDS_TO_BODY, BODY_TO_HANDS, BODY_TO_HANDS, BODY_TO_FACE)
-        silence = torch.zeros_like(heard[0])
-        return torch.stack([heard[part] if flow in self.flows else silence for part, flow in enumerate(flows)])
+        hands_key = torch.cat([key[LEFT_HAND], key[RIGHT_HAND]], dim=2)
+        hands_value = torch.cat([value[LEFT_HAND], value[RIGHT_HAND]], dim=2)
+        body = attend(query[BODY], hands_key, hands_value, bias.repeat(1, 1, 1, 2))
+        others = attend(query[ALL_BUT_BODY], key[BODY], value[BODY], bias)
+        attended = self.out(torch.cat([body, others]))
+        nothing = torch.zeros_like(attended[0])
+        return torch.stack([attended[part] if flow in self.flows else nothing for part, flow in enumerate(FLOW_INTO)])
 
 
 class TAC(nn.Module):
@@ -75,9 +87,14 @@ class TAC(nn.Module):
         self.scale_and_shift = PartLinear(len(PARTS), config.width, 2 * config.width, 0.7)
         self.convolution = PartLinear(len(PARTS), self.kernel * config.width, config.width, 0.5)
 
+    def modulation(self, condition: Tensor) -> tuple[Tensor, Tensor]:
+        """The scale u and the shift v, each (parts, batch, steps, width), from a condition (batch, steps, width)."""
+        scale, shift = self.scale_and_shift(condition.expand(len(PARTS), -1, -1, -1)).chunk(2, -1)
+        return TAC_SCALE_GAIN * scale, shift
+
     def forward(self, x: Tensor, condition: Tensor, bias: Tensor, valid: Tensor | None) -> Tensor:
-        u, v = self.scale_and_shift(condition.expand(len(PARTS), -1, -1, -1)).chunk(2, -1)
-        return self.convolution(neighbourhoods(torch.addcmul(v, normalise(x), 1 + 0.2 * u), self.kernel, valid))
+        u, v = self.modulation(condition)
+        return self.convolution(neighbourhoods(torch.addcmul(v, normalise(x), 1 + u), self.kernel, valid))
 
 
 class CrossAttention(nn.Module):
@@ -96,6 +113,8 @@ class CrossAttention(nn.Module):
 
 
 class Block(nn.Module):
+    """Figure 4a: AdaLN and self-attention, IPA, and TAC. A feed-forward layer may follow."""
+
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.adaln, self.attention = TimestepAdaLN(config), SelfAttention(config)
@@ -111,36 +130,47 @@ class Block(nn.Module):
 
     def forward(self, x: Tensor, time: Tensor, condition: Tensor, bias: Tensor, valid: Tensor | None) -> Tensor:
         x = x + self.attention(self.adaln(x, time), bias)
-        x = x + self.ipa(x, bias) if self.ipa else x
+        if self.ipa:
+            x = x + self.ipa(x, bias)
         x = x + self.tac(x, condition, bias, valid)
-        return x + self.feed_forward(normalise(x)) if self.feed_forward else x
+        if self.feed_forward:
+            x = x + self.feed_forward(normalise(x))
+        return x
 
 
 class Denoiser(nn.Module):
+    """Predicts the clean tokens from noisy ones, the diffusion time and the condition."""
+
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
         self.config = config
-        self.ends = CodeLayers(config) if config.codes else DigitLayers(config)
-        self.embeddings, self.heads = self.ends.embeddings, self.ends.heads
+        self.token_layers = CodeLayers(config) if config.codes else DigitLayers(config)
+        # Their weights are stored under these two names.
+        self.embeddings, self.heads = self.token_layers.embeddings, self.token_layers.heads
         self.blocks = nn.ModuleList(Block(config) for _ in range(config.layers))
         for weights in self.heads.parameters():
             nn.init.zeros_(weights)
 
     def forward(self, tokens: Tensor, t: Tensor, condition: Tensor, valid: Tensor | None = None) -> Tensor:
         """tokens (batch, steps, digits), t (batch,), condition (batch, steps, width) -> (..., digits, levels)."""
-        x = self.ends.embed(tokens)
+        x = self.token_layers.embed(tokens)
         if self.config.whole_sentences:
             x = x + sinusoids(x)
         bias = self._attention_bias(tokens, valid)
         for block in self.blocks:
             x = block(x, t / self.config.diffusion_steps, condition, bias, valid)
         with torch.autocast(x.device.type, enabled=False):
-            return self.ends.predict(x.float())
+            return self.token_layers.predict(x.float())
 
     def _attention_bias(self, tokens: Tensor, valid: Tensor | None) -> Tensor:
-        """(batch, heads, steps, steps). Where steps have no places, each head discounts distance at its own rate."""
+        """What is added to attention's scores, (batch, heads, steps, steps). It hides padding.
+
+        Unless steps are given their places in the sentence, each head also discounts distance at its own rate (ALiBi).
+        """
         steps = torch.arange(tokens.shape[1], device=tokens.device)
-        rates = 2 ** torch.linspace(0, -3, self.config.heads, device=tokens.device) * (not self.config.whole_sentences)
+        rates = 2 ** torch.linspace(0, -3, self.config.heads, device=tokens.device)
+        if self.config.whole_sentences:
+            rates = torch.zeros_like(rates)
         bias = (-(steps - steps[:, None]).abs() * rates[:, None, None]).clamp(min=-16)
         bias = bias.expand(tokens.shape[0], -1, -1, -1)
         return bias if valid is None else bias.masked_fill(~valid[:, None, None], -torch.inf)

@@ -15,9 +15,9 @@ class GLOS(nn.Module):
         super().__init__()
         self.config = config = info.config
         self.codec = PVQVAE(config, len(info.face_channels))
-        glosses, knots = len(info.vocabulary.trained), info.vocabulary.knots
+        glosses = len(info.vocabulary.trained)
         self.condition = (
-            LearnedCondition(config, glosses, knots)
+            LearnedCondition(config, glosses, info.vocabulary.vector_count)
             if config.condition_kind.has_sign_vectors
             else GlossLevelCondition(config, glosses)
         )
@@ -25,13 +25,14 @@ class GLOS(nn.Module):
         self.process = MaskAndReplace(config.mask, config.diffusion_steps, config.replace_rate)
 
     def per_digit(self, per_part: Tensor) -> Tensor:
-        """(batch, steps, parts) -> (batch, steps, digits)."""
+        """Repeat each part's value for all of its digits: (batch, steps, parts) -> (batch, steps, digits)."""
         parts = zip(per_part.split(1, -1), self.config.part_digits, strict=True)
-        return torch.cat([own.expand(-1, -1, digits) for own, digits in parts], -1)
+        return torch.cat([values.expand(-1, -1, digits) for values, digits in parts], -1)
 
     def step(self, tokens: Tensor, condition: Tensor, valid: Tensor, times: Tensor, noise: Tensor) -> Tensor:
-        """One reverse step, from times[0] to times[1].
+        """One reverse step, from times[0] to times[1]. Returns tokens of the same shape.
 
+        tokens: (batch, steps, digits). condition: (batch, steps, width). valid: (batch, steps), False in padding.
         noise: (batch, steps, parts + digits), uniform. A part's digits share the number that unmasks them.
         """
         t, s = times[:, None].expand(2, tokens.shape[0]).unbind()
@@ -43,7 +44,7 @@ class GLOS(nn.Module):
     def loss(
         self, clean: Tensor, condition: Tensor, t: Tensor, mask_noise: Tensor, valid: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
-        """The variational bound, and the cross-entropy of the clean digits, in nats a digit.
+        """The variational bound, and the cross-entropy of the clean digits, in nats for each digit.
 
         mask_noise: (batch, steps, parts), uniform.
         """

@@ -6,9 +6,10 @@ from torch.nn import functional as F
 
 
 def neighbourhoods(x: Tensor, kernel: int, valid: Tensor | None) -> Tensor:
-    """(..., batch, steps, width) -> (..., batch, steps, kernel * width). Steps that are not `valid` count as zeros.
+    """Each step beside its neighbours: (..., batch, steps, width) -> (..., batch, steps, kernel * width).
 
-    A linear layer on this is a 1D convolution, and faster on a CPU than Conv1d.
+    Steps that are not `valid` count as zeros. A linear layer on the result is a 1D convolution, and is faster on a CPU
+    than Conv1d.
     """
     if valid is not None:
         x = x * valid[..., None]
@@ -31,16 +32,17 @@ class PartLinear(nn.Module):
 
 
 def split_last(x: Tensor, *sizes: int) -> Tensor:
-    """As `unflatten` on the last axis, which the ONNX exporter would fix at the example's lengths."""
+    """Split the last axis into `sizes`. The ONNX exporter would fix `unflatten` at its example's lengths."""
     return x.reshape(*x.shape[:-1], *sizes)
 
 
 def normalise(x: Tensor) -> Tensor:
+    """Layer normalisation over the last axis, with no weights."""
     return F.layer_norm(x, [int(x.shape[-1])])
 
 
 def sinusoids(like: Tensor) -> Tensor:
-    """(steps, width): a code for each step's place, to add to (..., steps, width)."""
+    """Sinusoidal position encodings, (steps, width), to add to `like`, (..., steps, width)."""
     rates = 200 ** -torch.linspace(0, 1, int(like.shape[-1]) // 2, device=like.device)
     angles = torch.arange(like.shape[-2], device=like.device)[:, None] * rates
     return torch.cat([angles.sin(), angles.cos()], -1).to(like.dtype)

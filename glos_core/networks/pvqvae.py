@@ -30,11 +30,9 @@ class ConvNet(nn.Module):
     def __init__(self, inputs: int, outputs: int, width: int, kernels: list[int]) -> None:
         super().__init__()
         self.kernels = kernels
-        self.direct, self.enter, self.leave = (
-            nn.Linear(inputs, outputs),
-            nn.Linear(inputs, width),
-            nn.Linear(width, outputs),
-        )
+        self.direct = nn.Linear(inputs, outputs)
+        self.enter = nn.Linear(inputs, width)
+        self.leave = nn.Linear(width, outputs)
         self.blocks = nn.ModuleList(
             nn.Sequential(nn.Linear(kernel * width, width), nn.GELU(), nn.Linear(width, width)) for kernel in kernels
         )
@@ -68,8 +66,8 @@ class PVQVAE(nn.Module):
             self.quantisers = [Codebook(size, config.codec_width) for size in config.codes]
             self.codebooks = nn.ModuleList(self.quantisers)
         sizes = [
-            (len(own) * config.frames_per_step, quantiser.width)
-            for own, quantiser in zip(self.columns, self.quantisers, strict=True)
+            (len(columns) * config.frames_per_step, quantiser.width)
+            for columns, quantiser in zip(self.columns, self.quantisers, strict=True)
         ]
         # A token that depends little on its neighbours is easier to generate, so only the decoders look far.
         near, far = [3] + [1] * (config.codec_blocks - 1), [3] * config.codec_blocks
@@ -83,35 +81,38 @@ class PVQVAE(nn.Module):
 
     def encode(self, features: Tensor, valid: Tensor | None = None) -> Tensor:
         parts = zip(self.quantisers, self.latents(features, valid), strict=True)
-        return torch.cat([quantiser.digits(own) for quantiser, own in parts], -1)
+        return torch.cat([quantiser.digits(latent) for quantiser, latent in parts], -1)
 
     def decode(self, tokens: Tensor, valid: Tensor | None = None) -> Tensor:
-        """No value leaves the range that the corpus showed."""
+        """The features of these tokens, kept within the range that the corpus showed."""
         return self._features(self.codes(tokens), valid).clamp(self.lowest, self.highest)
 
     def latents(self, features: Tensor, valid: Tensor | None = None) -> list[Tensor]:
         """Each part's encoder's output, (batch, steps, n)."""
         scaled = ((features - self.mean) / self.spread).unflatten(1, (-1, self.config.frames_per_step))
-        parts = scaled.index_select(-1, self.by_part).split([len(own) for own in self.columns], -1)
-        return [encoder(own.flatten(2), valid) for encoder, own in zip(self.encoders, parts, strict=True)]
+        parts = scaled.index_select(-1, self.by_part).split([len(columns) for columns in self.columns], -1)
+        return [encoder(part.flatten(2), valid) for encoder, part in zip(self.encoders, parts, strict=True)]
 
     def codes(self, tokens: Tensor) -> list[Tensor]:
         """Each part's decoder's input, (batch, steps, n)."""
         parts = zip(self.quantisers, tokens.split(self.config.part_digits, -1), strict=True)
-        return [quantiser.codes(own) for quantiser, own in parts]
+        return [quantiser.codes(digits) for quantiser, digits in parts]
 
     def rebuild(self, latents: list[Tensor], valid: Tensor | None = None) -> Tensor:
         """The reconstruction, with gradients passed straight through the quantisers."""
-        return self._features([quantiser(own) for quantiser, own in zip(self.quantisers, latents, strict=True)], valid)
+        codes = [quantiser(latent) for quantiser, latent in zip(self.quantisers, latents, strict=True)]
+        return self._features(codes, valid)
 
     def _features(self, codes: list[Tensor], valid: Tensor | None) -> Tensor:
         stride = self.config.frames_per_step
-        parts = [split_last(decoder(own, valid), stride, -1) for decoder, own in zip(self.decoders, codes, strict=True)]
+        decoded = [decoder(part_codes, valid) for decoder, part_codes in zip(self.decoders, codes, strict=True)]
+        parts = [split_last(part, stride, -1) for part in decoded]
         scaled = torch.cat(parts, -1).flatten(1, 2).index_select(-1, self.by_column)
         # A 1-2-1 filter removes the ripple that a step's frames would otherwise leave in a still pose.
-        present = (
-            torch.ones_like(scaled[..., :1]) if valid is None else valid.repeat_interleave(stride, 1)[..., None].float()
-        )
+        if valid is None:
+            present = torch.ones_like(scaled[..., :1])
+        else:
+            present = valid.repeat_interleave(stride, 1)[..., None].float()
         return _blur(scaled * present) / _blur(present).clamp(min=1) * self.spread + self.mean
 
 

@@ -10,6 +10,7 @@ from safetensors.torch import load_file, save
 
 from ..errors import GlosError
 from ..files import replacing
+from ..model.checksums import verify_checksums
 from ..model.devices import check_device
 from ..model.folder import WEIGHTS, ModelInfo, damaged
 from ..model.track import Track
@@ -24,6 +25,13 @@ def choose_device(name: str) -> torch.device:
 
 
 def load_networks(folder: Path, info: ModelInfo) -> GLOS:
+    """The model's networks, on the CPU. A model that fails its checksums is refused."""
+    verify_checksums(folder)
+    return load_unverified_networks(folder, info)
+
+
+def load_unverified_networks(folder: Path, info: ModelInfo) -> GLOS:
+    """For weights that were changed on purpose, and whose graphs and checksums are about to be written again."""
     try:
         networks = GLOS(info)
         networks.load_state_dict(load_file(folder / WEIGHTS))
@@ -33,19 +41,21 @@ def load_networks(folder: Path, info: ModelInfo) -> GLOS:
 
 
 def save_networks(folder: Path, networks: GLOS) -> None:
-    """In half precision, which halves the file."""
+    """Write the weights in half precision, which halves the file."""
     weights = {name: value.detach().cpu().half() for name, value in networks.state_dict().items()}
-    if not all(own.isfinite().all() for own in weights.values()):
+    if not all(values.isfinite().all() for values in weights.values()):
         raise GlosError("The weights have grown past any sensible size: train again, with a lower learning rate.")
     with replacing(folder / WEIGHTS) as draft:
         draft.write_bytes(save(weights))
 
 
 class TorchRuntime:
+    """A `pipeline.sampling.Runtime` for any of PyTorch's devices."""
+
     def __init__(self, folder: Path, info: ModelInfo, device: str) -> None:
         self.device = choose_device(device)
         self.networks = load_networks(folder, info).to(self.device)
-        self.windows_a_batch = 256 if self.device.type == "cuda" else 16
+        self.windows_per_batch = 256 if self.device.type == "cuda" else 16
 
     def condition(self, track: Track, novel: np.ndarray) -> np.ndarray:
         return self._call(self.networks.condition, *track, novel)

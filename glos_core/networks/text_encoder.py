@@ -1,37 +1,29 @@
 """Embeddings of glosses and sentences, from a pretrained text encoder."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import torch
-from transformers import AutoModel, AutoTokenizer
-from transformers.utils import logging
+from transformers import AutoModel
 
 from ..errors import GlosError
-from ..language.any_language import language_code
+from .pretrained import LOAD_ERRORS, MOST_PIECES, load_pretrained
 
-TEXTS_A_BATCH, MOST_PIECES = 64, 256
-
-logging.disable_progress_bar()
-
-
-def load_tokenizer(name: str, language: str) -> Any:
-    """Told its language, if it asks for one: mBART calls German 'de_DE', and M2M 'de'."""
-    tokenizer: Any = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    if hasattr(tokenizer, "src_lang"):
-        names = getattr(tokenizer, "lang_code_to_id", None) or tokenizer.all_special_tokens
-        if own := next((own for own in names if language_code(own) == language_code(language)), None):
-            tokenizer.src_lang = tokenizer.init_kwargs["src_lang"] = own
-    return tokenizer
+TEXTS_PER_BATCH = 64
 
 
 class TextEncoder:
-    def __init__(self, name: str, language: str, device: torch.device) -> None:
+    """`name` is a folder or a name on the Hugging Face Hub. Only training sets `may_download`."""
+
+    def __init__(self, name: str, language: str, device: torch.device, *, may_download: bool = False) -> None:
         try:
-            self.tokenizer = load_tokenizer(name, language)
-            model = AutoModel.from_pretrained(name, trust_remote_code=False)
-        except (OSError, ValueError) as error:
-            raise GlosError(f"Cannot load the text encoder '{name}': check that name, and the network.") from error
+            model, self.tokenizer = load_pretrained(AutoModel, name, language, may_download=may_download)
+        except LOAD_ERRORS as error:
+            if may_download:
+                raise GlosError(f"Cannot load the text encoder '{name}': check that name, and the network.") from error
+            raise GlosError(
+                f"This model's text encoder, '{name}', is not on this machine: fetch it with 'hf download NAME', "
+                "or give its folder as text_encoder in model.json."
+            ) from error
         self.encoder = (model.get_encoder() if model.config.is_encoder_decoder else model).to(device).eval()
         self.device = device
 
@@ -39,8 +31,8 @@ class TextEncoder:
     def embed(self, texts: Sequence[str]) -> torch.Tensor:
         """(texts, width), of unit length: the mean of the encoder's last layer over each text's word pieces."""
         sums = []
-        for start in range(0, len(texts), TEXTS_A_BATCH):
-            batch = list(texts[start : start + TEXTS_A_BATCH])
+        for start in range(0, len(texts), TEXTS_PER_BATCH):
+            batch = list(texts[start : start + TEXTS_PER_BATCH])
             pieces = self.tokenizer(batch, padding=True, truncation=True, max_length=MOST_PIECES, return_tensors="pt")
             ids, mask = pieces.input_ids.to(self.device), pieces.attention_mask.to(self.device)
             states = self.encoder(input_ids=ids, attention_mask=mask).last_hidden_state

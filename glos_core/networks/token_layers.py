@@ -1,4 +1,4 @@
-"""The denoiser's two ends, for each kind of token.
+"""The denoiser's first and last layers, for each kind of token.
 
 `embed`: tokens (batch, steps, digits) -> (parts, batch, steps, width). `predict`: that -> logits (..., digits, levels).
 """
@@ -11,7 +11,7 @@ from ..model.config import ModelConfig
 from .layers import split_last
 from .quantisers import centred
 
-NO_SUCH_CODE = -1e4
+NO_SUCH_CODE = -1e4  # the logit that pads a part whose codebook is smaller than the largest
 
 
 class DigitLayers:
@@ -26,7 +26,7 @@ class DigitLayers:
         masked = tokens == self.levels
         values = centred(tokens.float(), self.levels).masked_fill(masked, 0).split(self.parts, -1)
         parts = zip(self.embeddings, values, masked.float().split(self.parts, -1), strict=True)
-        return torch.stack([embed(torch.cat([own, mask[..., :1]], -1)) for embed, own, mask in parts])
+        return torch.stack([embed(torch.cat([part, mask[..., :1]], -1)) for embed, part, mask in parts])
 
     def predict(self, x: Tensor) -> Tensor:
         outputs = [split_last(head(x[part]), -1, 2) for part, head in enumerate(self.heads)]
@@ -49,6 +49,5 @@ class CodeLayers:
 
     def predict(self, x: Tensor) -> Tensor:
         logits = [head(x[part]) for part, head in enumerate(self.heads)]
-        return torch.stack(
-            [F.pad(own, (0, self.levels - int(own.shape[-1])), value=NO_SUCH_CODE) for own in logits], -2
-        )
+        padded = [F.pad(part, (0, self.levels - int(part.shape[-1])), value=NO_SUCH_CODE) for part in logits]
+        return torch.stack(padded, -2)

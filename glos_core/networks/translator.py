@@ -15,11 +15,12 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig,
 
 from ..files import read_versioned_json, write_json
 from ..language.any_language import normalised
+from ..model.checksums import checksums_of
 from ..model.folder import damaged
-from .text_encoder import MOST_PIECES
+from .pretrained import MOST_PIECES
 
 DESCRIPTION, VERSION = "glosser.json", 1
-SENTENCES_A_BATCH = 32
+SENTENCES_PER_BATCH = 32
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Lexicon:
 
 
 class Translator(nn.Module):
-    """The glosses are the last rows of `model`'s embeddings."""
+    """A sequence-to-sequence model whose only outputs are glosses, which are the last rows of its embeddings."""
 
     outputs: Tensor
 
@@ -58,8 +59,8 @@ class Translator(nn.Module):
     def translate(self, texts: Sequence[str]) -> list[list[str]]:
         order = sorted(range(len(texts)), key=lambda number: len(texts[number]))
         glossed: dict[int, list[str]] = {}
-        for start in range(0, len(texts), SENTENCES_A_BATCH):
-            numbers = order[start : start + SENTENCES_A_BATCH]
+        for start in range(0, len(texts), SENTENCES_PER_BATCH):
+            numbers = order[start : start + SENTENCES_PER_BATCH]
             rows = self.model.generate(
                 **self._pieces([texts[number] for number in numbers]),
                 num_beams=self.lexicon.beams,
@@ -74,13 +75,16 @@ class Translator(nn.Module):
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
-        content = {"format": "glos-glosser", "version": VERSION} | asdict(self.lexicon)
-        write_json(folder / DESCRIPTION, content, indent=None)
+        content = {"format": "glos-glosser", "version": VERSION, "crc32": _weights_checksums(folder)}
+        write_json(folder / DESCRIPTION, content | asdict(self.lexicon), indent=None)
 
     @classmethod
     def load(cls, folder: Path) -> "Translator":
         content = read_versioned_json(folder / DESCRIPTION, "glosser", VERSION)
         del content["format"], content["version"]
+        # GLOS 0.1.0 stored no checksums for a glosser.
+        if "crc32" in content and content.pop("crc32") != _weights_checksums(folder):
+            raise damaged(folder.parent)
         no_code: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
         try:
             model = AutoModelForSeq2SeqLM.from_pretrained(folder, use_safetensors=True, **no_code)
@@ -95,3 +99,7 @@ class Translator(nn.Module):
 
     def _glosses_only(self, _: Tensor, scores: Tensor) -> Tensor:
         return torch.full_like(scores, -torch.inf).index_copy(1, self.outputs, scores[:, self.outputs].log_softmax(-1))
+
+
+def _weights_checksums(folder: Path) -> dict[str, int]:
+    return checksums_of(folder, [path.name for path in sorted(folder.glob("model*.safetensors"))])

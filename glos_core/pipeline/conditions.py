@@ -22,7 +22,7 @@ def sentence_texts(info: ModelInfo, text: str, glosses: Sequence[str]) -> list[s
 
 
 def _in_blocks(runtime: Runtime, track: Track, novel: np.ndarray) -> np.ndarray:
-    starts = range(0, len(track.knots), STEPS_A_BLOCK)
+    starts = range(0, track.steps, STEPS_A_BLOCK)
     blocks = (Track(*(field[start : start + STEPS_A_BLOCK] for field in track)) for start in starts)
     return np.concatenate([runtime.condition(block, novel) for block in blocks])
 

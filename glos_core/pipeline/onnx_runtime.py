@@ -9,57 +9,72 @@ from onnxruntime.capi import onnxruntime_pybind11_state as errors
 from safetensors import SafetensorError
 from safetensors.numpy import load_file
 
-from ..model.folder import GRAPHS, WEIGHTS, damaged
+from ..model.checksums import verify_checksums
+from ..model.folder import GRAPH_FILES, GRAPH_INPUTS, WEIGHTS, damaged
 from ..model.track import Track
 
 MOST_THREADS = 8
 
 
 class OnnxRuntime:
-    windows_a_batch = 4
+    """A `sampling.Runtime` for the CPU."""
+
+    windows_per_batch = 4
 
     def __init__(self, folder: Path) -> None:
         onnxruntime.disable_telemetry_events()
+        verify_checksums(folder)
         try:
             weights = load_file(folder / WEIGHTS)
-            self._graphs = {name: _Graph(folder / f"{name}.onnx", weights) for name in GRAPHS}
+            self._graphs = {name: _Graph(folder, name, weights) for name in GRAPH_FILES}
         except (OSError, SafetensorError) as error:
             raise damaged(folder) from error
 
     def condition(self, track: Track, novel: np.ndarray) -> np.ndarray:
-        return self._graphs["condition"].run(**track._asdict(), novel=novel)
+        return self._graphs["condition"].run(*track, novel)
 
     def step(
         self, tokens: np.ndarray, condition: np.ndarray, valid: np.ndarray, times: np.ndarray, noise: np.ndarray
     ) -> np.ndarray:
-        return self._graphs["step"].run(tokens=tokens, condition=condition, valid=valid, times=times, noise=noise)
+        return self._graphs["step"].run(tokens, condition, valid, times, noise)
 
     def decode(self, tokens: np.ndarray) -> np.ndarray:
-        return self._graphs["decode"].run(tokens=tokens[None])[0]
+        return self._graphs["decode"].run(tokens[None])[0]
 
 
 class _Graph:
-    def __init__(self, path: Path, weights: dict[str, np.ndarray]) -> None:
-        options = onnxruntime.SessionOptions()
-        options.log_severity_level = 4
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        options.intra_op_num_threads = min(cores, MOST_THREADS)
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # or one graph's threads slow the next
-        options.enable_mem_pattern = False  # it keeps a plan for every length that it has met
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        self.folder, graph = path.parent, path.read_bytes()
-        own = {name: values.astype(np.float32) for name, values in weights.items() if name.encode() in graph}
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(array) for array in own.values()]
-        try:
-            options.add_external_initializers(list(own), values)
-            self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
-        except Exception as error:  # its errors share no narrower class
-            raise damaged(self.folder) from error
-        self.inputs = [given.name for given in self.session.get_inputs()]
+    """One ONNX graph. Its file names its weights, which are handed to it from weights.safetensors."""
 
-    def run(self, **arrays: np.ndarray) -> np.ndarray:
-        """A graph has no input that it does not use."""
+    def __init__(self, folder: Path, name: str, weights: dict[str, np.ndarray]) -> None:
+        self.folder, self.inputs = folder, GRAPH_INPUTS[name]
+        graph, options = (folder / GRAPH_FILES[name]).read_bytes(), _session_options()
+        needed = {key: values.astype(np.float32) for key, values in weights.items() if key.encode() in graph}
+        initializers = [onnxruntime.OrtValue.ortvalue_from_numpy(values) for values in needed.values()]
         try:
-            return np.asarray(self.session.run(None, {name: arrays[name] for name in self.inputs})[0])
+            options.add_external_initializers(list(needed), initializers)
+            self.session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no narrower class
+            raise damaged(folder) from error
+        self.used_inputs = {graph_input.name for graph_input in self.session.get_inputs()}
+        # The last input of each graph is one that it cannot do without. This tells the three apart.
+        if self.inputs[-1] not in self.used_inputs or not self.used_inputs <= set(self.inputs):
+            raise damaged(folder)
+
+    def run(self, *arrays: np.ndarray) -> np.ndarray:
+        """`arrays` are in the order of GRAPH_INPUTS. The exporter leaves out any input that a graph does not use."""
+        feed = {name: array for name, array in zip(self.inputs, arrays, strict=True) if name in self.used_inputs}
+        try:
+            return np.asarray(self.session.run(None, feed)[0])
         except (errors.InvalidArgument, errors.Fail) as error:
             raise damaged(self.folder) from error
+
+
+def _session_options() -> onnxruntime.SessionOptions:
+    options = onnxruntime.SessionOptions()
+    options.log_severity_level = 4
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    options.intra_op_num_threads = min(cores, MOST_THREADS)
+    options.add_session_config_entry("session.force_spinning_stop", "1")  # or one graph's threads slow the next
+    options.enable_mem_pattern = False  # it keeps a plan for every length that it has met
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+    return options

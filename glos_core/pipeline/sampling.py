@@ -15,7 +15,7 @@ STEPS_A_BLOCK = 1024  # that the condition and the decoder take at once, so that
 class Runtime(Protocol):
     """The networks, as the pipeline reaches them. Shapes are those of `networks.glos.GLOS`."""
 
-    windows_a_batch: int
+    windows_per_batch: int
 
     def condition(self, track: Track, novel: np.ndarray) -> np.ndarray: ...
 
@@ -38,20 +38,23 @@ def sample_tokens(
 
     Only the digits that are masked in `known` are drawn: the others are held, which is inpainting.
     """
-    lengths = [len(own) for own in conditions]
+    lengths = [len(condition) for condition in conditions]
     positions, valid, kept = _windows(lengths, min(config.window, max(lengths)))
-    condition, randoms = np.concatenate(conditions), [np.random.default_rng(seed) for _ in lengths]
+    condition = np.concatenate(conditions)
+    randoms = [np.random.default_rng(seed) for _ in lengths]
     tokens = given = np.concatenate(known)
     times = np.linspace(config.diffusion_steps, 0, config.sampling_steps + 1).round().astype(np.int64)
     for step in range(config.sampling_steps):
         shapes = ((length, len(PARTS) + tokens.shape[1]) for length in lengths)
-        noise = np.concatenate([own.random(shape, np.float32) for own, shape in zip(randoms, shapes, strict=True)])
+        noise = np.concatenate(
+            [random.random(shape, np.float32) for random, shape in zip(randoms, shapes, strict=True)]
+        )
         drawn = []
-        for first in range(0, len(positions), runtime.windows_a_batch):
+        for first in range(0, len(positions), runtime.windows_per_batch):
             progress((step + first / len(positions)) / config.sampling_steps)
-            batch = slice(first, first + runtime.windows_a_batch)
-            at = positions[batch]
-            windows = runtime.step(tokens[at], condition[at], valid[batch], times[step : step + 2], noise[at])
+            batch = slice(first, first + runtime.windows_per_batch)
+            read = positions[batch]
+            windows = runtime.step(tokens[read], condition[read], valid[batch], times[step : step + 2], noise[read])
             drawn.append(windows[kept[batch]])
         tokens = np.where(given == config.mask, np.concatenate(drawn), given)
     return np.split(tokens, np.cumsum(lengths)[:-1])
@@ -71,9 +74,11 @@ def decode(runtime: Runtime, config: ModelConfig, tokens: np.ndarray) -> np.ndar
 
 
 def _windows(lengths: Sequence[int], window: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Overlapping windows over motions laid end to end, each array (windows, window).
+    """Overlapping windows over motions laid end to end, as three arrays of shape (windows, window).
 
-    They are the steps that a window reads, which of those are not padding, and the middle ones whose draws it keeps.
+    positions: the steps that each window reads.
+    valid: which of those are not padding.
+    kept: which of those it draws. They are its middle ones, and every step is kept by exactly one window.
     """
     margin, positions, valid, kept = window // 8, [], [], []
     for offset, length in zip(np.cumsum([0, *lengths]), lengths, strict=False):

@@ -20,11 +20,11 @@ from ..corpus.store import DEV, TEST, TRAIN, Clip, Corpus
 from ..landmarks.front_view import places
 from ..reading.back_translator import BackTranslator
 from ..stages.vocabulary import spans_of
+from ..text_scores import bleu, error_rate, rouge, word_errors
 from .cache import load_or_train
 from .distances import POINTS
 from .evaluation import MOST_PICTURED, Evaluation, Figures, Settings, distance_figures
 from .systems import CODEC, MEAN, MODEL, REAL
-from .text_scores import bleu, error_rate, rouge, word_errors
 
 GLOSSER = "text to gloss"
 EPOCHS = 30

@@ -11,12 +11,12 @@ from glos_core.pipeline.generator import Generator
 
 from ..corpus.store import TRAIN, Corpus
 from ..landmarks.front_view import hands_from_front, per_sign, places, seen_from_front
+from ..text_scores import error_rate
 from .distances import POINTS
 from .evaluation import MOST_PICTURED, Evaluation, Figures, Settings, distance_figures
 from .fluency import fluent_range, wrist_dynamics
 from .judges import Judges, read_hands
 from .systems import MODEL, REAL, random_sentences, systems
-from .text_scores import error_rate
 
 LANDMARKS = "source landmarks"
 EPOCHS = 150

@@ -17,6 +17,7 @@ FOLDER = "checkpoints"
 
 
 def cannot_write(folder: Path, error: BaseException) -> GlosError:
+    """The message for a failed write, with the reason from the OSError behind `error` if there is one."""
     cause: BaseException | None = error
     while cause and not isinstance(cause, OSError):
         cause = cause.__cause__ or cause.__context__
@@ -29,10 +30,10 @@ def cannot_write(folder: Path, error: BaseException) -> GlosError:
 
 
 class Checkpoints:
-    """`runs` identifies, for each stage, the corpus and the settings that it depends on."""
+    """`fingerprints` identifies, for each stage, the corpus and the settings that it depends on."""
 
-    def __init__(self, model_folder: Path, runs: Mapping[str, str]) -> None:
-        self.folder, self.runs = model_folder / FOLDER, runs
+    def __init__(self, model_folder: Path, fingerprints: Mapping[str, str]) -> None:
+        self.folder, self.fingerprints = model_folder / FOLDER, fingerprints
 
     def path(self, name: str) -> Path:
         return self.folder / f"{name}.pt"
@@ -43,7 +44,7 @@ class Checkpoints:
             return None
         try:
             content: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-            same_run = content["run"] == self.runs.get(name)
+            same_run = content["run"] == self.fingerprints.get(name)
         except (OSError, RuntimeError, EOFError, KeyError, pickle.UnpicklingError) as error:
             raise GlosError(f"{path} is damaged: delete it, to repeat that stage.") from error
         if not same_run:
@@ -59,7 +60,7 @@ class Checkpoints:
             for draft in self.folder.glob(f"{SCRATCH_PREFIX}*"):  # left by a run that was killed while saving
                 shutil.rmtree(draft)
             with replacing(self.path(name)) as draft, draft.open("wb") as file:
-                torch.save({"run": self.runs.get(name)} | content, file)
+                torch.save({"run": self.fingerprints.get(name)} | content, file)
                 file.flush()
                 os.fsync(file.fileno())
         except (OSError, RuntimeError, GlosError) as error:  # PyTorch reports a full disk as a RuntimeError

@@ -26,9 +26,8 @@ class Schedule:
 
 @dataclass(frozen=True)
 class DenoiserSchedule(Schedule):
-    cross_entropy_weight: float = (
-        2.0  # beside the bound's 1. It stresses the first reverse steps, which decide the sign
-    )
+    # The variational bound's weight is 1. The cross-entropy stresses the first reverse steps, which decide the sign.
+    cross_entropy_weight: float = 2.0
 
 
 @dataclass(frozen=True)
@@ -56,14 +55,14 @@ class Preset:
 
 
 PRESETS = {
-    # Through every stage in seconds, to check a corpus or a machine.
+    # Runs every stage in seconds, to check a corpus or a machine.
     "tiny": Preset(
         Schedule(200, 4, 8e-3, validations=2),
         DenoiserSchedule(200, 4, 8e-3, validations=2),
         GlosserSchedule(120, 8, 5e-3, validations=1, model=FROM_SCRATCH, beams=1),
         ModelConfig(codec_width=32, codec_blocks=1, width=48, layers=1, heads=2, window=32),
     ),
-    # The bundled model's.
+    # The bundled model was trained with this one.
     "cpu": Preset(
         Schedule(12000, 8, 2e-3),
         DenoiserSchedule(10000, 8, 1.5e-3),

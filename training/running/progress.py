@@ -10,7 +10,7 @@ from tqdm import tqdm
 
 from .checkpoints import cannot_write
 
-UPDATES_A_LOG = 20
+UPDATES_PER_LOG = 20
 
 
 class Progress:
@@ -31,10 +31,12 @@ class Progress:
                 self.writer.close()
 
     def updated(self, update: int, figures: dict[str, float]) -> None:
-        self.smoothed = {name: 0.95 * self.smoothed.get(name, own) + 0.05 * own for name, own in figures.items()}
-        self.bar.set_postfix({name: own for name, own in self.smoothed.items() if name != "learning_rate"}, False)
+        for name, value in figures.items():
+            if name != "learning_rate":
+                self.smoothed[name] = 0.95 * self.smoothed.get(name, value) + 0.05 * value
+        self.bar.set_postfix(self.smoothed, refresh=False)
         self.bar.update()
-        if update % UPDATES_A_LOG == 0 or update == self.first_update:
+        if update % UPDATES_PER_LOG == 0 or update == self.first_update:
             self._log("train", update, figures)
 
     def validated(self, update: int, figures: dict[str, float]) -> None:

@@ -25,7 +25,7 @@ def read_settings(preset: str | None, file: Path | None, overrides: Sequence[str
     if (name := str(preset or named).lower()) not in PRESETS:
         raise GlosError(f"There is no preset '{name}': use {', '.join(PRESETS)}.")
     for override in overrides:
-        path, equals, typed = (own.strip() for own in override.partition("="))
+        path, equals, typed = (part.strip() for part in override.partition("="))
         *sections, key = path.split(".")
         if not equals:
             raise GlosError(f"--set {override} has no value: write it as in --set denoiser.updates=5000.")
@@ -39,7 +39,7 @@ def read_settings(preset: str | None, file: Path | None, overrides: Sequence[str
 
 
 def _value_of(typed: str) -> Any:
-    """As TOML reads it, but text needs no quotes, which a shell would remove."""
+    """A `--set` option's value, read as TOML. Text needs no quotes, as a shell would remove them."""
     if typed.startswith("[") and typed.endswith("]"):
         return [_value_of(item.strip()) for item in typed[1:-1].split(",") if item.strip()]
     try:
@@ -49,11 +49,12 @@ def _value_of(typed: str) -> Any:
 
 
 def _changed(settings: Any, changes: Mapping[str, Any], prefix: str) -> Any:
+    """A copy of the dataclass `settings` with `changes`. `prefix` is its section's name in messages."""
     kinds: dict[str, Any] = {field.name: field.type for field in fields(settings)}
     values = {}
     for key, value in changes.items():
         if key not in kinds:
-            guess = "".join(f" Did you mean '{prefix}{own}'?" for own in get_close_matches(key, kinds, 1))
+            guess = "".join(f" Did you mean '{prefix}{near}'?" for near in get_close_matches(key, kinds, 1))
             raise GlosError(f"There is no setting '{prefix}{key}'.{guess}")
         if not is_dataclass(kinds[key]):
             values[key] = _checked(value, kinds[key], prefix + key)

@@ -13,25 +13,27 @@ from glos_core.networks.quantisers import Codebook
 
 from ..kinematics import HAND_POINTS, Kinematics
 from ..precision import full_precision
-from ..running.loop import Losses, Stage, mean_figures
+from ..running.loop import VALIDATION_BATCHES, Losses, Stage, mean_figures
 from ..running.presets import Schedule
-from ..running.team import Team
+from ..running.process_group import ProcessGroup
 from .batches import Batches
+from .codebook_usage import codebook_usage
 from .codebooks import CodebookLearner
 from .composer import Performed
 
-FRAMES_A_WINDOW = 96
+FRAMES_PER_WINDOW = 96
 LEAST_SPREAD = 0.15  # radians; a joint that hardly moves is not magnified
 COMMITMENT = 0.02  # equation 2's beta
 
 
-def codec_stage(codec: PVQVAE, batches: Batches, held_out: Batches, schedule: Schedule, team: Team) -> Stage:
-    kinematics = Kinematics(batches.info.skeleton, HAND_POINTS).to(team.device)
-    learners = [CodebookLearner(own, team) for own in codec.quantisers if isinstance(own, Codebook)]
-    steps = max(3, FRAMES_A_WINDOW // codec.config.frames_per_step)
+def codec_stage(codec: PVQVAE, batches: Batches, held_out: Batches, schedule: Schedule, group: ProcessGroup) -> Stage:
+    kinematics = Kinematics(batches.info.skeleton, HAND_POINTS).to(group.device)
+    codebooks = [quantiser for quantiser in codec.quantisers if isinstance(quantiser, Codebook)]
+    learners = [CodebookLearner(codebook, group) for codebook in codebooks]
+    steps = max(3, FRAMES_PER_WINDOW // codec.config.frames_per_step)
 
-    def hands(features: Tensor) -> Tensor:
-        """(2, 21, 3, batch, frames), in centimetres."""
+    def hand_points(features: Tensor) -> Tensor:
+        """The positions of each hand's 21 points, (2, 21, 3, batch, frames), in centimetres."""
         points, _ = kinematics.from_rotvecs(features.flatten(0, 1)[:, :ROTATION_FEATURES].unflatten(1, (-1, 3)))
         return 100 * points.view(2, 21, 3, *features.shape[:2])
 
@@ -40,35 +42,44 @@ def codec_stage(codec: PVQVAE, batches: Batches, held_out: Batches, schedule: Sc
         features = source.windows(size, steps, random).features
         latents = codec.latents(features)
         rebuilt = codec.rebuild(latents)
-        with full_precision(team.device):
-            turned = (rebuilt - features) / codec.spread
-            moved = hands(rebuilt) - hands(features)
-            place = moved.mean(1, keepdim=True)
+        with full_precision(group.device):
+            rotation_error = (rebuilt - features) / codec.spread
+            point_error = hand_points(rebuilt) - hand_points(features)
+            place_error = point_error.mean(1, keepdim=True)
             errors = {
-                "rotation": _size(turned, 0.05),
-                "place_cm": _size(place, 0.1),
-                "shape_cm": _size(moved - place, 0.1),
+                "rotation": _smooth_l1(rotation_error, 0.05),
+                "place_cm": _smooth_l1(place_error, 0.1),
+                "shape_cm": _smooth_l1(point_error - place_error, 0.1),
             }
             total = 4 * errors["rotation"] + 0.3 * errors["place_cm"] + errors["shape_cm"]
-            total = total + 2 * _size(turned.diff(dim=1), 0.05) + 0.4 * _size(place.diff(n=2), 0.1)
-            for learner, own in zip(learners, latents, strict=False):
-                if codec.training:  # validation judges the reconstruction alone
-                    total = total + COMMITMENT * F.mse_loss(own, learner.codebook(own).detach())
-                    learner.learn(own.flatten(0, 1))
+            total = total + 2 * _smooth_l1(rotation_error.diff(dim=1), 0.05)  # of the joints' velocity
+            total = total + 0.4 * _smooth_l1(place_error.diff(n=2), 0.1)  # of the hands' acceleration
+            if learners and codec.training:  # validation judges the reconstruction alone
+                for learner, latent in zip(learners, latents, strict=True):
+                    total = total + COMMITMENT * F.mse_loss(latent, learner.codebook(latent).detach())
+                    learner.learn(latent.flatten(0, 1))
         return total, errors
+
+    def validate() -> dict[str, float]:
+        random = np.random.default_rng(0)
+        drawn = (held_out.windows(schedule.batch, steps, random) for _ in range(VALIDATION_BATCHES))
+        usage = codebook_usage(torch.cat([codec.encode(batch.features) for batch in drawn]), codec.config)
+        return mean_figures(lambda random: loss(random, schedule.batch, held_out)) | usage
 
     return Stage(
         "codec",
         schedule,
         nn.ModuleList([codec, *learners]),
         loss,
-        lambda: mean_figures(lambda random: loss(random, schedule.batch, held_out)),
-        lambda: _measure(codec, [*batches.composer.takes.values(), *batches.sentences], batches.composer.rest),
+        validate,
+        lambda: _set_feature_statistics(
+            codec, [*batches.composer.takes.values(), *batches.sentences], batches.composer.rest
+        ),
     )
 
 
-def _measure(codec: PVQVAE, clips: Iterable[Performed], rest: np.ndarray) -> None:
-    """Give the codec each feature's mean, spread and range, a clip at a time."""
+def _set_feature_statistics(codec: PVQVAE, clips: Iterable[Performed], rest: np.ndarray) -> None:
+    """Give the codec each feature's mean, spread and range. Clips are read one at a time, to spare memory."""
     count, total, squares, lowest, highest = 0, 0.0, 0.0, rest[0], rest[0]
     for clip in clips:
         frames = clip.features().astype(np.float64)
@@ -79,5 +90,5 @@ def _measure(codec: PVQVAE, clips: Iterable[Performed], rest: np.ndarray) -> Non
         getattr(codec, name).copy_(torch.tensor(values))
 
 
-def _size(errors: Tensor, rounding: float) -> Tensor:
-    return F.smooth_l1_loss(errors, torch.zeros_like(errors), beta=rounding)
+def _smooth_l1(errors: Tensor, beta: float) -> Tensor:
+    return F.smooth_l1_loss(errors, torch.zeros_like(errors), beta=beta)

@@ -17,7 +17,11 @@ ELBOW_COLUMNS = [3 * JOINT[f"{side}_elbow"] + axis for side in SIDES for axis in
 ARM_COLUMNS = list(range(3 * JOINT["left_wrist"]))  # the trunk and arms, as far as the elbows
 # These bring squeezed dictionary takes to the acceleration and jerk of fluent signing. Smoothing is in frames.
 ARM_EASING, SIGN_SMOOTHING, JOIN_SMOOTHING = 0.25, 1.0, 1.5
-CHANCE_OF_REST, CHANCE_OF_SPELLING, CHANCE_OF_REPEAT, CHANCE_OF_NEW_LENGTH = 0.12, 0.04, 0.02, 0.4
+CHANCE_OF_REST = 0.12
+CHANCE_OF_SPELLING = 0.04
+CHANCE_OF_DOUBLED_LETTER = 0.15
+CHANCE_OF_REPEAT = 0.02
+CHANCE_OF_NEW_LENGTH = 0.4
 
 
 class Performed(Protocol):
@@ -25,7 +29,10 @@ class Performed(Protocol):
 
 
 class Composer:
-    """`takes` are those of the vocabulary's variants 1, 2, and so on. Any that is None is never drawn."""
+    """Joins takes into sentences.
+
+    `takes` are those of the vocabulary's variants 1, 2, and so on. A variant whose take is None is never drawn.
+    """
 
     def __init__(self, takes: Sequence[Performed | None], info: ModelInfo) -> None:
         self.vocabulary, self.stride = info.vocabulary, info.config.frames_per_step
@@ -35,7 +42,7 @@ class Composer:
         self.letters = [number for number in self.takes if is_letter(self.vocabulary.variants[number].gloss)]
 
     def random_segments(self, steps: int, random: np.random.Generator) -> list[Segment]:
-        """At least `steps` of signing, from rest."""
+        """Random signs, spelled words and rests, which start at rest and last at least `steps`."""
         segments, total = [Segment(REST, 1, 0)], 1
         while total < steps:
             for variant in self._random_word(segments[-1].variant, random):
@@ -55,11 +62,13 @@ class Composer:
             return [REST]
         if self.letters and random.random() < CHANCE_OF_SPELLING:
             letters = random.choice(self.letters, random.integers(2, 7))
-            return [int(letter) for letter in letters.repeat(1 + (random.random(len(letters)) < 0.15))]
-        return [self.drawn[random.integers(len(self.drawn))]] * (1 + (random.random() < CHANCE_OF_REPEAT))
+            doubled = random.random(len(letters)) < CHANCE_OF_DOUBLED_LETTER
+            return [int(letter) for letter in letters.repeat(np.where(doubled, 2, 1))]
+        variant = self.drawn[random.integers(len(self.drawn))]
+        return [variant, variant] if random.random() < CHANCE_OF_REPEAT else [variant]
 
     def take(self, segment: Segment) -> np.ndarray:
-        """(frames, features), at the segment's length."""
+        """The segment's take, (frames, features), stretched to the segment's length."""
         take = self.rest if segment.variant == REST else self.takes[segment.variant].features()
         return stretched(take, segment.steps * self.stride)
 
@@ -74,14 +83,19 @@ class Composer:
                 )
             pieces.append(sign)
         features = np.concatenate(pieces)
-        between = [step < own.lead_in for own in segments for step in range(own.lead_in + own.steps)]
+        between = [step < segment.lead_in for segment in segments for step in range(segment.lead_in + segment.steps)]
         joining = (2 * _smoothed(np.repeat(between, self.stride).astype(np.float32), JOIN_SMOOTHING)).clip(max=1)
-        in_signs, at_joins = (_smoothed(features[:, ARM_COLUMNS], own) for own in (SIGN_SMOOTHING, JOIN_SMOOTHING))
+        in_signs = _smoothed(features[:, ARM_COLUMNS], SIGN_SMOOTHING)
+        at_joins = _smoothed(features[:, ARM_COLUMNS], JOIN_SMOOTHING)
         features[:, ARM_COLUMNS] = in_signs + (at_joins - in_signs) * joining[:, None]
         return features
 
     def transition(self, before: np.ndarray, after: np.ndarray, frames: int, repeat: bool = False) -> np.ndarray:
-        """The hands ease from shape to shape. The arms travel at a nearly even pace, as a fluent signer's do."""
+        """(frames, features), from the last frame of `before` to the first of `after`.
+
+        The hands ease from shape to shape. The arms travel at a nearly even pace, as a fluent signer's do. With
+        `repeat`, the hands let go on the way, so that the same sign is seen twice.
+        """
         t = (np.arange(1, frames + 1, dtype=np.float32) / (frames + 1))[:, None]
         easing = np.ones(before.shape[1], np.float32)
         easing[ARM_COLUMNS] = ARM_EASING

@@ -18,18 +18,17 @@ from .batches import Batches
 from .composer import stretched
 from .vocabulary import uses_of
 
-USES_AVERAGED = 12
+USES_AVERAGED = 12  # of a gloss in recorded sentences, for the first values of its learned vectors
 
 
 def denoiser_stage(networks: GLOS, batches: Batches, held_out: Batches, schedule: DenoiserSchedule) -> Stage:
     config, device = networks.config, batches.device
 
     def loss(random: np.random.Generator, size: int, source: Batches = batches) -> tuple[Tensor, Losses]:
-        batch = (
-            source.whole_sentences(size, random)
-            if config.whole_sentences
-            else source.windows(size, config.window, random)
-        )
+        if config.whole_sentences:
+            batch = source.whole_sentences(size, random)
+        else:
+            batch = source.windows(size, config.window, random)
         with torch.no_grad(), full_precision(device):
             clean = networks.codec.encode(batch.features, batch.valid)
         # Times are spread evenly over the batch, which steadies the estimate of the bound.
@@ -46,7 +45,7 @@ def denoiser_stage(networks: GLOS, batches: Batches, held_out: Batches, schedule
         nn.ModuleList([networks.condition, networks.denoiser]),
         loss,
         lambda: mean_figures(lambda random: loss(random, schedule.batch, held_out)),
-        lambda: _begin(networks, batches),
+        lambda: _initialise_condition(networks, batches),
     )
 
 
@@ -59,25 +58,21 @@ def sign_codes(networks: GLOS, performances: Sequence[np.ndarray]) -> Tensor:
     return torch.cat(networks.codec.codes(tokens), -1).mean(0)
 
 
-@torch.no_grad()
-def _begin(networks: GLOS, batches: Batches) -> None:
-    condition, composer = networks.condition, batches.composer
-    if not isinstance(condition, LearnedCondition):
-        embeddings = condition.text if batches.embeddings is None else batches.embeddings.to(batches.device)
-        condition.centre.copy_(embeddings.mean(0))
-        condition.spread.copy_((embeddings - condition.centre).std().clamp(min=1e-3))
-        return
-    # Each sign's learned vectors start at the principal components of its codes, as a rare word gets few updates.
-    uses, signs = uses_of(batches.sentences, networks.config), []
+def _initialise_condition(networks: GLOS, batches: Batches) -> None:
+    if isinstance(networks.condition, LearnedCondition):
+        networks.condition.start_from_codes(_vocabulary_codes(networks, batches))
+    else:
+        networks.condition.standardise(batches.embeddings)
+
+
+def _vocabulary_codes(networks: GLOS, batches: Batches) -> Tensor:
+    """The codes of every step of every variant, (learned vectors, n)."""
+    composer, uses, signs = batches.composer, uses_of(batches.sentences, networks.config), []
     for number, variant in enumerate(composer.vocabulary.variants):
         if number <= len(composer.takes):
             performances = [composer.features([Segment(number, variant.steps, 0)])]
         else:
             spans = (clip.features()[sign.start : sign.end] for clip, sign in uses[variant.gloss][:USES_AVERAGED])
-            performances = [stretched(own, variant.steps * composer.stride) for own in spans]
+            performances = [stretched(span, variant.steps * composer.stride) for span in spans]
         signs.append(sign_codes(networks, performances))
-    codes = torch.cat(signs)
-    codes = codes - codes.mean(0)
-    axes = torch.linalg.eigh(codes.T @ codes).eigenvectors.flip(1)[:, : networks.config.learned_width]
-    components = codes @ axes
-    condition.learned[:, : axes.shape[1]] = components / components.std().clamp(min=1)
+    return torch.cat(signs)

@@ -3,6 +3,7 @@
 Only the new signs' learned vectors are trained, through the frozen denoiser, so no old sign can change.
 """
 
+import math
 import shutil
 import tempfile
 from collections.abc import Sequence
@@ -14,7 +15,6 @@ import torch
 
 from glos_core.errors import GlosError
 from glos_core.files import claiming_folder, read_text, replacing
-from glos_core.model.checksums import verify_checksums
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
 from glos_core.model.track import Segment
 from glos_core.motion.motion import Motion
@@ -31,7 +31,7 @@ from ..preparing.prepare import Options, prepare
 from ..running.checkpoints import Checkpoints
 from ..running.loop import Run, run_stage
 from ..running.presets import DenoiserSchedule
-from ..running.team import joined
+from ..running.process_group import join_process_group
 from .batches import Batches
 from .composer import Composer
 from .denoiser import denoiser_stage, sign_codes
@@ -40,13 +40,16 @@ from .vocabulary import take_variants
 
 MOST_TAKES = 200
 OLD_SIGNS = 300  # performed by the model itself, as the new signs' neighbours
-FEWEST_UPDATES, UPDATES_A_TAKE, LEARNING_RATE = 200, 6, 0.02
+FEWEST_UPDATES, UPDATES_PER_TAKE, LEARNING_RATE = 200, 6, 0.02
 
 
 def teach(
     generator: Generator, entries: Sequence[Entry], folder: Path, options: Options
 ) -> tuple[list[str], dict[str, str]]:
-    """Returns the glosses that were taught, and the takes that were skipped, each with its reason."""
+    """Write to `folder` a copy of the generator's model that knows the signs of `entries`.
+
+    Returns the glosses that were taught, and the takes that were skipped, each with its reason.
+    """
     old = generator.info
     if not old.config.condition_kind.can_be_taught:
         raise GlosError("A model with the paper's condition cannot be taught: add the takes to its corpus, and train.")
@@ -54,19 +57,11 @@ def teach(
         raise GlosError(
             f"{len(entries)} takes are too many to teach at once: give up to {MOST_TAKES}, or train on them."
         )
-    entries = [
-        replace(
-            own,
-            split=TRAIN,
-            sentence=False,
-            fault=own.fault or "a take has one gloss, as in THANK-YOU" * (len(own.glosses) > 1),
-        )
-        for own in entries
-    ]
+    entries = [_as_take(entry) for entry in entries]
     with (
         claiming_folder(folder, MODEL_FILES, "model"),
         tempfile.TemporaryDirectory() as scratch,
-        joined(generator.device) as team,
+        join_process_group(generator.device) as group,
     ):
         if (folder / DESCRIPTION).exists():
             raise GlosError(f"{folder} already holds a model: choose another folder for the copy.")
@@ -74,29 +69,35 @@ def teach(
         info = replace(
             old, vocabulary=old.vocabulary.with_variants(take_variants(corpus.clips, old.skeleton, old.config))
         )
-        verify_checksums(generator.folder)
-        networks = _grown(load_networks(generator.folder, old), info).to(team.device)
+        networks = _grown(load_networks(generator.folder, old), info).to(group.device)
         composer = Composer(
             [*_performed_signs(generator), *(clip.motion.with_channels(info.face_channels) for clip in corpus.clips)],
             info,
         )
         first_new = len(old.vocabulary.variants)
         new = list(range(first_new, len(info.vocabulary.variants)))
-        composer.drawn += new * -(-2 * len(composer.drawn) // len(new))
+        composer.drawn += new * math.ceil(2 * len(composer.drawn) / len(new))  # at least two in three signs are new
 
-        schedule = DenoiserSchedule(FEWEST_UPDATES + UPDATES_A_TAKE * len(new), 8, LEARNING_RATE, validations=2)
-        batches = Batches(info, composer, team.device)
+        schedule = DenoiserSchedule(FEWEST_UPDATES + UPDATES_PER_TAKE * len(new), 8, LEARNING_RATE, validations=2)
+        batches = Batches(info, composer, group.device)
         stage = denoiser_stage(networks, batches, batches, schedule)
         stage = replace(stage, name="teaching", begin=lambda: _first_guess(networks, composer, first_new))
-        run_stage(stage, Run(team, Checkpoints(Path(scratch), {}), None, seed=0, mixed_precision=True))
+        run_stage(stage, Run(group, Checkpoints(Path(scratch), {}), None, seed=0, mixed_precision=True))
 
         taught = list(dict.fromkeys(clip.glosses[0] for clip in corpus.clips))
         _save(generator.folder, folder, networks, info, taught)
     return taught, corpus.skipped
 
 
+def _as_take(entry: Entry) -> Entry:
+    """The entry as a training take of one sign. An entry with several glosses is marked to be skipped."""
+    if len(entry.glosses) > 1 and not entry.fault:
+        entry = replace(entry, fault="a take has one gloss, as in THANK-YOU")
+    return replace(entry, split=TRAIN, sentence=False)
+
+
 def _grown(old: GLOS, info: ModelInfo) -> GLOS:
-    """With rows for the new signs, and nothing else left to train. A new gloss has the mean text embedding."""
+    """A copy of the networks with rows for the new signs, and all else frozen. New rows start at the old ones' mean."""
     networks, weights = GLOS(info), old.state_dict()
     known = len(weights["condition.learned"])
     for name in ("condition.text", "condition.learned"):
@@ -112,7 +113,7 @@ def _grown(old: GLOS, info: ModelInfo) -> GLOS:
 
 
 def _performed_signs(generator: Generator) -> list[Motion | None]:
-    """For some of the model's variants, what it makes of them."""
+    """For each variant after the resting pose, the model's motion for it. All but OLD_SIGNS of them are None."""
     count = len(generator.info.vocabulary.variants)
     chosen = np.random.default_rng(0).permutation(np.arange(1, count))[:OLD_SIGNS].tolist()
     (motion,) = generator.perform([plan_of_variants(chosen, generator.info)])
@@ -122,19 +123,19 @@ def _performed_signs(generator: Generator) -> list[Motion | None]:
 
 @torch.no_grad()
 def _first_guess(networks: GLOS, composer: Composer, first_new: int) -> None:
-    """The old signs show how learned vectors follow from codes, nearly linearly."""
+    """Start the new signs' vectors at a linear map of their codes. The map is fitted on the old signs."""
     vocabulary, learned = composer.vocabulary, networks.condition.get_parameter("learned")
 
     def codes_and_rows(variants: list[int]) -> tuple[torch.Tensor, list[int]]:
-        takes = (composer.features([Segment(own, vocabulary.variants[own].steps, 0)]) for own in variants)
+        takes = (composer.features([Segment(number, vocabulary.variants[number].steps, 0)]) for number in variants)
         codes = torch.cat([sign_codes(networks, [take]) for take in takes])
-        rows = [row for own in variants for row in range(*vocabulary.first_knot[own : own + 2])]
+        rows = [row for number in variants for row in range(*vocabulary.first_vector[number : number + 2])]
         return torch.nn.functional.pad(codes, (0, 1), value=1), rows
 
-    known, rows = codes_and_rows([own for own in composer.takes if own < first_new])
+    known, rows = codes_and_rows([number for number in composer.takes if number < first_new])
     ridge = torch.eye(known.shape[1], device=known.device)
     mapping = torch.linalg.solve(known.T @ known + ridge, known.T @ learned[rows])
-    codes, rows = codes_and_rows([own for own in composer.takes if own >= first_new])
+    codes, rows = codes_and_rows([number for number in composer.takes if number >= first_new])
     learned[rows] = codes @ mapping
 
 

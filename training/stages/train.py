@@ -12,8 +12,8 @@ from glos_core.errors import GlosError
 from glos_core.files import claiming_folder, replacing, write_json
 from glos_core.language.any_language import language_code
 from glos_core.language.glosses import as_words
-from glos_core.model.checksums import CHECKSUMS, verify_checksums
-from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, GRAPHS, WEIGHTS, ModelInfo
+from glos_core.model.checksums import CHECKED_FILES, CHECKSUMS
+from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
 from glos_core.motion.motion import Sign
 from glos_core.networks.glos import GLOS
 from glos_core.networks.runtime import load_networks
@@ -24,7 +24,7 @@ from ..onnx_export import save_with_graphs
 from ..running import checkpoints
 from ..running.loop import Run, run_stage
 from ..running.presets import Preset
-from ..running.team import joined
+from ..running.process_group import join_process_group
 from .batches import Batches
 from .codec import codec_stage
 from .composer import Composer
@@ -32,17 +32,7 @@ from .denoiser import denoiser_stage
 from .vocabulary import corpus_vocabulary
 
 LOGS, RECORD = "logs", "training.json"
-MODEL_FILES = (
-    DESCRIPTION,
-    WEIGHTS,
-    CHECKSUMS,
-    CARD,
-    GLOSSER,
-    LOGS,
-    RECORD,
-    checkpoints.FOLDER,
-    *(f"{own}.onnx" for own in GRAPHS),
-)
+MODEL_FILES = (DESCRIPTION, *CHECKED_FILES, CHECKSUMS, CARD, GLOSSER, LOGS, RECORD, checkpoints.FOLDER)
 
 
 def train(
@@ -55,7 +45,7 @@ def train(
     codec_from: Path | None = None,
 ) -> ModelInfo:
     """Train into `folder`, from its checkpoints if it has any. A finished model is never overwritten."""
-    with joined(device) as team, claiming_folder(folder, MODEL_FILES, "model"):
+    with join_process_group(device) as group, claiming_folder(folder, MODEL_FILES, "model"):
         if (folder / DESCRIPTION).exists():
             raise GlosError(f"{folder} already holds a finished model: choose another folder, or delete that one.")
         if not preset.model.condition_kind.learns_from_takes:  # so it must not claim their signs
@@ -63,40 +53,46 @@ def train(
         sentences = {split: _usable_sentences(corpus, split, preset) for split in (TRAIN, DEV)}
         info = _described(corpus, preset, sentences[TRAIN], terms)
         for split, clips in sentences.items():
-            sentences[split] = [clip for clip in clips if all(own in info.vocabulary for own in clip.glosses)]
+            sentences[split] = [clip for clip in clips if all(gloss in info.vocabulary for gloss in clip.glosses)]
         borrowed = _borrowed_codec(info, codec_from) if codec_from else None
-        runs = team.lead(lambda: _fingerprints(corpus, preset, (team.size, codec_from and codec_from.resolve())))
-        run = Run(team, checkpoints.Checkpoints(folder, runs), folder / LOGS, preset.seed, preset.mixed_precision)
-        team.lead(lambda: _embed(info, sentences, preset, run))
+        launch = (group.size, codec_from and codec_from.resolve())
+        fingerprints = group.on_leader(lambda: _fingerprints(corpus, preset, launch))
+        run = Run(
+            group, checkpoints.Checkpoints(folder, fingerprints), folder / LOGS, preset.seed, preset.mixed_precision
+        )
+        group.on_leader(lambda: _embed(info, sentences, preset, run))
         embedded = run.checkpoints.read("embeddings")
-        if not team.agrees(bool(embedded)) or not embedded:
+        if not group.agrees(bool(embedded)) or not embedded:
             raise GlosError(f"Every machine must see the same {folder}: put it on a shared disk.")
 
         info = replace(info, config=replace(info.config, text_width=embedded["glosses"].shape[1]))
         torch.manual_seed(preset.seed)
-        networks = GLOS(info).to(team.device)
+        networks = GLOS(info).to(group.device)
         networks.condition.text.copy_(embedded["glosses"])
         composer, figures = Composer(corpus.takes(), info), {}
-        batches = Batches(info, composer, team.device, sentences[TRAIN], embedded.get(TRAIN))
+        batches = Batches(info, composer, group.device, sentences[TRAIN], embedded.get(TRAIN))
         held_out = batches  # with no dev sentences, validation draws its own from the training data
         if sentences[DEV]:
-            held_out = Batches(info, composer, team.device, sentences[DEV], embedded.get(DEV), composing=False)
+            held_out = Batches(info, composer, group.device, sentences[DEV], embedded.get(DEV), composing=False)
         if borrowed:
             networks.codec.load_state_dict(borrowed)
         else:
-            figures["codec"] = run_stage(codec_stage(networks.codec, batches, held_out, preset.codec, team), run)
+            figures["codec"] = run_stage(codec_stage(networks.codec, batches, held_out, preset.codec, group), run)
         figures["denoiser"] = run_stage(denoiser_stage(networks, batches, held_out, preset.denoiser), run)
-        team.lead(lambda: save_with_graphs(folder, networks))
+        group.on_leader(lambda: save_with_graphs(folder, networks))
         if info.has_glosser:
             networks.cpu()
             figures["glosser"] = _train_glosser(corpus, folder, preset, run)
-        team.lead(lambda: _finish(folder, info, corpus, preset, figures))
-        team.lead(run.checkpoints.remove)
+        group.on_leader(lambda: _finish(folder, info, corpus, preset, figures))
+        group.on_leader(run.checkpoints.remove)
         return info
 
 
 def _usable_sentences(corpus: Corpus, split: str, preset: Preset) -> list[Clip]:
-    """One over `most_frames` is cut between its signs, as a gloss that only it has must not be lost."""
+    """The split's sentences that these settings can learn from.
+
+    A sentence longer than `most_frames` is cut between its signs. Dropping it could lose a gloss that only it has.
+    """
     usable = []
     for clip in corpus.sentences(split):
         pieces: list[list[Sign]] = []
@@ -104,11 +100,12 @@ def _usable_sentences(corpus: Corpus, split: str, preset: Preset) -> list[Clip]:
             if not pieces or sign.end - pieces[-1][0].start > (preset.most_frames or clip.frames):
                 pieces.append([])
             pieces[-1].append(sign)
-        usable += [clip] if len(pieces) == 1 else [replace(clip, signs=tuple(own), text="") for own in pieces]
+        usable += [clip] if len(pieces) == 1 else [replace(clip, signs=tuple(piece), text="") for piece in pieces]
     return [clip for clip in usable if clip.text or not preset.model.condition_kind.needs_text]
 
 
 def _described(corpus: Corpus, preset: Preset, sentences: list[Clip], terms: str) -> ModelInfo:
+    """The description of the model that is about to be trained."""
     if not sentences and not corpus.takes():
         raise GlosError(
             "The corpus has no training sentence that these settings can use: check its splits, its text, "
@@ -134,11 +131,14 @@ def _described(corpus: Corpus, preset: Preset, sentences: list[Clip], terms: str
     )
 
 
-def _fingerprints(corpus: Corpus, preset: Preset, setting: object) -> dict[str, str]:
-    """A stage depends on its own settings and on those before it, so a later stage's can still be changed."""
+def _fingerprints(corpus: Corpus, preset: Preset, launch: object) -> dict[str, str]:
+    """For each stage, a digest of the corpus, of its settings and of those of the stages before it.
+
+    So a later stage's settings can be changed without repeating the earlier stages.
+    """
     with corpus.file.path.open("rb") as frames:
         digest = hashlib.file_digest(frames, "sha256")
-    text = (
+    data_and_design = (
         corpus.clips,
         corpus.unfilmed,
         corpus.spoken_language,
@@ -147,8 +147,8 @@ def _fingerprints(corpus: Corpus, preset: Preset, setting: object) -> dict[str, 
         preset.text_encoder,
     )
     stages = {
-        "embeddings": text,
-        "codec": (setting, preset.seed, preset.mixed_precision, preset.codec),
+        "embeddings": data_and_design,
+        "codec": (launch, preset.seed, preset.mixed_precision, preset.codec),
         "denoiser": preset.denoiser,
         "glosser": preset.glosser,
     }
@@ -160,6 +160,7 @@ def _fingerprints(corpus: Corpus, preset: Preset, setting: object) -> dict[str, 
 
 
 def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], preset: Preset, run: Run) -> None:
+    """Embed the glosses, and any sentences that the condition reads, into the checkpoint 'embeddings'."""
     if run.checkpoints.read("embeddings"):
         return
     from glos_core.networks.text_encoder import TextEncoder  # slow to import, and a resumed run does not need it
@@ -168,8 +169,8 @@ def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], preset: Preset, ru
         from .glosser import check_model
 
         check_model(preset.glosser.model)  # now, and not after hours of the other stages
-    encoder = TextEncoder(preset.text_encoder, info.spoken_language, run.team.device)
-    embedded: dict[str, Tensor] = {"glosses": encoder.embed([as_words([own]) for own in info.vocabulary.trained])}
+    encoder = TextEncoder(preset.text_encoder, info.spoken_language, run.group.device, may_download=True)
+    embedded: dict[str, Tensor] = {"glosses": encoder.embed([as_words([gloss]) for gloss in info.vocabulary.trained])}
     for split, clips in sentences.items():
         if texts := [text for clip in clips for text in sentence_texts(info, clip.text, clip.glosses)]:
             embedded[split] = encoder.embed(texts)
@@ -177,15 +178,13 @@ def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], preset: Preset, ru
 
 
 def _borrowed_codec(info: ModelInfo, folder: Path) -> dict[str, Tensor]:
-    theirs = ModelInfo.load(folder)
-    names = ("frames_per_step", "part_digits", "mask", "codes", "codec_width", "codec_blocks")
-    ours, others = (
-        [own.fps, own.face_channels, *(getattr(own.config, name) for name in names)] for own in (info, theirs)
-    )
-    if ours != others:
+    """The weights of the codec of the model in `folder`, which must fit the model that `info` describes."""
+    lender = ModelInfo.load(folder)
+    sizes = ("frames_per_step", "part_digits", "mask", "codes", "codec_width", "codec_blocks")
+    same_sizes = all(getattr(info.config, name) == getattr(lender.config, name) for name in sizes)
+    if not (same_sizes and info.fps == lender.fps and info.face_channels == lender.face_channels):
         raise GlosError(f"The codec in {folder} has other sizes, or is for another corpus: leave out --codec-from.")
-    verify_checksums(folder)
-    return load_networks(folder, theirs).codec.state_dict()
+    return load_networks(folder, lender).codec.state_dict()
 
 
 def _train_glosser(corpus: Corpus, folder: Path, preset: Preset, run: Run) -> dict[str, float]:
@@ -194,7 +193,7 @@ def _train_glosser(corpus: Corpus, folder: Path, preset: Preset, run: Run) -> di
     from .glosser import glosser_stage, new_translator
 
     torch.manual_seed(preset.seed)
-    translator = new_translator(corpus.translations(), corpus.spoken_language, preset.glosser).to(run.team.device)
+    translator = new_translator(corpus.translations(), corpus.spoken_language, preset.glosser).to(run.group.device)
     figures = run_stage(glosser_stage(translator, corpus.translations(), corpus.translations(DEV), preset.glosser), run)
 
     def save() -> None:
@@ -204,7 +203,7 @@ def _train_glosser(corpus: Corpus, folder: Path, preset: Preset, run: Run) -> di
         except (OSError, SafetensorError) as error:
             raise checkpoints.cannot_write(folder, error) from error
 
-    run.team.lead(save)
+    run.group.on_leader(save)
     return figures
 
 

@@ -21,16 +21,18 @@ Use = tuple[Clip, Sign]
 
 
 def spans_of(clip: Clip, config: ModelConfig) -> list[Sign]:
-    """With the paper's conditions, transitions lie inside the glosses: two neighbours share the gap between them."""
+    """The clip's signs. If the condition has no transitions, each two neighbours share the gap between them."""
     if config.condition_kind.has_transitions:
         return list(clip.signs)
-    borders = [clip.signs[0].start, *((a.end + b.start) // 2 for a, b in pairwise(clip.signs)), clip.signs[-1].end]
+    middles = [(before.end + after.start) // 2 for before, after in pairwise(clip.signs)]
+    borders = [clip.signs[0].start, *middles, clip.signs[-1].end]
     return [
         replace(sign, start=start, end=end) for sign, (start, end) in zip(clip.signs, pairwise(borders), strict=True)
     ]
 
 
 def uses_of(sentences: Sequence[Clip], config: ModelConfig) -> dict[str, list[Use]]:
+    """For each gloss, every place in the sentences where it is signed."""
     uses: dict[str, list[Use]] = {}
     for clip in sentences:
         for sign in spans_of(clip, config):
@@ -46,12 +48,11 @@ def corpus_vocabulary(corpus: Corpus, config: ModelConfig, sentences: Sequence[C
     """
     (resting,) = _wrists(corpus.skeleton, corpus.rest.reshape(1, -1)).tolist()
     variants = [Variant("", 1, resting, resting), *take_variants(corpus.takes(), corpus.skeleton, config)]
-    pooled = {gloss: _variant(own, corpus.skeleton, config) for gloss, own in uses_of(sentences, config).items()}
+    pooled = {gloss: _variant(uses, corpus.skeleton, config) for gloss, uses in uses_of(sentences, config).items()}
     usual = np.multiply(USUAL_TRAVEL, corpus.fps / config.frames_per_step / USUAL_STEP_RATE).tolist()
-    between = usual if len(variants) - 1 > len(sentences) else _fitted_travel(sentences, pooled, config)
-    return Vocabulary(
-        [*variants, *(replace(own, source=IN_SENTENCES) for own in pooled.values())], {}, (between, usual)
-    )
+    between_signs = usual if len(corpus.takes()) > len(sentences) else _fitted_travel(sentences, pooled, config)
+    variants += [replace(variant, source=IN_SENTENCES) for variant in pooled.values()]
+    return Vocabulary(variants, {}, (between_signs, usual))
 
 
 def take_variants(takes: Sequence[Clip], skeleton: Skeleton, config: ModelConfig) -> list[Variant]:
@@ -59,7 +60,7 @@ def take_variants(takes: Sequence[Clip], skeleton: Skeleton, config: ModelConfig
 
 
 def sentence_segments(clip: Clip, vocabulary: Vocabulary, config: ModelConfig) -> list[Segment]:
-    """Its spans in whole steps, from the start of its first sign. A sign under half a step long may get none."""
+    """The clip's signs in whole steps, from its first sign on. A sign under half a step long may get no step."""
     signs = spans_of(clip, config)
     borders = np.ravel([(sign.start, sign.end) for sign in signs]) - signs[0].start
     lengths = np.diff(np.floor(borders / config.frames_per_step + 0.5), prepend=0).astype(int).reshape(-1, 2).tolist()
@@ -70,27 +71,29 @@ def sentence_segments(clip: Clip, vocabulary: Vocabulary, config: ModelConfig) -
 
 
 def _variant(uses: Sequence[Use], skeleton: Skeleton, config: ModelConfig) -> Variant:
-    """With the mean length of its uses, and the mean ends of up to 50 of them."""
+    """A variant with the mean length of these uses, and the mean wrist positions at the ends of up to 50."""
     steps = max(1, round(np.mean([sign.end - sign.start for _, sign in uses]) / config.frames_per_step))
     ends = [clip.file.read(clip.first + frame, 1) for clip, sign in uses[:50] for frame in (sign.start, sign.end - 1)]
     enter, leave = _wrists(skeleton, np.concatenate(ends)).reshape(-1, 2, 6).mean(0).round(2).tolist()
-    return Variant(uses[0][1].gloss, steps, enter, leave, uses[0][0].source)
+    first_clip, first_sign = uses[0]
+    return Variant(first_sign.gloss, steps, enter, leave, first_clip.source)
 
 
 def _wrists(skeleton: Skeleton, features: np.ndarray) -> np.ndarray:
-    """(frames, features) -> (frames, 6)."""
+    """The left and the right wrist's positions: (frames, features) -> (frames, 6)."""
     rotations = torch.tensor(features[:, :ROTATION_FEATURES]).unflatten(1, (-1, 3))
     wrists, _ = Kinematics(skeleton, ["left_wrist", "right_wrist"]).from_rotvecs(rotations)
     return np.asarray(wrists.permute(2, 0, 1).flatten(1).double().round(decimals=2))
 
 
 def _fitted_travel(sentences: Sequence[Clip], variants: dict[str, Variant], config: ModelConfig) -> Travel:
-    """The line that best gives the gaps between the sentences' signs."""
+    """Fit a line to the sentences' transitions: their steps against the metres that a wrist goes."""
+    stride = config.frames_per_step
     rows = [
-        (wrist_travel(variants[one.gloss], variants[other.gloss]), (other.start - one.end) / config.frames_per_step)
+        (wrist_travel(variants[before.gloss], variants[after.gloss]), (after.start - before.end) / stride)
         for clip in sentences
-        for one, other in pairwise(spans_of(clip, config))
-        if one.gloss in variants and other.gloss in variants
+        for before, after in pairwise(spans_of(clip, config))
+        if before.gloss in variants and after.gloss in variants
     ]
     metres, steps = np.array(rows or [(0, 0)]).T
     per_metre = np.mean((metres - metres.mean()) * steps) / (metres.var() + 1e-4)

@@ -1,12 +1,13 @@
-"""The processes that train together, as torchrun or `accelerate launch` starts them. Alone, a process is a team."""
+"""The processes that train together, as torchrun or `accelerate launch` starts them."""
 
 import gc
+import math
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import torch
 import torch.distributed.nn  # imported later, its default arguments would hold the process group for ever
@@ -17,50 +18,57 @@ from glos_core.errors import GlosError
 from glos_core.networks.runtime import choose_device
 
 Result = TypeVar("Result")
-PATIENCE = timedelta(hours=3)  # the others wait while the leader downloads, validates or saves
+TIMEOUT = timedelta(hours=3)  # the others wait while the leader downloads, validates or saves
 
 
 @dataclass(frozen=True)
-class Team:
+class ProcessGroup:
+    """This process's place among `size` of them. Rank 0 is the leader, and a lone process is a group of one."""
+
     device: torch.device
     rank: int = 0
     size: int = 1
 
     @property
-    def leads(self) -> bool:
+    def is_leader(self) -> bool:
         return self.rank == 0
 
-    def lead(self, work: Callable[[], Result]) -> Result:
-        """Only the leader works. Everyone gets its result, or its GlosError."""
+    def on_leader(self, work: Callable[[], Result]) -> Result:
+        """Run `work` on the leader alone. Every process gets its result, or its GlosError."""
         if self.size == 1:
             return work()
-        outcome: list[Any] = [None, None]
-        if self.leads:
+        result, refusal = None, ""
+        if self.is_leader:
             try:
-                outcome[0] = work()
+                result = work()
             except GlosError as error:
-                outcome[1] = str(error)
+                refusal = str(error)
+        outcome: list[Any] = [result, refusal]
         dist.broadcast_object_list(outcome, device=torch.device("cpu"))
-        if outcome[1]:
-            raise GlosError(outcome[1])
-        result: Result = outcome[0]
-        return result
+        result, refusal = outcome
+        if refusal:
+            raise GlosError(refusal)
+        return cast(Result, result)
 
-    def total(self, values: Tensor) -> Tensor:
-        """Summed over the team, in place."""
+    def sum(self, values: Tensor) -> Tensor:
+        """Sum `values` over all the processes, in place."""
         if self.size > 1:
             dist.all_reduce(values)
         return values
 
     def agrees(self, number: int) -> bool:
-        return int(self.total(torch.tensor(int(number != self.lead(lambda: number))))) == 0
+        """Whether every process gave the same number."""
+        differs = number != self.on_leader(lambda: number)
+        return int(self.sum(torch.tensor(int(differs)))) == 0
 
     def share_of(self, batch: int) -> int:
-        return -(-batch // self.size)
+        """Each process's part of a batch, rounded up."""
+        return math.ceil(batch / self.size)
 
 
 @contextmanager
-def joined(device_name: str) -> Iterator[Team]:
+def join_process_group(device_name: str) -> Iterator[ProcessGroup]:
+    """Join the processes that the launcher's environment variables name, each on a GPU of its own if it has one."""
     device = choose_device(device_name)
     if device.type == "cuda":
         number = int(os.environ.get("LOCAL_RANK", 0))
@@ -72,11 +80,11 @@ def joined(device_name: str) -> Iterator[Team]:
         torch.use_deterministic_algorithms(True, warn_only=True)
         torch.utils.deterministic.fill_uninitialized_memory = False  # type: ignore[attr-defined]
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
-        yield Team(device)
+        yield ProcessGroup(device)
         return
-    dist.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo", timeout=PATIENCE)
+    dist.init_process_group("cpu:gloo,cuda:nccl" if device.type == "cuda" else "gloo", timeout=TIMEOUT)
     try:
-        yield Team(device, dist.get_rank(), dist.get_world_size())
+        yield ProcessGroup(device, dist.get_rank(), dist.get_world_size())
     finally:
         # The group's threads end with its last reference. One that outlives the interpreter can abort the process.
         gc.collect()

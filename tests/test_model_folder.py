@@ -11,13 +11,15 @@ import onnx
 import pytest
 from safetensors.numpy import load_file, save_file
 
-from glos_core import Generator, GlosError
+from glos_core import Generator, GlosError, save
+from glos_core.cli.main import main
 from glos_core.model.fingerprint import model_fingerprint
 from glos_core.model.folder import ModelInfo
 from glos_core.networks.runtime import TorchRuntime, load_networks
 from glos_core.networks.translator import Translator
 from glos_core.pipeline.onnx_runtime import OnnxRuntime
 from glos_training.onnx_export import export_graphs
+from glos_training.stages import teach
 
 RELEASED = Path(__file__).with_name("released")
 GRAPHS = ["condition.onnx", "step.onnx", "decode.onnx"]
@@ -147,6 +149,18 @@ def test_released_weights_sign_alike_on_pytorch_and_on_graphs_exported_today(tmp
     np.testing.assert_allclose(generator.generate("HALLO MUTTER", glosses=True).features(), released, atol=1e-4)
     export_graphs(folder, generator.runtime.networks)
     np.testing.assert_allclose(sign(folder).features(), released, atol=1e-4)
+
+
+def test_a_taught_copy_keeps_the_glosser_the_language_and_the_fingerprint(tmp_path, model, performances, monkeypatch):
+    (model / "language.toml").write_text('question_signs = ["WO"]\n')
+    save(performances["HOUSE"], tmp_path / "haus.npz")
+    monkeypatch.setattr(teach, "FEWEST_UPDATES", 0)
+    assert main(["teach", str(tmp_path / "haus.npz"), "--model", str(model), "-o", str(tmp_path / "taught")]) == 0
+    taught = Generator(tmp_path / "taught", "cpu")
+    assert "HAUS" in taught.info.vocabulary
+    assert [sign.gloss for sign in taught.generate("Hallo, Mutter.").signs] == ["HALLO", "MUTTER"]
+    assert taught.info.language.question_signs == ["WO"]
+    assert model_fingerprint(taught.folder, taught.info) == model_fingerprint(model, ModelInfo.load(model))
 
 
 def test_the_fingerprint_changes_with_the_codec_alone(model):

@@ -8,7 +8,6 @@ from safetensors.torch import load_file
 
 from glos_core import Generator, GlosError
 from glos_core.cli.main import main
-from glos_core.model.fingerprint import model_fingerprint
 from glos_core.model.track import build_track
 from glos_core.motion.skeleton import JOINTS, finger_joints
 from glos_core.motion.spec import SignSpec
@@ -174,4 +173,3 @@ def test_a_taught_copy_signs_the_new_take_and_keeps_the_old_signs(tmp_path, gene
 
     assert error(taught.generate("Ana Maria")) < error(taught.generate("please")) / 2
     assert np.array_equal(*(model.generate("I like the book.").rotations for model in (taught, generator)))
-    assert model_fingerprint(taught.folder, taught.info) == model_fingerprint(generator.folder, generator.info)

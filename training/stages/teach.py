@@ -16,6 +16,7 @@ import torch
 from glos_core.errors import GlosError
 from glos_core.files import claiming_folder, read_text, replacing
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
+from glos_core.model.language import LANGUAGE_FILE
 from glos_core.model.track import Segment
 from glos_core.motion.motion import Motion
 from glos_core.networks.condition import LearnedCondition
@@ -143,6 +144,8 @@ def _save(source: Path, folder: Path, networks: GLOS, info: ModelInfo, taught: l
     save_with_graphs(folder, networks)
     if info.has_glosser:
         shutil.copytree(source / GLOSSER, folder / GLOSSER, dirs_exist_ok=True)
+    if info.described_language:
+        shutil.copyfile(source / LANGUAGE_FILE, folder / LANGUAGE_FILE)
     card = read_text(source / CARD) if (source / CARD).is_file() else "# GLOS model\n"
     with replacing(folder / CARD) as draft:
         draft.write_text(f"{card}\nThis copy was also taught: {', '.join(taught)}.\n", encoding="utf-8")

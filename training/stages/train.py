@@ -14,6 +14,7 @@ from glos_core.language.any_language import language_code
 from glos_core.language.glosses import as_words
 from glos_core.model.checksums import CHECKED_FILES, CHECKSUMS
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
+from glos_core.model.language import LANGUAGE_FILE
 from glos_core.motion.motion import Sign
 from glos_core.networks.glos import GLOS
 from glos_core.networks.runtime import load_networks
@@ -32,7 +33,7 @@ from .denoiser import denoiser_stage
 from .vocabulary import corpus_vocabulary
 
 LOGS, RECORD = "logs", "training.json"
-MODEL_FILES = (DESCRIPTION, *CHECKED_FILES, CHECKSUMS, CARD, GLOSSER, LOGS, RECORD, checkpoints.FOLDER)
+MODEL_FILES = (DESCRIPTION, *CHECKED_FILES, CHECKSUMS, CARD, GLOSSER, LANGUAGE_FILE, LOGS, RECORD, checkpoints.FOLDER)
 
 
 def train(

@@ -14,7 +14,7 @@ from .rigs.face import face_keys
 
 OURS, FACE_ACTION, SWITCHES = "glos_generated", "glos_face", "glos_switches"  # action properties
 MIRRORED = "glos_strips"  # a shape-key property: the strips that its tracks were last copied from
-THEIRS = "glos_theirs"  # a shape-key property: the user's own action, which plays again when the rig's does
+USERS_ACTION = "glos_theirs"  # a shape-key property: the user's own action, which plays again when the rig's does
 TRACK_PREFIX = "GLOS: "
 STRIP_SETTINGS = (
     "action_frame_start",
@@ -35,7 +35,7 @@ def new_action(title: str) -> bpy.types.Action:
 
 
 def curves_for(action: bpy.types.Action, id_type: str, name: str) -> Any:
-    """What holds the `fcurves` and `groups` for the rig ('OBJECT') or for the face ('KEY')."""
+    """Return what holds the `fcurves` and `groups` for the rig ('OBJECT') or for the face ('KEY')."""
     if not hasattr(action, "slots"):
         if id_type == "KEY":
             action[FACE_ACTION] = new_action(f"{action.name} (face)")
@@ -51,8 +51,8 @@ def play(action: bpy.types.Action, rig: bpy.types.Object) -> None:
     assign(action, rig)
     if face := _face_of(action):
         for keys in face_keys(rig):
-            if (theirs := keys.animation_data and keys.animation_data.action) and OURS not in theirs:
-                keys[THEIRS] = theirs
+            if (users_action := keys.animation_data and keys.animation_data.action) and OURS not in users_action:
+                keys[USERS_ACTION] = users_action
             assign(face, keys)
     _restore_switches(rig, [action])
 
@@ -76,8 +76,8 @@ def follow_rig(rig: bpy.types.Object) -> None:
     for keys in face_keys(rig):
         playing = keys.animation_data and keys.animation_data.action
         if playing != _face_of(action) and (not playing or OURS in playing):
-            back_to_theirs = action and OURS not in action
-            assign(keys.pop(THEIRS, None) if back_to_theirs else _face_of(action), keys)
+            plays_users_action = action and OURS not in action
+            assign(keys.pop(USERS_ACTION, None) if plays_users_action else _face_of(action), keys)
         _mirror_strips(strips, keys)
 
 
@@ -87,16 +87,19 @@ def playing_strips(animation: bpy.types.AnimData) -> list[tuple[bpy.types.NlaTra
 
 
 def all_curves(action: bpy.types.Action) -> list[bpy.types.FCurve]:
-    """The rig's and the face's."""
+    """Return the curves of the rig and of its face."""
     if not hasattr(action, "slots"):
-        return [curve for own in (action, action.get(FACE_ACTION)) if own for curve in own.fcurves]
+        return [curve for part in (action, action.get(FACE_ACTION)) if part for curve in part.fcurves]
     return [
         curve for layer in action.layers for strip in layer.strips for bag in strip.channelbags for curve in bag.fcurves
     ]
 
 
 def remember_switches(action: bpy.types.Action, rig: bpy.types.Object, paths: Iterable[str]) -> None:
-    """Our actions key some of a rig's settings, such as IK or FK. Its other actions need them as they were."""
+    """Store on the action the present values of the settings that it keys, such as IK or FK.
+
+    The rig's other actions need those settings as they were.
+    """
     if paths:
         earlier = rig.animation_data and rig.animation_data.action
         before = json.loads(earlier.get(SWITCHES, "{}")) if earlier else {}
@@ -104,13 +107,13 @@ def remember_switches(action: bpy.types.Action, rig: bpy.types.Object, paths: It
 
 
 def _restore_switches(rig: bpy.types.Object, playing: list[bpy.types.Action]) -> None:
-    """Once, when the last action that keys them has left the rig."""
-    scene, owed = bpy.context.scene, f"{SWITCHES} {rig.name}"[:63]
-    switches = next((own[SWITCHES] for own in playing if own and SWITCHES in own), None)
-    if switches and scene.get(owed) != switches:
-        scene[owed] = switches
-    elif not switches and owed in scene:
-        for path, value in json.loads(scene.pop(owed)).items():
+    """Put the remembered settings back, once, when the last action that keys them has left the rig."""
+    scene, pending = bpy.context.scene, f"{SWITCHES} {rig.name}"[:63]
+    switches = next((action[SWITCHES] for action in playing if action and SWITCHES in action), None)
+    if switches and scene.get(pending) != switches:
+        scene[pending] = switches
+    elif not switches and pending in scene:
+        for path, value in json.loads(scene.pop(pending)).items():
             with suppress(ValueError, KeyError):  # the bone has been renamed since
                 if path.endswith('"]'):
                     owner, _, name = path[:-2].rpartition('["')
@@ -121,17 +124,20 @@ def _restore_switches(rig: bpy.types.Object, playing: list[bpy.types.Action]) ->
 
 
 def _face_of(action: bpy.types.Action | None) -> bpy.types.Action | None:
+    """Return the action that holds a generated action's face curves, if it has any."""
     if not action or OURS not in action:
         return None
     return action.get(FACE_ACTION) or (action if _slot(action, "KEY") else None)
 
 
 def _slot(action: bpy.types.Action, id_type: str, name: str = "") -> Any:
+    """Return the action's slot for a type of data, preferring the one with this name."""
     slots = [slot for slot in getattr(action, "slots", ()) if slot.target_id_type == id_type]
     return min(slots, key=lambda slot: slot.name_display != name, default=None)
 
 
 def assign(action: bpy.types.Action | None, owner: bpy.types.ID) -> None:
+    """Make it the active action of a rig or of shape keys, and keep the action that it replaces in the file."""
     animation = owner.animation_data_create()
     animation.use_tweak_mode = False
     if animation.action:
@@ -145,6 +151,7 @@ def assign(action: bpy.types.Action | None, owner: bpy.types.ID) -> None:
 
 
 def _mirror_strips(strips: list[tuple[bpy.types.NlaTrack, bpy.types.NlaStrip]], keys: bpy.types.Key) -> None:
+    """Give the shape keys a copy of each of the rig's NLA strips, unless they have those already."""
     layout = [
         (track.name, strip.action.name, strip.frame_start, *(getattr(strip, name) for name in STRIP_SETTINGS))
         for track, strip in strips

@@ -2,6 +2,6 @@
 
 
 def cause_of(error: Exception) -> str:
-    """An operator's error holds a whole traceback, whose last line before its location says what went wrong."""
+    """Return the line that says what went wrong. An operator's error holds a whole traceback, and then a location."""
     lines = [line.strip() for line in str(error).splitlines() if line.strip() and not line.startswith("Location")]
-    return "".join(lines[-1:])
+    return lines[-1] if lines else ""

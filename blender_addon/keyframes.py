@@ -24,17 +24,18 @@ def scene_fps(scene: bpy.types.Scene) -> float:
 
 
 def motion_values(humanoid: Humanoid, motion: Motion, correctives: bool) -> tuple[Values, Values]:
-    """The rig's, and the face's."""
-    turns = humanoid.turns_for(motion)
-    held = {path: np.full((len(motion), 1), value) for path, value in switches(humanoid).items()}
-    face = face_values(humanoid.rig, humanoid.mapping, motion, turns if correctives and humanoid.is_smplx else None)
-    return bone_values(humanoid, turns) | held, face
+    """Return the values to key on the rig, and those to key on its face."""
+    world_rotations = humanoid.world_rotations_for(motion)
+    switch_values = {path: np.full((len(motion), 1), value) for path, value in switches(humanoid).items()}
+    for_correctives = world_rotations if correctives and humanoid.is_smplx else None
+    face = face_values(humanoid.rig, humanoid.mapping, motion, for_correctives)
+    return bone_values(humanoid, world_rotations) | switch_values, face
 
 
 def key_motion(
     scene: bpy.types.Scene, humanoid: Humanoid, motion: Motion, title: str, correctives: bool = False
 ) -> bpy.types.Action:
-    """Key one frame of `motion` on each of the scene's, from its first. Earlier actions stay in the file."""
+    """Key `motion` as a new action, a frame on each of the scene's from its first. Earlier actions stay in the file."""
     rig, (body, face) = humanoid.rig, motion_values(humanoid, motion, correctives)
     action = new_action(title)
     add_curves(curves_for(action, "OBJECT", rig.name), body, scene.frame_start)
@@ -49,6 +50,7 @@ def key_motion(
 
 
 def add_curves(curves: Any, values: Values, first_frame: int) -> None:
+    """Add a linear curve for each component of `values`, to what `curves_for` returned."""
     for path, columns in values.items():
         name = bpy.utils.unescape_identifier(path.partition('["')[2].partition('"]')[0])
         group = path.startswith("pose") and (curves.groups.get(name) or curves.groups.new(name))
@@ -63,7 +65,7 @@ def add_curves(curves: Any, values: Values, first_frame: int) -> None:
 
 
 def needed_keys(first_frame: int, values: np.ndarray) -> np.ndarray:
-    """(keys, 2): a frame and a value for each of `values`, but for those within a still stretch."""
+    """Return a frame and a value, (keys, 2), for each of `values`, (frames,), that is not within a still stretch."""
     changes, needed = values[1:] != values[:-1], np.ones(len(values), bool)
     needed[1:-1] = changes[1:] | changes[:-1]
     return np.stack([first_frame + np.flatnonzero(needed), values[needed]], 1, dtype=np.float32)
@@ -80,8 +82,9 @@ def mark_signs(scene: bpy.types.Scene, action: bpy.types.Action, markers: Iterab
         added.append(scene.timeline_markers.new(name, frame=frame))
         added[-1].select = False
     scene[OUR_MARKERS] = "\n".join(f"{marker.frame} {marker.name}" for marker in added)
-    playing = [own.animation_data.action for own in scene.objects if own.animation_data]
-    last_frame = round(max(own.frame_range[1] for own in (action, *playing) if own and OURS in own))
+    playing = [owner.animation_data.action for owner in scene.objects if owner.animation_data]
+    generated = [candidate for candidate in (action, *playing) if candidate and OURS in candidate]
+    last_frame = round(max(signing.frame_range[1] for signing in generated))
     if scene.frame_end in (FACTORY_LAST_FRAME, scene.get(OUR_LAST_FRAME)):
         scene.frame_end = scene[OUR_LAST_FRAME] = last_frame
     scene.frame_end = max(scene.frame_end, last_frame)

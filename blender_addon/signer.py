@@ -9,7 +9,7 @@ from glos_core.motion.skeleton import JOINTS, PARENTS, signer_skeleton
 # SMPL-X is Y up and faces +Z; Blender is Z up and a character faces -Y.
 SMPLX_TO_BLENDER = np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])
 AIMS_AT = {"pelvis": "spine1", "spine3": "neck", "left_wrist": "left_middle1", "right_wrist": "right_middle1"}
-FREE_TAILS = {"head": (0, 0.15, 0), "jaw": (0, -0.06, 0.08)}
+TAIL_OFFSETS = {"head": (0, 0.15, 0), "jaw": (0, -0.06, 0.08)}
 
 
 def add_signer(context: bpy.types.Context) -> bpy.types.Object:
@@ -38,11 +38,12 @@ def add_signer(context: bpy.types.Context) -> bpy.types.Object:
 
 
 def _add_bones(armature: bpy.types.Armature) -> None:
+    """Add SMPL-X's joints to an armature in edit mode. Each bone points at a child, a fingertip or forwards."""
     skeleton = signer_skeleton()
     for index, name in enumerate(JOINTS):
         head = skeleton.position(name)
-        if name in FREE_TAILS:
-            tail = head + FREE_TAILS[name]
+        if name in TAIL_OFFSETS:
+            tail = head + TAIL_OFFSETS[name]
         elif index in PARENTS:
             tail = skeleton.position(AIMS_AT.get(name) or JOINTS[PARENTS.index(index)])
         elif f"{name[:-1]}_tip" in skeleton.markers:
@@ -57,6 +58,7 @@ def _add_bones(armature: bpy.types.Armature) -> None:
 
 
 def _body(source: SignerMesh) -> bpy.types.Object:
+    """Return the skinned mesh, with its materials and ARKit's shape keys."""
     mesh = bpy.data.meshes.new("Signer Body")
     vertices = source.vertices @ SMPLX_TO_BLENDER.T
     mesh.from_pydata(vertices.tolist(), [], source.quads.tolist(), shade_flat=False)

@@ -37,7 +37,7 @@ def through_assimp(path):
 
 def joint_at(scene, name, frame):
     """In the file's own axes and units, as an engine that ignored the root's transform would place it."""
-    channels = {own["name"]: own for own in scene["animations"][0]["channels"]}
+    channels = {channel["name"]: channel for channel in scene["animations"][0]["channels"]}
 
     def find(node, matrix):
         local = np.reshape(node["transformation"], (4, 4)).astype(float)
@@ -48,13 +48,13 @@ def joint_at(scene, name, frame):
             local[:3, :3], local[:3, 3] = Rotation.from_quat([*xyz, w]).as_matrix(), place
         found = [find(child, matrix @ local) for child in node.get("children", ())]
         return (
-            (matrix @ local)[:3, 3] if node["name"] == name else next((own for own in found if own is not None), None)
+            (matrix @ local)[:3, 3] if node["name"] == name else next((hit for hit in found if hit is not None), None)
         )
 
     (root,) = (
         node
         for node in scene["rootnode"]["children"]
-        if any(own["name"] == "pelvis" for own in node.get("children", ()))
+        if any(child["name"] == "pelvis" for child in node.get("children", ()))
     )
     np.testing.assert_allclose(np.reshape(root["transformation"], (4, 4)), np.eye(4), atol=1e-4)
     return find(root, np.eye(4))
@@ -70,7 +70,7 @@ def test_an_engines_fbx_has_its_units_and_axes_on_a_plain_root(tmp_path, generat
     wanted = places(motion, generator.info.skeleton, ["right_index3"])[25, 0]
     np.testing.assert_allclose(np.linalg.solve(axes, joint_at(scene, "right_index3", 25)), wanted, atol=1e-3)
     height = np.ptp(
-        np.concatenate([np.reshape(own["vertices"], (-1, 3)) for own in scene["meshes"]]) @ np.linalg.inv(axes).T,
+        np.concatenate([np.reshape(mesh["vertices"], (-1, 3)) for mesh in scene["meshes"]]) @ np.linalg.inv(axes).T,
         axis=0,
     )[1]
     assert height == pytest.approx(1.73, abs=0.05)
@@ -83,10 +83,8 @@ def test_animation_only_keeps_the_face_curves_unless_they_are_declined(tmp_path,
 
     save(motion, tmp_path / "face.fbx", animation_only=True)
     save(motion, tmp_path / "bones.fbx", animation_only=True, face_curves=False)
-    assert [b"PolygonVertexIndex" in (tmp_path / own).read_bytes() for own in ("face.fbx", "bones.fbx")] == [
-        True,
-        False,
-    ]
+    assert b"PolygonVertexIndex" in (tmp_path / "face.fbx").read_bytes()
+    assert b"PolygonVertexIndex" not in (tmp_path / "bones.fbx").read_bytes()
     bpy.ops.wm.read_factory_settings(use_empty=True)
     bpy.ops.import_scene.fbx(filepath=str(tmp_path / "face.fbx"), anim_offset=0)
     bpy.context.scene.frame_set(25)
@@ -108,8 +106,8 @@ def test_glb_passes_the_khronos_validator_with_its_morph_animation(tmp_path, mot
     data = (tmp_path / "a.GLB").read_bytes()
     content = json.loads(data[20 : 20 + int.from_bytes(data[12:16], "little")])
     (animation,) = content["animations"]
-    assert {"weights", "rotation"} <= {own["target"]["path"] for own in animation["channels"]}
-    seconds = max(content["accessors"][own["input"]]["max"][0] for own in animation["samplers"])
+    assert {"weights", "rotation"} <= {channel["target"]["path"] for channel in animation["channels"]}
+    seconds = max(content["accessors"][sampler["input"]]["max"][0] for sampler in animation["samplers"])
     assert seconds == pytest.approx((len(motion) - 1) / 30)
 
 
@@ -127,10 +125,9 @@ def test_glb_and_fbx_move_the_skin_alike(tmp_path, motion, rigs, rig):
         bpy.context.scene.render.fps = 30
         load(filepath=str(tmp_path / name))
         bpy.context.scene.frame_set(25)
-        (mesh,) = (
-            own.evaluated_get(bpy.context.evaluated_depsgraph_get()) for own in bpy.data.objects if own.find_armature()
-        )
-        corners.append(np.array([mesh.matrix_world @ own.co for own in mesh.data.vertices]))
+        (skinned,) = (candidate for candidate in bpy.data.objects if candidate.find_armature())
+        mesh = skinned.evaluated_get(bpy.context.evaluated_depsgraph_get())
+        corners.append(np.array([mesh.matrix_world @ vertex.co for vertex in mesh.data.vertices]))
     # A GLB keeps four weights a vertex, which moves a few.
     assert np.percentile(KDTree(corners[0]).query(corners[1])[0], 95) < 0.001
 
@@ -139,7 +136,7 @@ def test_the_preview_shows_a_moving_signer_and_its_captions(tmp_path, generator)
     motion = generator.generate("father", fps=8)
     save(motion, tmp_path / "#1.mp4", captions=True)
     with av.open(tmp_path / "#1.mp4") as video:
-        frames = np.array([own.to_ndarray(format="gray") for own in video.decode(video=0)], float)
+        frames = np.array([frame.to_ndarray(format="gray") for frame in video.decode(video=0)], float)
         assert (len(frames), video.streams.video[0].average_rate) == (len(motion), 8)
     change = np.abs(frames[motion.signs[0].start + 1] - frames[0]) > 30
     assert change[100:300, 150:320].mean() > 0.05  # the raised hand
@@ -176,10 +173,10 @@ def test_motion_survives_each_light_format(tmp_path_factory, glosses, fps):
 
     folder = tmp_path_factory.getbasetemp()
     rotations = np.random.default_rng(len(glosses)).normal(0, 0.4, (2 * len(glosses), 55, 3)).astype("f4")
-    motion = Motion(fps, rotations, {}, tuple(Sign(own, 2 * n, 2 * n + 2) for n, own in enumerate(glosses)))
+    motion = Motion(fps, rotations, {}, tuple(Sign(gloss, 2 * n, 2 * n + 2) for n, gloss in enumerate(glosses)))
     for suffix in (".vtt", ".npz", ".pose"):
         save(motion, folder / f"any{suffix}")
-    assert [html.unescape(own.text) for own in webvtt.read(folder / "any.vtt")] == glosses
+    assert [html.unescape(cue.text) for cue in webvtt.read(folder / "any.vtt")] == glosses
     np.testing.assert_allclose(
         read_smplx_motion(folder / "any.npz", Conventions(30)).rotations[:, 12:], rotations[:, 12:], atol=1e-5
     )

@@ -16,10 +16,12 @@ from glos_blender.keyframes import key_motion
 from glos_blender.rigs.face import channel_of
 from glos_blender.rigs.humanoid import Humanoid
 from glos_blender.rigs.mapping import mapping_of
+from glos_blender.rigs.names import table
 from glos_blender.rigs.opening import open_character
 from glos_core import GlosError, save
 from glos_core.export.delivery import Character
 from glos_core.motion.rotations import matrix_to_euler, matrix_to_rotvec, rotvec_to_matrix, twist_angle, unit
+from glos_core.motion.skeleton import SIDES
 from glos_training.kinematics import HAND_POINTS
 from glos_training.landmarks.front_view import places
 from tools.measuring import Measured
@@ -30,7 +32,8 @@ TOUCHES = {"MOTHER": "head", "FATHER": "head", "PLEASE": "trunk", "NAME": "hand"
 
 @pytest.fixture(scope="module", autouse=True)
 def registered():
-    glos_blender.register_data()
+    if not hasattr(bpy.types.Object, "glos_bones"):
+        glos_blender.register_data()
 
 
 @pytest.fixture(scope="module")
@@ -41,6 +44,11 @@ def motion(generator):
 def opened(path, **options):
     bpy.ops.wm.read_homefile(use_empty=True)
     return open_character(Character(path, **options))
+
+
+def posed_vertices(mesh):
+    vertices = mesh.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
+    return np.array([mesh.matrix_world @ vertex.co for vertex in vertices])
 
 
 def keyed(rig, motion):
@@ -65,19 +73,11 @@ def test_handshapes_and_contacts_survive_an_export(tmp_path, generator, motion, 
     if name != "rigify-skeleton.glb":  # which comes with loose bones, and keeps them
         assert sum(not bone.parent for bone in exported.data.bones) == 1
     bpy.context.scene.frame_set(40)
-    skin = np.array(
-        [
-            exported.children[0].matrix_world @ own.co
-            for own in exported.children[0].evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
-        ]
-    )
+    skin = posed_vertices(exported.children[0])
 
     measured = Measured(keyed(opened(rigs / name), motion))
     bpy.context.scene.frame_set(40)
-    posed = measured.mesh.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
-    assert np.abs(skin - [measured.mesh.matrix_world @ own.co for own in posed]).max() < (
-        0.03 if "rigify" in name else 0.002
-    )
+    assert np.abs(skin - posed_vertices(measured.mesh)).max() < (0.03 if "rigify" in name else 0.002)
     wanted = places(motion, generator.info.skeleton, HAND_POINTS)[:, 21:]
     for sign in motion.signs:
         gaps = []
@@ -85,7 +85,7 @@ def test_handshapes_and_contacts_survive_an_export(tmp_path, generator, motion, 
             bpy.context.scene.frame_set(frame)
             gaps.append(measured.gaps().get(TOUCHES.get(sign.gloss), 0))
             ours, theirs = (
-                unit(np.diff(own[5:].reshape(4, 4, 3), axis=1)) for own in (measured.hands()[21:], wanted[frame])
+                unit(np.diff(hand[5:].reshape(4, 4, 3), axis=1)) for hand in (measured.hands()[21:], wanted[frame])
             )
             assert (ours * theirs).sum(-1).min() > 0.98, sign.gloss
         assert min(gaps) < 0.03, sign.gloss
@@ -93,19 +93,19 @@ def test_handshapes_and_contacts_survive_an_export(tmp_path, generator, motion, 
 
 def test_contact_would_be_lost_by_copying_rotations(motion, rigs, monkeypatch):
     monkeypatch.setattr("glos_core.retargeting.retarget.keep_places", lambda *_: None)
-    measured, missed = Measured(keyed(opened(rigs / "unreal.blend"), motion)), 0
+    measured, nearest = Measured(keyed(opened(rigs / "unreal.blend"), motion)), []
     for sign in motion.signs[:-1]:
         gaps = [(bpy.context.scene.frame_set(at), measured.gaps())[1] for at in range(sign.start, sign.end, 2)]
-        missed += min(own[TOUCHES[sign.gloss]] for own in gaps) > 0.03
-    assert missed
+        nearest.append(min(by_site[TOUCHES[sign.gloss]] for by_site in gaps))
+    assert max(nearest) > 0.03  # the most that the test above allows
 
 
 def test_twist_bones_take_the_forearms_twist_and_arkit_shapes_move(motion, rigs):
     humanoid = keyed(rig := opened(rigs / "unreal.blend"), motion)
     bpy.context.scene.frame_set(motion.signs[2].start + 4)
     upper, lower, helper, hand = (
-        np.array((rig.pose.bones[own].matrix @ rig.data.bones[own].matrix_local.inverted()).to_3x3())
-        for own in ("upperarm_r", "lowerarm_r", "lowerarm_twist_01_r", "hand_r")
+        np.array((rig.pose.bones[name].matrix @ rig.data.bones[name].matrix_local.inverted()).to_3x3())
+        for name in ("upperarm_r", "lowerarm_r", "lowerarm_twist_01_r", "hand_r")
     )
     axis = np.array((rig.data.bones["hand_r"].head_local - rig.data.bones["lowerarm_r"].head_local).normalized())
     at_elbow, midway, at_wrist = twist_angle(np.array([upper.T @ lower, lower.T @ helper, lower.T @ hand]), axis)
@@ -115,7 +115,9 @@ def test_twist_bones_take_the_forearms_twist_and_arkit_shapes_move(motion, rigs)
     assert humanoid.mapping["left_index1"] == "index_01_l"
 
 
-@pytest.mark.parametrize("name", ["browDownLeft", "blendShape1.BrowDown_L", "Face_browDownLeft", "Brow_Drop_L"])
+@pytest.mark.parametrize(
+    "name", ["browDownLeft", "blendShape1.BrowDown_L", "Face_browDownLeft", "Brow_Drop_L", "BROW-mad.L"]
+)
 def test_shapes_are_known_by_any_usual_spelling(name):
     assert channel_of(name) == "browdownleft"
 
@@ -168,12 +170,13 @@ def test_a_vrm_files_own_bone_list_is_used(tmp_path, rigs):
     data = (rigs / "vroid.vrm").read_bytes()
     length = int.from_bytes(data[12:16], "little")
     content = json.loads(data[20 : 20 + length])
-    node = {own["name"]: number for number, own in enumerate(content["nodes"])}
-    listed = {joint: node[name] for joint, name in mapping_of(opened(rigs / "vroid.vrm")).items()}
-    from glos_blender.rigs.opening import _VRM, _VRM_SIDED
-
-    names = _VRM | {side + own: f"{side}_{joint}" for side in ("left", "right") for own, joint in _VRM_SIDED.items()}
-    bones = [{"bone": own, "node": listed[joint]} for own, joint in names.items() if joint in listed and own != "neck"]
+    node_numbers = {node["name"]: number for number, node in enumerate(content["nodes"])}
+    listed = {joint: node_numbers[name] for joint, name in mapping_of(opened(rigs / "vroid.vrm")).items()}
+    sided = table("vrm_bones")["sided"].items()
+    names = table("vrm_bones")["middle"] | {side + name: f"{side}_{joint}" for side in SIDES for name, joint in sided}
+    bones = [
+        {"bone": name, "node": listed[joint]} for name, joint in names.items() if joint in listed and name != "neck"
+    ]
     content["extensions"] = {"VRM": {"humanoid": {"humanBones": bones}}}
     text = json.dumps(content).encode().ljust(4 * length)
     (tmp_path / "a.vrm").write_bytes(
@@ -188,7 +191,7 @@ def test_a_rig_without_fingers_or_brows_says_so(tmp_path, motion, rigs):
     assert "questions will not show" in save(motion, tmp_path / "a.pose", rig=rigs / "vroid.vrm")[0]
     rig = opened(rigs / "unreal.blend")
     bpy.ops.object.mode_set(mode="EDIT")
-    for bone in [own for side in "lr" for own in rig.data.edit_bones[f"hand_{side}"].children_recursive]:
+    for bone in [finger for side in "lr" for finger in rig.data.edit_bones[f"hand_{side}"].children_recursive]:
         rig.data.edit_bones.remove(bone)
     bpy.ops.object.mode_set(mode="OBJECT")
     bpy.ops.wm.save_as_mainfile(filepath=str(tmp_path / "mittens.blend"))
@@ -217,7 +220,7 @@ def test_opening_a_blend_runs_none_of_its_scripts(tmp_path, rigs):
 def test_an_npz_from_another_rig_comes_back_to_the_signer(tmp_path, generator, motion, rigs):
     save(motion, tmp_path / "a.npz", rig=rigs / "mixamo.fbx")
     back = type(motion)(24, np.load(tmp_path / "a.npz")["poses"].reshape(-1, 55, 3))
-    apart = np.subtract(*(places(own, generator.info.skeleton, HAND_POINTS[21:]) for own in (back, motion)))
+    apart = np.subtract(*(places(signing, generator.info.skeleton, HAND_POINTS[21:]) for signing in (back, motion)))
     assert np.median(np.linalg.norm(apart, axis=-1)) < 0.015
 
 

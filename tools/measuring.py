@@ -6,7 +6,7 @@ from scipy.spatial import KDTree
 
 from glos_blender.rigs.finding import meshes_of
 from glos_blender.rigs.humanoid import Humanoid
-from glos_blender.rigs.recognition import is_rigify
+from glos_blender.rigs.rigify import is_rigify
 from glos_blender.rigs.surface import surface_of
 from glos_core.motion.skeleton import SIDES, finger_joints
 from glos_core.retargeting.body import HANDS, POINTS, signer_body
@@ -16,7 +16,7 @@ SITES = ("head", "trunk", "hand")
 
 
 class Measured:
-    """Of a rig with one mesh. Lengths are in metres, as the scene has them."""
+    """Measurements of a rig with one mesh. Lengths are in metres, as the scene has them."""
 
     def __init__(self, humanoid: Humanoid) -> None:
         self.humanoid, self.rig = humanoid, humanoid.rig
@@ -25,23 +25,25 @@ class Measured:
         left, right = ([f"{side}_wrist", *finger_joints(side)] for side in SIDES)
         self.right_hand = surface.moved_by(*right)
         skins = (HEAD_JOINTS, TRUNK_JOINTS, ["left_shoulder", "left_elbow", *left])
-        self.sites = {site: surface.moved_by(*own) for site, own in zip(SITES, skins, strict=True)}
+        self.sites = {site: surface.moved_by(*joints) for site, joints in zip(SITES, skins, strict=True)}
         self.vertices = np.zeros(surface.vertices.shape, np.float32)
 
     def gaps(self) -> dict[str, float]:
-        """From the right hand's skin to each site's, at the current frame."""
+        """Return the distance from the right hand's skin to that of each of SITES, at the current frame."""
         self.mesh.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices.foreach_get(
             "co", self.vertices.ravel()
         )
         vertices = self.vertices * self.mesh.matrix_world.median_scale
         hand = vertices[self.right_hand][::3]
         return {
-            site: KDTree(vertices[own], 32, False, False, False).query(hand, distance_upper_bound=0.1)[0].min()
-            for site, own in self.sites.items()
+            site: KDTree(vertices[mask], leafsize=32, compact_nodes=False, balanced_tree=False)
+            .query(hand, distance_upper_bound=0.1)[0]
+            .min()
+            for site, mask in self.sites.items()
         }
 
     def hands(self) -> np.ndarray:
-        """(42, 3), as on the signer: from the bones that move the skin, in the body's axes and at the signer's size."""
+        """Return both hands' points, (42, 3), in the body's axes and at the built-in signer's size."""
         humanoid, body, points = self.humanoid, self.humanoid.body, []
         for name in (POINTS[point] for hand in HANDS for point in hand):
             bone = humanoid.mapping[name.replace("_tip", "3")]

@@ -25,7 +25,7 @@ CHILD = {"macrodetails/asian-male-child": 1.0}
 HEAVY = {"macrodetails/african-male-old": 1.0, "macrodetails/universal-male-old-maxmuscle-maxweight": 1.0}
 HEAVY |= {"stomach/stomach-pregnant-incr": 0.6}
 BIG_HEADED = {"macrodetails/asian-female-young": 1.0} | {
-    f"head/head-scale-{own}-incr": 1.6 for own in ("horiz", "vert", "depth")
+    f"head/head-scale-{axis}-incr": 1.6 for axis in ("horiz", "vert", "depth")
 }
 SHAPES = ("browInnerUp", "browDownLeft", "browDownRight", "eyeBlinkLeft", "eyeBlinkRight", "jawOpen", "mouthPucker")
 _VROID = {"Shoulder": "Shoulder", "Arm": "UpperArm", "ForeArm": "LowerArm", "UpLeg": "UpperLeg", "Leg": "LowerLeg"}
@@ -33,6 +33,8 @@ _VROID |= {"Spine1": "Chest", "Spine2": "UpperChest"}
 
 
 class Figure:
+    """A MakeHuman body of some build, with one of MakeHuman's skeletons, in a new Blender file."""
+
     def __init__(self, targets: dict[str, float], skeleton: str) -> None:
         bpy.ops.wm.read_homefile(use_empty=True)
         self.human = MakeHuman(targets)
@@ -53,8 +55,9 @@ class Figure:
         rig, random = bpy.context.object, np.random.default_rng(0)
         rig.data.edit_bones.remove(rig.data.edit_bones[0])
         for name, bone in self.bones.items():
-            own = rig.data.edit_bones.new(name)
-            own.head, own.tail, own.roll = self.place(bone["head"]), self.place(bone["tail"]), random.uniform(-pi, pi)
+            added = rig.data.edit_bones.new(name)
+            added.head, added.tail = self.place(bone["head"]), self.place(bone["tail"])
+            added.roll = random.uniform(-pi, pi)
         for name, bone in self.bones.items():
             rig.data.edit_bones[name].parent = rig.data.edit_bones.get(bone["parent"])
         change(rig.data.edit_bones)
@@ -73,11 +76,12 @@ class Figure:
                 continue
             # Without its face and toes, Rigify leaves their skin to the head and the feet.
             lost = f"DEF-foot{bone[bone.rfind('.') :][:2]}" if "toe" in bone else "DEF-spine.006"
-            name = next(own for own in (f"DEF-{bone}", bone, lost) if own in deforming)
+            name = next(candidate for candidate in (f"DEF-{bone}", bone, lost) if candidate in deforming)
             group = mesh.vertex_groups.get(name) or mesh.vertex_groups.new(name=name)
             for vertex, weight in pairs:
-                group.add([vertex] * (vertex < count), weight, "ADD")
-        for name in ("Basis", *SHAPES) * shapes:
+                if vertex < count:
+                    group.add([vertex], weight, "ADD")
+        for name in ("Basis", *SHAPES) if shapes else ():
             key = mesh.shape_key_add(name=name, from_mix=False)
             key.data.foreach_set(
                 "co", (vertices + human.shapes.get(name, 0 * human.vertices)[:count] @ SMPLX_TO_BLENDER.T).ravel()
@@ -109,16 +113,12 @@ def unreal(folder: Path) -> None:
     def add_bones(bones: Any) -> None:
         for side in "lr":
             for limb, share in (("upperarm", 0.0), ("lowerarm", 0.6)):
-                own, parent = bones.new(f"{limb}_twist_01_{side}"), bones[f"{limb}_{side}"]
-                own.head, own.tail, own.parent = parent.head.lerp(parent.tail, share), parent.tail, parent
+                twist, parent = bones.new(f"{limb}_twist_01_{side}"), bones[f"{limb}_{side}"]
+                twist.head, twist.tail, twist.parent = parent.head.lerp(parent.tail, share), parent.tail, parent
             for finger in ("index", "middle", "ring", "pinky"):
-                own, knuckle = bones.new(f"{finger}_metacarpal_{side}"), bones[f"{finger}_01_{side}"]
-                own.head, own.tail, own.parent = (
-                    knuckle.parent.head.lerp(knuckle.head, 0.3),
-                    knuckle.head,
-                    knuckle.parent,
-                )
-                knuckle.parent = own
+                metacarpal, knuckle = bones.new(f"{finger}_metacarpal_{side}"), bones[f"{finger}_01_{side}"]
+                metacarpal.head, metacarpal.tail = knuckle.parent.head.lerp(knuckle.head, 0.3), knuckle.head
+                metacarpal.parent, knuckle.parent = knuckle.parent, metacarpal
 
     figure = Figure(HEAVY, "game_engine")
     figure.skin(rig := figure.armature(add_bones))
@@ -133,12 +133,13 @@ def vroid(folder: Path) -> None:
     figure = Figure(BIG_HEADED, "mixamo")
     mesh = figure.skin(rig := figure.armature(), shapes=False)
     for side, way in (("Left", 1), ("Right", -1)):
-        for bone in (rig.pose.bones[f"mixamorig:{side}{own}"] for own in ("Arm", "ForeArm", "Hand")):
+        for bone in (rig.pose.bones[f"mixamorig:{side}{limb}"] for limb in ("Arm", "ForeArm", "Hand")):
             turn = bone.vector.rotation_difference(Vector((way, 0, 0))).to_matrix().to_4x4()
             bone.matrix = Matrix.Translation(bone.head) @ turn @ Matrix.Translation(-bone.head) @ bone.matrix
             bpy.context.view_layer.update()
     mesh.data.vertices.foreach_set(
-        "co", np.ravel([own.co for own in mesh.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices])
+        "co",
+        np.ravel([vertex.co for vertex in mesh.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices]),
     )
     bpy.ops.object.mode_set(mode="POSE")
     bpy.ops.pose.armature_apply()
@@ -168,14 +169,14 @@ def rigify(folder: Path) -> None:
     for bone in [bones["face"], *bones["face"].children_recursive]:
         bones.remove(bone)
     for bone in bones:
-        if own := figure.bones.get(bone.name):
-            bone.head, bone.tail, bone.roll = figure.place(own["head"]), figure.place(own["tail"]), own["roll"]
+        if fitted := figure.bones.get(bone.name):
+            bone.head, bone.tail, bone.roll = figure.place(fitted["head"]), figure.place(fitted["tail"]), fitted["roll"]
     bpy.ops.object.mode_set(mode="OBJECT")
     bpy.ops.pose.rigify_generate()
     mesh = figure.skin(rig := bpy.context.object)
     bpy.ops.wm.save_as_mainfile(filepath=str(folder / "rigify.blend"))
-    for own in bpy.context.view_layer.objects:
-        own.select_set(own in (rig, mesh))
+    for candidate in bpy.context.view_layer.objects:
+        candidate.select_set(candidate in (rig, mesh))
     bpy.ops.export_scene.gltf(filepath=str(folder / "rigify-skeleton.glb"), use_selection=True, export_def_bones=True)
 
 

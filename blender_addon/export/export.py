@@ -1,5 +1,6 @@
 """Exporting a rig's animation in the format that a file's extension names."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import bpy
@@ -13,52 +14,68 @@ from glos_core.files import replacing
 from glos_core.motion.motion import EXPRESSIONS, Motion
 from glos_core.motion.signer import signer_arrays
 
-from ..keyframes import scene_fps
 from ..rigs.face import shapes_by_channel
 from ..rigs.humanoid import Humanoid
-from .engines import write_fbx, write_glb
-from .sampling import Samples, keeping_the_pose, played_signs, sample
-from .stand_in import lost_modifiers
+from .fbx import write_fbx
+from .glb import write_glb
+from .job import Job
+from .sampling import keeping_the_pose, played_signs, sample
 from .video import write_mp4
 
 
 def export(
     context: bpy.types.Context, rig: bpy.types.Object, path: Path, delivery: Delivery, keep_rate: bool = False
 ) -> list[str]:
-    """The scene is left as it was, and so is any file at `path` if the export fails. Returns notes.
+    """Write the file, and return notes for the user.
 
-    Unless `keep_rate`, an .npz is brought to a rate that the SMPL-X add-on plays.
+    The scene is left as it was, and so is any file at `path` if the export fails.
+    Unless `keep_rate`, an .npz is brought to a frame rate that the SMPL-X add-on plays.
     """
     delivery.check(path)
-    scene, suffix = context.scene, path.suffix.lower()
-    fps = scene_fps(scene)
     with replacing(path) as draft, keeping_the_pose(context, rig):
-        if suffix in (".fbx", ".glb"):
-            (write_fbx if suffix == ".fbx" else write_glb)(context, rig, draft, delivery)
-        elif suffix == ".mp4":
-            write_mp4(context, Humanoid(rig), played_signs(scene, rig), draft, delivery)
-        elif suffix == ".vtt":
-            if not (signs := played_signs(scene, rig)):
-                raise GlosError(f"'{rig.name}' plays no signs: generate a sentence first.")
-            write_vtt(draft, signs, fps)
-        else:
-            humanoid = Humanoid(rig)
-            samples = sample(scene, rig, list(humanoid.mapping.values()))
-            turns, face = humanoid.turns_of(samples.poses), _face(samples)
-            if suffix == ".pose":
-                write_pose(draft, humanoid.body, turns, face, fps)
-            else:
-                motion = Motion(fps, humanoid.rotations_for(turns, fps), face)
-                rate = fps if keep_rate else SMPLX_ADDON_FPS * max(1, round(fps / SMPLX_ADDON_FPS))
-                write_npz(draft, motion.retimed(rate))
-    return lost_modifiers(context, rig) if suffix in (".fbx", ".glb", ".mp4") and not delivery.animation_only else []
+        return WRITERS[path.suffix.lower()](Job(context, rig, draft, delivery, keep_rate))
 
 
-def _face(samples: Samples) -> dict[str, np.ndarray]:
+def _write_npz(job: Job) -> list[str]:
+    humanoid = Humanoid(job.rig)
+    world_rotations, face = _performance(job, humanoid)
+    motion = Motion(job.fps, humanoid.motion_rotations(world_rotations, job.fps), face)
+    rate = job.fps if job.keep_rate else SMPLX_ADDON_FPS * max(1, round(job.fps / SMPLX_ADDON_FPS))
+    write_npz(job.path, motion.retimed(rate))
+    return []
+
+
+def _write_pose(job: Job) -> list[str]:
+    humanoid = Humanoid(job.rig)
+    write_pose(job.path, humanoid.body, *_performance(job, humanoid), job.fps)
+    return []
+
+
+def _write_vtt(job: Job) -> list[str]:
+    if not (signs := played_signs(job.context.scene, job.rig)):
+        raise GlosError(f"'{job.rig.name}' plays no signs: generate a sentence first.")
+    write_vtt(job.path, signs, job.fps)
+    return []
+
+
+# For each of FORMATS, the function that writes it and returns notes for the user.
+WRITERS: dict[str, Callable[[Job], list[str]]] = {
+    ".fbx": write_fbx,
+    ".glb": write_glb,
+    ".mp4": write_mp4,
+    ".npz": _write_npz,
+    ".pose": _write_pose,
+    ".vtt": _write_vtt,
+}
+
+
+def _performance(job: Job, humanoid: Humanoid) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+    """Return what the rig plays: its joints' world rotations, (55, frames, 3, 3), and a Motion's face."""
+    samples = sample(job.context.scene, job.rig, list(humanoid.mapping.values()))
     names = {str(name).lower(): str(name) for name in (*signer_arrays("shape_names")[0], *EXPRESSIONS)}
     face = {}
     for keys, values in samples.shapes.items():
         for channel, shape in shapes_by_channel(keys).items():
-            if channel in names and (own := values[:, keys.key_blocks.find(shape.name)]).any():
-                face[names[channel]] = own
-    return face
+            if channel in names and (weights := values[:, keys.key_blocks.find(shape.name)]).any():
+                face[names[channel]] = weights
+    return humanoid.world_rotations_of_poses(samples.poses), face

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import bpy
 import numpy as np
@@ -15,11 +14,17 @@ from glos_core.motion.motion import Sign
 from ..actions import follow_rig, playing_strips
 from ..rigs.face import face_keys
 from ..rigs.finding import meshes_of
+from .temporary import meanwhile
 
 
 @dataclass(frozen=True)
 class Samples:
-    """world: (frames, 4, 4), the rig's. poses: (frames, bones, 4, 4), in its space. shapes: (frames, shape keys)."""
+    """A rig's values at each of `frames`.
+
+    world: (frames, 4, 4), the rig's world matrix.
+    poses: (frames, bones, 4, 4), the matrices of `bones` in the armature's space.
+    shapes: (frames, shape keys), for each of its meshes' sets of shape keys.
+    """
 
     frames: range
     bones: Sequence[str]
@@ -29,22 +34,8 @@ class Samples:
 
 
 @contextmanager
-def meanwhile(owner: Any, name: str, value: Any) -> Iterator[None]:
-    """Set a property, if it can be set, and put it back afterwards."""
-    before = getattr(owner, name)
-    changes = before != value and not owner.is_property_readonly(name)
-    if changes:
-        setattr(owner, name, value)
-    try:
-        yield
-    finally:
-        if changes:
-            setattr(owner, name, before)
-
-
-@contextmanager
 def keeping_the_pose(context: bpy.types.Context, rig: bpy.types.Object) -> Iterator[None]:
-    """Changing frames wipes what the user has posed but not yet keyed."""
+    """Put back what the user has posed but not yet keyed, which a change of frame wipes."""
     channels = ("location", "rotation_quaternion", "rotation_euler", "rotation_axis_angle", "scale")
     held = [(bone, name, getattr(bone, name)[:]) for bone in rig.pose.bones for name in channels]
     shapes = [(shape, shape.value) for keys in face_keys(rig) for shape in keys.key_blocks]
@@ -61,15 +52,16 @@ def keeping_the_pose(context: bpy.types.Context, rig: bpy.types.Object) -> Itera
 
 
 def sample(scene: bpy.types.Scene, rig: bpy.types.Object, bones: Sequence[str]) -> Samples:
+    """Play the rig's whole animation, and record these bones and all its shape keys."""
     follow_rig(rig)
     frames, chosen = _animated_frames(scene, rig), [rig.pose.bones.find(name) for name in bones]
-    keys = {mesh.data.shape_keys for mesh in meshes_of(rig)} - {None}
+    shape_keys = {mesh.data.shape_keys for mesh in meshes_of(rig)} - {None}
     samples = Samples(
         frames,
         bones,
         np.zeros((len(frames), 4, 4), np.float32),
         np.zeros((len(frames), len(chosen), 4, 4), np.float32),
-        {own: np.zeros((len(frames), len(own.key_blocks)), np.float32) for own in keys},
+        {keys: np.zeros((len(frames), len(keys.key_blocks)), np.float32) for keys in shape_keys},
     )
     matrices = np.zeros((len(rig.pose.bones), 4, 4), np.float32)
     with ExitStack() as stack:
@@ -85,40 +77,51 @@ def sample(scene: bpy.types.Scene, rig: bpy.types.Object, bones: Sequence[str]) 
             scene.frame_set(frame)
             rig.pose.bones.foreach_get("matrix", matrices.ravel())
             samples.world[row], samples.poses[row] = rig.matrix_world, matrices[chosen].swapaxes(1, 2)
-            for own, values in samples.shapes.items():
-                own.key_blocks.foreach_get("value", values[row])
-    for own, values in samples.shapes.items():
-        values[:, [shape.mute for shape in own.key_blocks]] = 0
+            for keys, values in samples.shapes.items():
+                keys.key_blocks.foreach_get("value", values[row])
+    for keys, values in samples.shapes.items():
+        values[:, [shape.mute for shape in keys.key_blocks]] = 0
     return samples
 
 
 def played_signs(scene: bpy.types.Scene, rig: bpy.types.Object) -> list[Sign]:
-    """Of the action and the NLA strips that play, counting frames from the first of the animation."""
-    signs, first = [], _animated_frames(scene, rig)[0]
-    animation = rig.animation_data
-    played = (
-        [
-            (own.action, own.frame_start, own.action_frame_start, own.action_frame_end, own.scale)
-            for _, own in playing_strips(animation)
-            if own.action
-        ]
-        if animation
-        else []
-    )
-    if animation and animation.action:
-        played.append((animation.action, 0, 0, np.inf, 1))
-    for action, at, start, end, scale in played:
-        for sign in action.glos.as_keyed():
-            if sign.end > start and sign.start < end:
-                frames = (
-                    round(at + (own - start) * scale) - first for own in (max(sign.start, start), min(sign.end, end))
-                )
-                signs.append(Sign(sign.gloss, next(frames), next(frames)))
+    """Return the signs of the action and the NLA strips that play, counting frames from the animation's first."""
+    signs, first_frame = [], _animated_frames(scene, rig)[0]
+    for clip in _played_clips(rig):
+        for sign in clip.action.glos.as_keyed():
+            if sign.end > clip.start and sign.start < clip.end:
+                start, end = (clip.scene_frame(frame) - first_frame for frame in (sign.start, sign.end))
+                signs.append(Sign(sign.gloss, start, end))
     return sorted(signs, key=lambda sign: sign.start)
 
 
+@dataclass(frozen=True)
+class _Clip:
+    """The frames from `start` to `end` of an action, played from the scene's frame `at` and stretched by `scale`."""
+
+    action: bpy.types.Action
+    at: float = 0
+    start: float = 0
+    end: float = np.inf
+    scale: float = 1
+
+    def scene_frame(self, action_frame: float) -> int:
+        return round(self.at + (min(max(action_frame, self.start), self.end) - self.start) * self.scale)
+
+
+def _played_clips(rig: bpy.types.Object) -> list[_Clip]:
+    if not (animation := rig.animation_data):
+        return []
+    clips = [
+        _Clip(strip.action, strip.frame_start, strip.action_frame_start, strip.action_frame_end, strip.scale)
+        for _, strip in playing_strips(animation)
+        if strip.action
+    ]
+    return [*clips, _Clip(animation.action)] if animation.action else clips
+
+
 def _animated_frames(scene: bpy.types.Scene, rig: bpy.types.Object) -> range:
-    """Those of the active action and of each NLA strip that plays; or else the current one."""
+    """Return the frames of the active action and of each NLA strip that plays, or else the current frame."""
     ends = []
     if animation := rig.animation_data:
         ends = [frame for _, strip in playing_strips(animation) for frame in (strip.frame_start, strip.frame_end)]

@@ -2,51 +2,76 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import bpy
 import numpy as np
 from mathutils import Matrix
 
 from glos_core.export.delivery import Delivery
-from glos_core.export.glb_animation import Basis
-from glos_core.motion.rotations import continuous, dot, matrix_to_quaternion, turned
+from glos_core.export.glb_animation import BoneTrack
 
 from ..actions import FACE_ACTION, assign, curves_for
 from ..keyframes import add_curves
-from ..rigs.recognition import is_rigify
+from ..rigs.rigify import is_rigify
+from ..rigs.source import Source
 from ..rigs.surface import carrying_bone, rest_matrix, shown_meshes
-from .sampling import Samples, meanwhile, sample
+from .baking import bone_tracks, standing_offset
+from .sampling import Samples, sample
+from .temporary import TemporaryData, meanwhile
+from .textures import missing_textures
+
+RESHAPING_MODIFIERS = ("MIRROR", "MASK", "ARRAY", "NODES")
+CARRIER_SIZE = 0.001
 
 
 @dataclass(frozen=True)
 class Placement:
-    """baked: applied to the bones and the meshes themselves. placed: the copy's own matrix.
+    """Where the copy stands.
 
-    metres: in a unit of its scene. from_zero: whether its animation starts at frame 0, and not at the rig's.
+    baked: the matrix that is applied to the bones and the vertices themselves.
+    object_matrix: the world matrix of the copy's armature.
+    metres_per_unit: the length of a unit in the copy's scene.
+    from_zero: whether the animation starts at frame 0, and not at the rig's first frame.
+    source: a file whose nodes the copy keeps, which are the groups above the armature and the meshes.
     """
 
-    baked: Matrix
-    placed: Matrix
-    metres: float
+    baked: Matrix = field(default_factory=Matrix)
+    object_matrix: Matrix = field(default_factory=Matrix)
+    metres_per_unit: float = 1.0
     from_zero: bool = True
+    source: Source | None = None
 
     def without_stretch(self) -> "Placement":
-        """Bones cannot hold a scale that differs by axis, so one that does stays on the copy's own matrix."""
+        """Move a scale that differs by axis from the bones, which cannot hold it, to the object's matrix."""
         sizes = np.linalg.svd(np.array(self.baked.to_3x3()), compute_uv=False)
         if np.ptp(sizes) < 1e-4 * sizes[0]:
             return self
-        baked = self.placed.inverted() @ Matrix.Scale(sizes[1], 4)
-        return replace(self, baked=baked, placed=self.placed @ self.baked @ baked.inverted())
+        baked = self.object_matrix.inverted() @ Matrix.Scale(sizes[1], 4)
+        return replace(self, baked=baked, object_matrix=self.object_matrix @ self.baked @ baked.inverted())
 
 
 @dataclass(frozen=True)
 class StandIn:
-    """bones: by name. shapes: by mesh and then by shape key, for those that move."""
+    """The copy of a character.
+
+    bones: each bone's track, by name.
+    shapes: for each mesh, the weights, (frames,), of its shape keys that move.
+    mesh_names: those of the meshes, and of the empties that hold the places of others.
+    """
 
     rig: bpy.types.Object
-    bones: dict[str, Basis]
-    shapes: dict[str, dict[str, np.ndarray]]
+    bones: dict[str, BoneTrack]
+    shapes: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
+    mesh_names: list[str] = field(default_factory=list)
+
+    @property
+    def top_bones(self) -> list[str]:
+        return [name for name in self.bones if not self.rig.data.bones[name].parent]
+
+    def has_needless_armature(self, source: Source) -> bool:
+        """Tell whether the armature's node is one that the importer added above the source's bones."""
+        return not self.rig.parent and not source.has_armature_node(self.rig)
 
 
 @contextmanager
@@ -56,72 +81,139 @@ def stand_in(
     placement: Placement,
     delivery: Delivery,
     most_keys: int | None = None,
+    placeholders: bool = False,
 ) -> Iterator[StandIn]:
-    """Meanwhile its scene is the context's, and the copies have the originals' names.
+    """Yield the copy. Meanwhile its scene is the context's, and its objects have the originals' names.
 
-    With `most_keys`, only so many of its first frames are keyed.
+    With `most_keys`, only so many of the first frames are keyed.
+    With `placeholders`, an empty takes the place of each mesh that an animation-only file leaves out.
     """
     meshes, placement = exported_meshes(context, rig), placement.without_stretch()
-    needed = {bone for bone in rig.data.bones if bone.use_deform} | {
-        own.bone for mesh in meshes if (own := carrying_bone(mesh, rig))
-    }
-    needed |= {rig.data.bones["root"]} if is_rigify(rig) and "root" in rig.data.bones else set()
-    bones = sorted({own.name for bone in needed for own in (bone, *bone.parent_recursive)})
-    samples, source = sample(context.scene, rig, bones), context.scene
-    first = 0 if placement.from_zero else max(samples.frames[0], 0)
+    deforming = _deforming_bones(rig, meshes)
+    bones = sorted({member.name for bone in deforming for member in (bone, *bone.parent_recursive)})
+    samples = sample(context.scene, rig, bones)
+    offset = standing_offset(rig, samples)
     with ExitStack() as stack:
-        made = _Made(stack)
-        scene = made.add(bpy.data.scenes.new("Signing"))
-        scene.render.fps, scene.render.fps_base = source.render.fps, source.render.fps_base
-        scene.frame_start, scene.frame_end = first, first + len(samples.frames) - 1
-        scene.unit_settings.scale_length = placement.metres
-        data = {} if delivery.animation_only else {mesh: made.add(_mesh_data(context, mesh)) for mesh in meshes}
-        copy = _copy_of_rig(rig, placement, made, {bone.name for bone in needed})
-        scene.collection.objects.link(copy)
+        temporary = TemporaryData(stack)
+        scene = temporary.add(_new_scene(context.scene, placement, samples.frames))
+        mesh_data = (
+            {} if delivery.animation_only else {mesh: temporary.add(_mesh_data(context, mesh)) for mesh in meshes}
+        )
+        groups = _copy_groups(rig, meshes, placement, scene, temporary)
+        armature = _copy_rig(rig, placement.baked @ offset, {bone.name for bone in deforming}, temporary)
+        _place(armature, groups.get(rig.parent), placement.object_matrix)
+        scene.collection.objects.link(armature)
         scene.view_layers[0].update()  # which gives it a pose. Blender 4.5 crashes on animating an armature without
         for window in context.window_manager.windows:  # operators go by the window
             stack.enter_context(meanwhile(window, "scene", scene))
         stack.enter_context(context.temp_override(scene=scene, view_layer=scene.view_layers[0], active_object=None))
         if is_rigify(rig):
-            bones = _as_one_tree(copy)
-        standing = StandIn(copy, _bases(rig, copy, bones, samples, placement.baked), {})
+            bones = _as_one_tree(armature)
+        copy = StandIn(armature, bone_tracks(rig, armature, bones, samples, placement.baked, offset))
         for mesh in meshes:
             face = _moving_shapes(mesh, samples) if delivery.face_curves else {}
-            if face or not delivery.animation_only:
-                own = (
-                    _carrier(mesh, made)
-                    if delivery.animation_only
-                    else _copy_of_mesh(mesh, data[mesh], rig, placement.baked, made)
-                )
-                own.parent, own.modifiers.new("Armature", "ARMATURE").object = copy, copy
-                scene.collection.objects.link(own)
-                standing.shapes[own.name] = face
+            to_armature = placement.baked @ offset @ rest_matrix(mesh, rig)
+            local_matrix = _node_transform(to_armature, placement)
+            if not delivery.animation_only:
+                mesh_copy = _copy_mesh(mesh, mesh_data[mesh], rig, local_matrix.inverted() @ to_armature, temporary)
+            elif face:
+                mesh_copy = _face_carrier(mesh, copy.top_bones[0], temporary)
+            elif placeholders:
+                mesh_copy = temporary.object_in_place_of(mesh, None)
+                mesh_copy.matrix_world = placement.object_matrix @ local_matrix
+            else:
+                continue
+            if mesh_copy.data:
+                mesh_copy.parent, mesh_copy.matrix_basis = armature, local_matrix
+                mesh_copy.modifiers.new("Armature", "ARMATURE").object = armature
+                copy.shapes[mesh_copy.name] = face
+            scene.collection.objects.link(mesh_copy)
+            copy.mesh_names.append(mesh_copy.name)
         if most_keys != 0:
-            _key(standing, slice(most_keys), first, made)
-        scene.frame_set(first)
-        yield standing
+            _key(copy, slice(most_keys), scene.frame_start, temporary)
+        scene.frame_set(scene.frame_start)
+        yield copy
 
 
 def exported_meshes(context: bpy.types.Context, rig: bpy.types.Object) -> list[bpy.types.Object]:
     return [mesh for mesh in shown_meshes(rig) if mesh.name in context.view_layer.objects]
 
 
-def lost_modifiers(context: bpy.types.Context, rig: bpy.types.Object) -> list[str]:
-    """Notes on those that change what a mesh is, and that its shape keys keep from being applied."""
-    return [
+def losses(context: bpy.types.Context, rig: bpy.types.Object) -> list[str]:
+    """Return notes on what the copy's meshes lack: textures, and modifiers that shape keys keep from being applied."""
+    meshes = exported_meshes(context, rig)
+    return missing_textures(meshes) + [
         f"'{mesh.name}' has shape keys, so it is exported without its {modifier.name} modifier."
-        for mesh in exported_meshes(context, rig)
+        for mesh in meshes
         for modifier in mesh.modifiers
-        if mesh.data.shape_keys and modifier.show_render and modifier.type in ("MIRROR", "MASK", "ARRAY", "NODES")
+        if mesh.data.shape_keys and modifier.show_render and modifier.type in RESHAPING_MODIFIERS
     ]
 
 
+def _deforming_bones(rig: bpy.types.Object, meshes: list[bpy.types.Object]) -> set[bpy.types.Bone]:
+    """Return the bones that move or carry a mesh, and Rigify's root."""
+    bones = {bone for bone in rig.data.bones if bone.use_deform}
+    bones |= {carrier.bone for mesh in meshes if (carrier := carrying_bone(mesh, rig))}
+    if is_rigify(rig) and "root" in rig.data.bones:
+        bones.add(rig.data.bones["root"])
+    return bones
+
+
+def _new_scene(original: bpy.types.Scene, placement: Placement, frames: range) -> bpy.types.Scene:
+    scene = bpy.data.scenes.new("Signing")
+    scene.render.fps, scene.render.fps_base = original.render.fps, original.render.fps_base
+    scene.frame_start = 0 if placement.from_zero else max(frames[0], 0)
+    scene.frame_end = scene.frame_start + len(frames) - 1
+    scene.unit_settings.scale_length = placement.metres_per_unit
+    return scene
+
+
+def _copy_groups(
+    rig: bpy.types.Object,
+    meshes: list[bpy.types.Object],
+    placement: Placement,
+    scene: bpy.types.Scene,
+    temporary: TemporaryData,
+) -> dict[bpy.types.Object, bpy.types.Object]:
+    """Copy the empties that the rig and its meshes hang from in their source. Return the copies, by original."""
+    if not placement.source:
+        return {}
+    to_placed = placement.object_matrix @ rig.matrix_world.inverted_safe()
+    mesh_parents = [bpy.data.objects.get(placement.source.parents.get(mesh.name) or "") for mesh in meshes]
+    copies: dict[bpy.types.Object, bpy.types.Object] = {}
+
+    def copy_of(group: bpy.types.Object | None) -> bpy.types.Object | None:
+        if group and group.type == "EMPTY" and group not in copies:
+            copies[group] = temporary.object_in_place_of(group, None)
+            _place(copies[group], copy_of(group.parent), to_placed @ group.matrix_world)
+            scene.collection.objects.link(copies[group])
+        return copies.get(group)
+
+    for parent in (rig.parent, *mesh_parents):
+        copy_of(parent)
+    return copies
+
+
+def _place(child: bpy.types.Object, parent: bpy.types.Object | None, matrix_world: Matrix) -> None:
+    child.parent = parent
+    child.matrix_world = matrix_world
+
+
+def _node_transform(to_armature: Matrix, placement: Placement) -> Matrix:
+    """Return the part of a mesh's matrix that stays on its node, as in an FBX source. The rest is baked."""
+    if not placement.source or placement.source.format != "fbx" or abs(to_armature.determinant()) < 1e-18:
+        return Matrix.Identity(4)
+    return Matrix.LocRotScale(*to_armature.decompose())
+
+
 def _mesh_data(context: bpy.types.Context, mesh: bpy.types.Object) -> bpy.types.Mesh:
-    if mesh.data.shape_keys or all(own.type == "ARMATURE" for own in mesh.modifiers):
+    """Return a copy of the mesh's data, with its modifiers applied unless it has shape keys."""
+    armature_modifiers = [modifier for modifier in mesh.modifiers if modifier.type == "ARMATURE"]
+    if mesh.data.shape_keys or len(armature_modifiers) == len(mesh.modifiers):
         return mesh.data.copy()
     with ExitStack() as stack:
         stack.enter_context(meanwhile(mesh, "hide_viewport", False))
-        for modifier in (own for own in mesh.modifiers if own.type == "ARMATURE"):
+        for modifier in armature_modifiers:
             stack.enter_context(meanwhile(modifier, "show_viewport", False))
         graph = context.evaluated_depsgraph_get()
         return bpy.data.meshes.new_from_object(
@@ -129,147 +221,92 @@ def _mesh_data(context: bpy.types.Context, mesh: bpy.types.Object) -> bpy.types.
         )
 
 
-def _as_one_tree(copy: bpy.types.Object) -> list[str]:
-    """Leave a Rigify rig only its root and its deforming bones, each under the one that it follows. Returns them."""
-    bpy.context.view_layer.objects.active = copy
-    with bpy.context.temp_override(active_object=copy, object=copy):
-        bpy.ops.object.mode_set(mode="EDIT")
-        bones = copy.data.edit_bones
-        kept = {bone.name: bone for bone in bones if bone.use_deform or bone.name == "root"}
-        lines = {
-            name: [own.name.replace("ORG-", "DEF-") for own in bone.parent_recursive] for name, bone in kept.items()
-        }
-        for name, line in lines.items():
-            kept[name].use_connect = False
-            kept[name].parent = next((kept[own] for own in (*line, "root") if own in kept and own != name), None)
-        for bone in [own for own in bones if own.name not in kept]:
-            bones.remove(bone)
-        bpy.ops.object.mode_set(mode="OBJECT")
-    return list(lines)
-
-
-class _Made:
-    """Data that is removed again, and names that are given back, when the stack unwinds."""
-
-    def __init__(self, stack: ExitStack) -> None:
-        self.stack, self.made = stack, list[bpy.types.ID]()
-        self.names = stack.enter_context(ExitStack())
-        stack.callback(lambda: bpy.data.batch_remove(self.made))
-
-    def add(self, data: bpy.types.ID) -> bpy.types.ID:
-        self.made += [data] * (data not in self.made)
-        return data
-
-    def in_place_of(self, original: bpy.types.Object, copy: bpy.types.Object) -> bpy.types.Object:
-        for theirs, ours in ((original, copy), (original.data, copy.data)):
-            name = theirs.name
-            self.names.enter_context(meanwhile(theirs, "name", f"{name[:40]} (exporting)"))
-            self.add(ours).name = name
-        return copy
-
-
-def _key(standing: StandIn, keyed: slice, first_frame: int, made: _Made) -> None:
-    action, values = made.add(bpy.data.actions.new("Signing")), {}
-    for name, basis in standing.bones.items():
-        for channel, own in zip(("location", "rotation_quaternion", "scale"), basis, strict=True):
-            if own is not None:
-                values[standing.rig.pose.bones[name].path_from_id(channel)] = own[keyed]
-    add_curves(curves_for(action, "OBJECT", standing.rig.name), values, first_frame)
-    assign(action, standing.rig)
-    for mesh in standing.rig.children:
-        if face := standing.shapes[mesh.name]:
-            keys = mesh.data.shape_keys
-            values = {keys.key_blocks[name].path_from_id("value"): own[keyed, None] for name, own in face.items()}
-            add_curves(curves_for(action, "KEY", keys.name), values, first_frame)
-            assign(made.add(action.pop(FACE_ACTION)) if FACE_ACTION in action else action, keys)
-
-
-def _copy_of_rig(rig: bpy.types.Object, placement: Placement, made: _Made, deforming: set[str]) -> bpy.types.Object:
-    """A new object has no constraints or drivers."""
+def _copy_rig(rig: bpy.types.Object, baked: Matrix, deforming: set[str], temporary: TemporaryData) -> bpy.types.Object:
+    """Return a new object, which has no constraints or drivers, with the rig's bones under `baked`."""
     armature = rig.data.copy()
     armature.animation_data_clear()
-    armature.transform(placement.baked)  # before it has an object, whose pose would point at the old bones
-    copy = made.in_place_of(rig, bpy.data.objects.new("Stand-in", armature))
-    copy.data.pose_position, copy.matrix_world = "POSE", placement.placed
-    for bone in copy.data.bones:
+    armature.transform(baked)  # before it has an object, whose pose would point at the old bones
+    copy = temporary.object_in_place_of(rig, armature)
+    armature.pose_position = "POSE"
+    for bone in armature.bones:
         bone.use_deform = bone.name in deforming
         bone.use_inherit_rotation, bone.inherit_scale, bone.use_local_location = True, "FULL", True
     return copy
 
 
-def _copy_of_mesh(
-    mesh: bpy.types.Object, data: bpy.types.Mesh, rig: bpy.types.Object, baked: Matrix, made: _Made
+def _as_one_tree(copy: bpy.types.Object) -> list[str]:
+    """Leave a Rigify rig only its root and its deforming bones, each under the one that it follows. Return them."""
+    bpy.context.view_layer.objects.active = copy
+    with bpy.context.temp_override(active_object=copy, object=copy):
+        bpy.ops.object.mode_set(mode="EDIT")
+        bones = copy.data.edit_bones
+        kept = {bone.name: bone for bone in bones if bone.use_deform or bone.name == "root"}
+        lineages = {
+            name: [ancestor.name.replace("ORG-", "DEF-") for ancestor in bone.parent_recursive]
+            for name, bone in kept.items()
+        }
+        for name, lineage in lineages.items():
+            parents = (kept[ancestor] for ancestor in (*lineage, "root") if ancestor in kept and ancestor != name)
+            kept[name].use_connect, kept[name].parent = False, next(parents, None)
+        for control in [bone for bone in bones if bone.name not in kept]:
+            bones.remove(control)
+        bpy.ops.object.mode_set(mode="OBJECT")
+    return list(lineages)
+
+
+def _copy_mesh(
+    mesh: bpy.types.Object, data: bpy.types.Mesh, rig: bpy.types.Object, baked: Matrix, temporary: TemporaryData
 ) -> bpy.types.Object:
-    matrix, bone = baked @ rest_matrix(mesh, rig), carrying_bone(mesh, rig)
-    copy = made.in_place_of(mesh, bpy.data.objects.new("Stand-in", data))  # vertex groups belong to the data
-    copy.data.transform(matrix, shape_keys=True)
-    if copy.data.shape_keys:
-        copy.data.shape_keys.animation_data_clear()
-        for shape in copy.data.shape_keys.key_blocks:
-            shape.value *= not shape.mute
+    """Return an object for `data`, with its vertices under `baked`. A mesh that a bone carried is skinned to it."""
+    copy = temporary.object_in_place_of(mesh, data)  # vertex groups belong to the data
+    data.transform(baked, shape_keys=True)
+    if data.shape_keys:
+        data.shape_keys.animation_data_clear()
+        for shape in data.shape_keys.key_blocks:
+            if shape.mute:
+                shape.value = 0
     for slot, original in zip(copy.material_slots, mesh.material_slots, strict=False):
         slot.material = original.material
-    if bone:
+    if bone := carrying_bone(mesh, rig):
         copy.vertex_groups.clear()
-        copy.vertex_groups.new(name=bone.name).add(range(len(copy.data.vertices)), 1, "REPLACE")
+        copy.vertex_groups.new(name=bone.name).add(range(len(data.vertices)), 1, "REPLACE")
     return copy
 
 
-def _carrier(mesh: bpy.types.Object, made: _Made) -> bpy.types.Object:
-    """FBX and glTF animate a face only through a mesh, so a tiny triangle carries its shapes' names."""
-    carrier = made.in_place_of(mesh, bpy.data.objects.new("Stand-in", bpy.data.meshes.new(mesh.data.name)))
-    carrier.data.from_pydata([(0, 0, 0), (0.001, 0, 0), (0, 0, 0.001)], [], [(0, 1, 2)])
-    for number, shape in enumerate(mesh.data.shape_keys.key_blocks):
-        own = carrier.shape_key_add(name=shape.name, from_mix=False)
-        own.slider_min, own.slider_max, own.value, own.data[0].co.y = (
-            shape.slider_min,
-            shape.slider_max,
-            0,
-            0.001 * bool(number),
-        )
+def _face_carrier(mesh: bpy.types.Object, bone: str, temporary: TemporaryData) -> bpy.types.Object:
+    """Return a tiny triangle with the mesh's name and shape keys, as a file animates a face only through a mesh."""
+    carrier = temporary.object_in_place_of(mesh, bpy.data.meshes.new(mesh.data.name))
+    carrier.data.from_pydata([(0, 0, 0), (CARRIER_SIZE, 0, 0), (0, 0, CARRIER_SIZE)], [], [(0, 1, 2)])
+    carrier.vertex_groups.new(name=bone).add(range(3), 1, "REPLACE")
+    for number, original in enumerate(mesh.data.shape_keys.key_blocks):
+        shape = carrier.shape_key_add(name=original.name, from_mix=False)
+        shape.slider_min, shape.slider_max, shape.value = original.slider_min, original.slider_max, 0
+        if number:  # exporters drop a shape that moves nothing
+            shape.data[0].co.y = CARRIER_SIZE
     return carrier
-
-
-def _bases(
-    rig: bpy.types.Object, copy: bpy.types.Object, bones: list[str], samples: Samples, baked: Matrix
-) -> dict[str, Basis]:
-    """The copy's bones deform its meshes as the rig's do. The rig's own travel goes into its topmost bones."""
-    travel = np.array(baked) @ np.linalg.inv(np.array(rig.matrix_world)) @ samples.world
-
-    def rests(owner: bpy.types.Object, name: str) -> np.ndarray:
-        return np.array(owner.data.bones[name].matrix_local)
-
-    def pose(name: str) -> np.ndarray:
-        into_copy = np.linalg.inv(np.array(baked) @ rests(rig, name)) @ rests(copy, name)
-        return np.asarray(travel @ samples.poses[:, samples.bones.index(name)] @ into_copy)
-
-    values = {}
-    for name in bones:
-        parent = copy.data.bones[name].parent
-        back = np.linalg.inv(rests(copy, name))
-        basis = (back @ rests(copy, parent.name) @ _inverted(pose(parent.name)) if parent else back) @ pose(name)
-        place, scale = basis[:, :3, 3], np.linalg.norm(basis[:, :3, :3], axis=1)
-        size = np.abs(rests(copy, name)[:3, 3]).max() + copy.data.bones[name].length
-        values[name] = (  # without what is only rounding
-            place if np.abs(place).max() > 1e-4 * size else None,
-            continuous(matrix_to_quaternion(basis[:, :3, :3] / scale[:, None].clip(1e-9))),
-            scale if np.abs(scale - 1).max() > 1e-4 else None,
-        )
-    return values
-
-
-def _inverted(matrices: np.ndarray) -> np.ndarray:
-    """Affine ones, (frames, 4, 4). This is faster than `linalg.inv`, and a bone scaled to 0 is no fault."""
-    x, y, z, place = np.moveaxis(matrices[:, :3], -1, 0)
-    rows = np.stack([np.cross(y, z), np.cross(z, x), np.cross(x, y)], 1)
-    volume = dot(rows[:, 0], x)[..., None]
-    result = matrices.copy()
-    result[:, :3, :3] = rows / np.where(volume, volume, 1)
-    result[:, :3, 3] = -turned(result[:, :3, :3], place)
-    return result
 
 
 def _moving_shapes(mesh: bpy.types.Object, samples: Samples) -> dict[str, np.ndarray]:
     if not (keys := mesh.data.shape_keys):
         return {}
-    return {shape.name: own for shape, own in zip(keys.key_blocks, samples.shapes[keys].T, strict=True) if np.ptp(own)}
+    tracks = zip(keys.key_blocks, samples.shapes[keys].T, strict=True)
+    return {shape.name: weights for shape, weights in tracks if np.ptp(weights)}
+
+
+def _key(copy: StandIn, keyed: slice, first_frame: int, temporary: TemporaryData) -> None:
+    """Give the copy an action with the `keyed` frames of its tracks."""
+    action = temporary.add(bpy.data.actions.new("Signing"))
+    bone_values = {
+        copy.rig.pose.bones[name].path_from_id(channel): values[keyed]
+        for name, track in copy.bones.items()
+        for channel, values in track._asdict().items()
+        if values is not None
+    }
+    add_curves(curves_for(action, "OBJECT", copy.rig.name), bone_values, first_frame)
+    assign(action, copy.rig)
+    for mesh in copy.rig.children:
+        if face := copy.shapes[mesh.name]:
+            keys = mesh.data.shape_keys
+            face_values = {keys.key_blocks[name].path_from_id("value"): face[name][keyed, None] for name in face}
+            add_curves(curves_for(action, "KEY", keys.name), face_values, first_frame)
+            assign(temporary.add(action.pop(FACE_ACTION)) if FACE_ACTION in action else action, keys)

@@ -8,17 +8,17 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from glos_core.errors import GlosError
-from glos_core.export.delivery import FORMATS, OPTION_FORMATS, Delivery
+from glos_core.export.delivery import FORMAT_TITLES, FORMATS, OPTION_FORMATS, Delivery
 
 from ..export.export import export
 from ..rigs.finding import find_rig
-from ..rigs.mapping import mapping_of, read_mapping, save_mapping, set_mapping
+from ..rigs.mapping import apply_mapping, mapping_of, read_mapping, save_mapping, set_mapping
 from .asking import refuse
-
-FORMAT_NAMES = ("FBX", "GLB (glTF)", "MP4 Preview", "SMPL-X Parameters", "Landmarks (.pose)", "Glosses (WebVTT)")
 
 
 class OnRig:
+    """An operator that acts on the character that is to sign, and reports a GlosError as a refusal."""
+
     def act(self, context: bpy.types.Context, rig: bpy.types.Object) -> None:
         raise NotImplementedError
 
@@ -39,9 +39,9 @@ class Export(OnRig, bpy.types.Operator, ExportHelper):
     """Export the character with its current action and NLA strips. The scene is left as it is"""
 
     bl_idname, bl_label = "glos.export", "Export"
-    filter_glob: StringProperty(default=";".join(f"*{own}" for own in FORMATS), options={"HIDDEN"})
+    filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in FORMATS), options={"HIDDEN"})
     format: EnumProperty(
-        name="Format", items=[(own, name, f"A {own} file") for own, name in zip(FORMATS, FORMAT_NAMES, strict=True)]
+        name="Format", items=[(suffix, title, f"A {suffix} file") for suffix, title in FORMAT_TITLES.items()]
     )
     engine: EnumProperty(
         name="For",
@@ -79,7 +79,7 @@ class Export(OnRig, bpy.types.Operator, ExportHelper):
         return set(ExportHelper.invoke(self, context, event))
 
     def check(self, context: bpy.types.Context) -> bool:
-        """The name's extension follows the format, unless it is the name that the user has just changed."""
+        """Match the name's extension to the format, or the format to a name that the user has just typed."""
         path, before = Path(self.filepath), self.filepath
         if path.suffix.lower() in FORMATS and getattr(self, "_format", self.format) == self.format:
             self.format = path.suffix.lower()
@@ -97,9 +97,9 @@ class Export(OnRig, bpy.types.Operator, ExportHelper):
         path = Path(bpy.path.abspath(self.filepath))
         # The file browser keeps the options of formats that were chosen before.
         names = [
-            own.name
-            for own in fields(Delivery)
-            if not self.options.is_invoke or path.suffix.lower() in OPTION_FORMATS[own.name]
+            option.name
+            for option in fields(Delivery)
+            if not self.options.is_invoke or path.suffix.lower() in OPTION_FORMATS[option.name]
         ]
         notes = export(context, rig, path, Delivery(**{name: getattr(self, name) for name in names}))
         self.report({"INFO"}, f"Exported {path.name}")
@@ -142,4 +142,4 @@ class LoadMapping(OnRig, bpy.types.Operator, ImportHelper):
     filter_glob: StringProperty(default="*.json", options={"HIDDEN"})
 
     def act(self, context: bpy.types.Context, rig: bpy.types.Object) -> None:
-        set_mapping(rig, read_mapping(Path(bpy.path.abspath(self.filepath))))
+        apply_mapping(rig, read_mapping(Path(bpy.path.abspath(self.filepath))))

@@ -22,7 +22,7 @@ class CharacterPanel(Folded, bpy.types.Panel):
         layout.label(text=rig.name, icon="ERROR" if fault else "CHECKMARK", translate=False)
         if fault:
             paragraph(layout, context, f"It cannot sign, as {fault}.")
-        if smplx_bones(rig.data.bones):
+        if smplx_bones(rig):
             layout.prop(settings, "correctives")
         row = layout.row(align=True)
         row.operator("glos.reset_mapping" if rig.glos_bones else "glos.correct_mapping")

@@ -8,7 +8,9 @@ from glos_core.errors import GlosError
 from glos_core.files import read_versioned_json, write_json
 from glos_core.motion.skeleton import FINGERS, JOINT, JOINTS, PARENTS, SIDES, finger_joints
 
-from .recognition import Mapping, is_rigify, is_rigify_skeleton, recognise
+from .names import Mapping, table
+from .recognition import recognise
+from .rigify import is_rigify, is_rigify_skeleton
 
 VERSION = 1
 TRUNK = ["pelvis", "spine1", "spine2", "spine3", "neck", "head", "jaw", "left_eye_smplhf", "right_eye_smplhf"]
@@ -16,16 +18,19 @@ ARMS = {side: [f"{side}_{joint}" for joint in ("collar", "shoulder", "elbow", "w
 GROUPS = {"TRUNK": [*TRUNK, "left_hip", "right_hip"]} | {
     side.upper(): ARMS[side] + finger_joints(side) for side in SIDES
 }
-_LABELS = {"shoulder": "upper arm", "elbow": "forearm", "wrist": "hand", "eye_smplhf": "eye", "hip": "thigh"}
-_recognised: dict[int, tuple[object, Mapping]] = {}  # by armature; the panel asks at every redraw
+NEEDED_FINGER_JOINTS = [f"{side}_{finger}{knuckle}" for side in SIDES for finger in FINGERS for knuckle in (1, 2)]
+NEEDED_JOINTS = [*NEEDED_FINGER_JOINTS, *ARMS["left"][1:], *ARMS["right"][1:], "head"]
+_recognised: dict[int, tuple[object, Mapping]] = {}  # by armature, as the panel asks at every redraw
 
 
 def label(joint: str) -> str:
+    """Return what users call the bone that starts at a joint: 'left_elbow' gives 'left forearm'."""
     side, _, part = joint.partition("_")
-    return f"{side} {_LABELS.get(part, part)}".strip()
+    return f"{side} {table('joint_labels').get(part, part)}".strip()
 
 
 def mapping_of(rig: bpy.types.Object) -> Mapping:
+    """Return the recognised bones, with the user's choices in their place."""
     tree = [(bone.name, bone.parent and bone.parent.name) for bone in rig.data.bones]
     if _recognised.get(rig.data.session_uid, (None,))[0] != tree:
         _recognised[rig.data.session_uid] = tree, recognise(rig)
@@ -34,30 +39,32 @@ def mapping_of(rig: bpy.types.Object) -> Mapping:
 
 
 def parent_joint(joint: str, mapping: Mapping) -> str | None:
-    """The nearest above it that the rig has."""
+    """Return the nearest joint above this one that the rig has."""
     parent = PARENTS[JOINT[joint]]
-    return (
-        None if parent < 0 else JOINTS[parent] if JOINTS[parent] in mapping else parent_joint(JOINTS[parent], mapping)
-    )
+    while parent >= 0 and JOINTS[parent] not in mapping:
+        parent = PARENTS[parent]
+    return JOINTS[parent] if parent >= 0 else None
+
+
+def lowest_bone(mapping: Mapping) -> str:
+    """Return the pelvis's bone, or else the lowest mapped bone from which the head lies upwards."""
+    return next(mapping[joint] for joint in ("pelvis", "spine1", "spine2", "spine3", "left_wrist") if joint in mapping)
 
 
 def fault_of(rig: bpy.types.Object, mapping: Mapping) -> str | None:
-    """Why it cannot sign."""
+    """Return the reason why the rig cannot sign with this mapping, or None if it can."""
     bones = rig.data.bones
     if lost := next((name for name in mapping.values() if name not in bones), None):
         return f"it has no bone '{lost}'"
-    arms = [joint for side in SIDES for joint in ARMS[side][1:]]
-    fingers = [f"{side}_{finger}{knuckle}" for side in SIDES for finger in FINGERS for knuckle in (1, 2)]
-    if not any(joint in mapping for joint in fingers):
+    if not any(joint in mapping for joint in NEEDED_FINGER_JOINTS):
         return "no finger bones were found, and signs are made with the fingers"
-    if missing := next((joint for joint in (*fingers, *arms, "head") if joint not in mapping), None):
-        return f"no bone was found for its {label(missing)}" + ", and signs need all five fingers" * (
-            missing in fingers
-        )
+    if missing := next((joint for joint in NEEDED_JOINTS if joint not in mapping), None):
+        why_needed = ", and signs need all five fingers" if missing in NEEDED_FINGER_JOINTS else ""
+        return f"no bone was found for its {label(missing)}{why_needed}"
     is_one_tree = not (is_rigify(rig) or is_rigify_skeleton(rig))
     for joint, name in mapping.items():
-        if other := next((own for own, bone in mapping.items() if bone == name and own != joint), None):
-            return f"'{name}' is both its {label(joint)} and its {label(other)}"
+        if twin := next((other for other, bone in mapping.items() if bone == name and other != joint), None):
+            return f"'{name}' is both its {label(joint)} and its {label(twin)}"
         parent = parent_joint(joint, mapping)
         if parent and is_one_tree and bones[mapping[parent]] not in bones[name].parent_recursive:
             return f"its {label(joint)}, '{name}', does not descend from its {label(parent)}, '{mapping[parent]}'"
@@ -65,6 +72,7 @@ def fault_of(rig: bpy.types.Object, mapping: Mapping) -> str | None:
 
 
 def checked_mapping(rig: bpy.types.Object) -> Mapping:
+    """Return the rig's mapping, or raise a GlosError if it cannot sign."""
     mapping = mapping_of(rig)
     if fault := fault_of(rig, mapping):
         raise GlosError(
@@ -74,10 +82,22 @@ def checked_mapping(rig: bpy.types.Object) -> Mapping:
 
 
 def set_mapping(rig: bpy.types.Object, mapping: Mapping) -> None:
-    """Every joint gets a choice, which the panel can then edit. It is saved with the rig."""
+    """Give every joint a choice, which the panel can then edit. The choices are saved with the rig."""
     for joint in (joint for group in GROUPS.values() for joint in group):
         choice = rig.glos_bones.get(joint) or rig.glos_bones.add()
         choice.name, choice.bone = joint, mapping.get(joint, "")
+
+
+def apply_mapping(rig: bpy.types.Object, given: Mapping) -> None:
+    """Add a partial mapping to the rig's present one, or replace that by a whole mapping.
+
+    A whole mapping names every joint that signing needs. The joints that it leaves out are those that the rig lacks.
+    """
+    if all(joint in given for joint in NEEDED_JOINTS):
+        set_mapping(rig, given)
+    else:
+        kept = {joint: bone for joint, bone in mapping_of(rig).items() if bone not in given.values()}
+        set_mapping(rig, kept | given)
 
 
 def save_mapping(rig: bpy.types.Object, path: Path) -> None:
@@ -86,6 +106,8 @@ def save_mapping(rig: bpy.types.Object, path: Path) -> None:
 
 def read_mapping(path: Path) -> Mapping:
     bones = read_versioned_json(path, "mapping", VERSION).get("bones")
-    if not isinstance(bones, dict) or not all(joint in JOINT and isinstance(own, str) for joint, own in bones.items()):
+    if not isinstance(bones, dict) or not all(
+        joint in JOINT and isinstance(bone, str) for joint, bone in bones.items()
+    ):
         raise GlosError(f"The 'bones' of {path.name} must give SMPL-X's joints their bones' names: mend it.")
     return bones

@@ -1,105 +1,133 @@
 """Opening a character's file in a Blender of our own. None of a .blend file's scripts is run."""
 
-import json
 import struct
+from collections.abc import Callable
 from pathlib import Path
 
-import addon_utils
 import bpy
+import numpy as np
 from mathutils import Matrix
 
 from glos_core.errors import GlosError
 from glos_core.export.delivery import Character
-from glos_core.motion.skeleton import FINGERS, SIDES
 
 from ..faults import cause_of
 from .face import face_keys, is_expression
+from .fbx_file import open_fbx
 from .finding import humanoids
-from .mapping import checked_mapping, read_mapping, set_mapping
-from .recognition import Mapping
+from .gltf_file import open_gltf
+from .mapping import apply_mapping, checked_mapping, lowest_bone, mapping_of, read_mapping
+from .names import Mapping
+from .source import Source
 
-_VRM = {"hips": "pelvis", "spine": "spine1", "chest": "spine2", "upperChest": "spine3", "neck": "neck", "head": "head"}
-_VRM_SIDED = {"Shoulder": "collar", "UpperArm": "shoulder", "LowerArm": "elbow", "Hand": "wrist", "UpperLeg": "hip"}
-_VRM_SIDED |= {"Eye": "eye_smplhf"} | {
-    f"{finger.title().replace('Pinky', 'Little')}{part}": f"{finger}{knuckle}"
-    for finger in FINGERS
-    for knuckle, part in enumerate(("Proximal", "Intermediate", "Distal"), start=1)
+UPRIGHT = np.cos(np.radians(30))
+NEAR_THE_FLOOR = 0.15  # of the height of the head's joint. A skeleton may end at its ankles
+
+
+def _open_blend(path: Path) -> tuple[None, Mapping]:
+    bpy.context.preferences.filepaths.use_scripts_auto_execute = False
+    bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
+    if bpy.context.view_layer.objects.active and bpy.context.view_layer.objects.active.mode != "OBJECT":
+        bpy.ops.object.mode_set(mode="OBJECT")
+    return None, {}
+
+
+# For each of RIG_FORMATS, what brings such a file into the scene. It returns the conventions that an export should
+# keep, and the bones that the file itself lists.
+OPENERS: dict[str, Callable[[Path], tuple[Source | None, Mapping]]] = {
+    ".fbx": open_fbx,
+    ".glb": open_gltf,
+    ".gltf": open_gltf,
+    ".vrm": open_gltf,
+    ".blend": _open_blend,
 }
-_VRM_1_THUMB = {"ThumbMetacarpal": "thumb1", "ThumbProximal": "thumb2"}
 
 
 def open_character(character: Character) -> bpy.types.Object:
-    """Its rig, at rest and with none of its own animation playing."""
+    """Return the file's rig, standing where the file has it, with none of its own animation playing."""
     path = Path(character.rig or "").absolute()
     try:
-        mapping = _open(path)
-    except (RuntimeError, ValueError, LookupError, TypeError, struct.error) as error:
+        source, listed_bones = OPENERS[path.suffix.lower()](path)
+    except (RuntimeError, ValueError, LookupError, TypeError, AttributeError, struct.error) as error:
         raise GlosError(f"Blender cannot open {path.name} ({cause_of(error)}).") from error
-    armatures = [own for own in bpy.context.view_layer.objects if own.type == "ARMATURE"]
-    if character.armature:
-        armatures = [own for own in armatures if own.name == character.armature]
-    if not armatures:
-        raise GlosError(
-            f"{path.name} has no armature{f' named {character.armature!r}' * bool(character.armature)} in its scene."
-        )
-    mapping = read_mapping(Path(character.mapping)) if character.mapping else mapping
-    for rig in armatures:
-        if (mapping and set(mapping.values()) - {""} <= set(rig.data.bones.keys())) or (
-            character.mapping and len(armatures) == 1
-        ):
-            set_mapping(rig, mapping)
-    rig, *others = humanoids(armatures) or [max(armatures, key=lambda own: len(own.data.bones))]
+    armatures = _armatures(path, character.armature)
+    given_bones = read_mapping(Path(character.mapping)) if character.mapping else {}
+    for armature in armatures:
+        if _fits(listed_bones, armature):
+            apply_mapping(armature, listed_bones)
+        if _fits(given_bones, armature) or (given_bones and len(armatures) == 1):
+            apply_mapping(armature, given_bones)
+    rig, *others = humanoids(armatures) or [max(armatures, key=lambda armature: len(armature.data.bones))]
     if others:
-        names = ", ".join(own.name for own in (rig, *others))
+        names = ", ".join(armature.name for armature in (rig, *others))
         raise GlosError(f"{path.name} has several characters ({names}): name one with --armature.")
     if rig.library:
         raise GlosError(f"'{rig.name}' is linked from another file: give that file, or make a library override.")
     checked_mapping(rig)
-    _bring_to_rest(rig, imported=path.suffix.lower() != ".blend")
+    was_animated = _stop_animation(rig)
+    if source:
+        source.store_on(rig)
+        _relax_face(rig)
+        if source.was_animated:
+            _leave_default_pose(rig)
+    elif was_animated:  # a .blend file's still pose is the user's, and stays
+        _relax_face(rig)
+        for bone in rig.pose.bones:
+            bone.matrix_basis = Matrix.Identity(4)
+    bpy.context.view_layer.update()
     return rig
 
 
-def _open(path: Path) -> Mapping:
-    """Returns the bones that the file itself names, if it does."""
-    if path.suffix.lower() == ".blend":
-        bpy.context.preferences.filepaths.use_scripts_auto_execute = False
-        bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
-        if bpy.context.view_layer.objects.active and bpy.context.view_layer.objects.active.mode != "OBJECT":
-            bpy.ops.object.mode_set(mode="OBJECT")
-    elif path.suffix.lower() == ".fbx":
-        addon_utils.enable("io_scene_fbx")
-        bpy.ops.import_scene.fbx(filepath=str(path), use_anim=False)
-    else:
-        addon_utils.enable("io_scene_gltf2")
-        bpy.ops.import_scene.gltf(filepath=str(path))
-    return _vrm_bones(path) if path.suffix.lower() == ".vrm" else {}
+def _armatures(path: Path, name: str) -> list[bpy.types.Object]:
+    """Return the scene's armatures, or the one with this name."""
+    armatures = [candidate for candidate in bpy.context.view_layer.objects if candidate.type == "ARMATURE"]
+    if name:
+        armatures = [armature for armature in armatures if armature.name == name]
+    if not armatures:
+        wanted = f"armature named {name!r}" if name else "armature"
+        raise GlosError(f"{path.name} has no {wanted} in its scene.")
+    return armatures
 
 
-def _vrm_bones(path: Path) -> Mapping:
-    with path.open("rb") as file:
-        content = json.loads(file.read(struct.unpack("<12xI4x", file.read(20))[0]))
-    extensions, sided = content.get("extensions", {}), _VRM_SIDED
-    if "VRMC_vrm" in extensions:
-        bones, sided = extensions["VRMC_vrm"]["humanoid"]["humanBones"], sided | _VRM_1_THUMB
-    else:
-        bones = {own["bone"]: own for own in extensions.get("VRM", {}).get("humanoid", {}).get("humanBones", ())}
-    joints = _VRM | {f"{side}{name}": f"{side}_{joint}" for side in SIDES for name, joint in sided.items()}
-    return {
-        joints[name]: content["nodes"][own["node"]].get("name", "") for name, own in bones.items() if name in joints
-    }
+def _fits(mapping: Mapping, rig: bpy.types.Object) -> bool:
+    return bool(mapping) and all(name in rig.data.bones for name in mapping.values() if name)
 
 
-def _bring_to_rest(rig: bpy.types.Object, imported: bool) -> None:
-    """A .blend file's still pose is the user's, and stays."""
-    animated = bool(rig.animation_data and (rig.animation_data.action or rig.animation_data.nla_tracks))
+def _stop_animation(rig: bpy.types.Object) -> bool:
+    """Take the actions off the rig and its face, and mute their tracks. Tell whether the rig had any."""
+    was_animated = bool(rig.animation_data and (rig.animation_data.action or rig.animation_data.nla_tracks))
     for owner in (rig, *face_keys(rig)):
         if owner.animation_data:
             owner.animation_data.use_tweak_mode, owner.animation_data.action = False, None
             for track in owner.animation_data.nla_tracks:
                 track.mute = True
-    if imported or animated:
-        for bone in rig.pose.bones:
-            bone.matrix_basis = Matrix.Identity(4)
-        for shape in (shape for keys in face_keys(rig) for shape in keys.key_blocks if is_expression(shape.name)):
-            shape.value = 0
-    bpy.context.view_layer.update()
+    return was_animated
+
+
+def _relax_face(rig: bpy.types.Object) -> None:
+    for keys in face_keys(rig):
+        for shape in keys.key_blocks:
+            if is_expression(shape.name):
+                shape.value = 0
+
+
+def _leave_default_pose(rig: bpy.types.Object) -> None:
+    """Change from an imported file's default pose to its bind pose, if the limbs of the two differ.
+
+    An importer makes the bind pose the rest pose. That may lie anywhere, as in a glTF file with quantised vertices.
+    Then only the default pose stands the character in its place, and it is kept.
+    """
+    mapping = mapping_of(rig)
+    limbs = [rig.pose.bones[name] for joint, name in mapping.items() if joint != "pelvis"]
+    is_bent = any(abs(bone.matrix_basis.to_quaternion().w) < np.cos(np.radians(0.5)) for bone in limbs)
+    if is_bent and _rest_pose_stands(rig, mapping):
+        for bone in rig.pose.bones:  # a rest pose holds no scale, so the file's stays in the pose
+            bone.matrix_basis = Matrix.Diagonal(bone.scale).to_4x4()
+
+
+def _rest_pose_stands(rig: bpy.types.Object, mapping: Mapping) -> bool:
+    """Tell whether the rest pose is upright, with its lowest bone on the floor."""
+    positions = {bone.name: rig.matrix_world @ bone.head_local for bone in rig.data.bones}
+    head = positions[mapping["head"]]
+    is_upright = (head - positions[lowest_bone(mapping)]).normalized().z > UPRIGHT
+    return bool(is_upright and abs(min(position.z for position in positions.values())) < NEAR_THE_FLOOR * head.z)

@@ -6,17 +6,31 @@ from pathlib import Path
 from ..errors import GlosError
 from ..files import check_writable
 
-FORMATS = (".fbx", ".glb", ".mp4", ".npz", ".pose", ".vtt")
-RIG_FORMATS = (".fbx", ".glb", ".gltf", ".vrm", ".blend")
-ENGINES = ("blender", "unity", "unreal")
+# The formats that can be written. Each has a writer in `glos_blender.export.export.WRITERS`. One that needs no rig is
+# also written without Blender, by `save.py`.
+FORMAT_TITLES = {
+    ".fbx": "FBX",
+    ".glb": "GLB (glTF)",
+    ".mp4": "MP4 Preview",
+    ".npz": "SMPL-X Parameters",
+    ".pose": "Landmarks (.pose)",
+    ".vtt": "Glosses (WebVTT)",
+}
+FORMATS = tuple(FORMAT_TITLES)
+RIG_FORMATS = (".fbx", ".glb", ".gltf", ".vrm", ".blend")  # each has an entry in `glos_blender.rigs.opening.OPENERS`
+ENGINES = ("blender", "unity", "unreal")  # each has an entry in `glos_blender.export.fbx.PRESETS`
 RENDERERS = ("workbench", "eevee")
 
 
 @dataclass(frozen=True)
 class Delivery:
-    """engine: whose scale and axes an FBX gets. animation_only: no meshes. face_curves: the face is animated.
+    """The options of an export.
 
-    captions, renderer: of an MP4.
+    engine: whose units and axes an FBX gets.
+    animation_only: whether the meshes are left out.
+    face_curves: whether the shape keys are animated.
+    captions: whether an MP4 shows each gloss.
+    renderer: what draws an MP4.
     """
 
     engine: str = ENGINES[0]
@@ -39,6 +53,7 @@ class Delivery:
         check_writable(path)
 
 
+# The formats to which each of Delivery's options applies.
 OPTION_FORMATS = {
     "engine": (".fbx",),
     "animation_only": (".fbx", ".glb"),
@@ -50,9 +65,11 @@ OPTION_FORMATS = {
 
 @dataclass(frozen=True)
 class Character:
-    """A rig in a file, or else the built-in signer.
+    """Who signs.
 
-    armature: its name, where the file has several. mapping: its bones, as the panel saves them.
+    rig: the character's file, or None for the built-in signer.
+    armature: its armature's name, where the file has several.
+    mapping: a file that says which bone is which, as the panel saves it.
     correctives: whether SMPL-X's pose correctives are keyed.
     """
 

@@ -9,11 +9,11 @@ import numpy as np
 from ..motion.cues import clock_time
 from ..motion.motion import EXPRESSIONS, Motion, Sign
 
-SMPLX_ADDON_FPS = 30  # the official add-on refuses a slower file, unless its own setting is lowered
+SMPLX_ADDON_FPS = 30  # the official add-on refuses a slower file, unless its sign setting is lowered
 
 
 def write_npz(path: Path, motion: Motion) -> None:
-    """In AMASS's layout, Y up and with flat hands. ARKit's face weights ride along."""
+    """Write SMPL-X parameters in AMASS's layout, Y up and with flat hands, and ARKit's face weights beside them."""
     frames = len(motion)
     arkit = {name: weights for name, weights in motion.face.items() if name not in EXPRESSIONS}
     with path.open("wb") as file:
@@ -33,7 +33,9 @@ def write_npz(path: Path, motion: Motion) -> None:
 
 
 def write_vtt(path: Path, signs: Sequence[Sign], fps: float) -> None:
+    """Write each gloss as a WebVTT cue."""
     cues = (
-        f"{clock_time(own.start / fps)} --> {clock_time(own.end / fps)}\n{escape(own.gloss, False)}\n" for own in signs
+        f"{clock_time(sign.start / fps)} --> {clock_time(sign.end / fps)}\n{escape(sign.gloss, False)}\n"
+        for sign in signs
     )
     path.write_text("\n".join(["WEBVTT\n", *cues]), encoding="utf-8")

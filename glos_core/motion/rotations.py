@@ -1,20 +1,25 @@
-"""Rotations in NumPy alone, as Blender has nothing else. Matrices are (..., 3, 3), and quaternions w, x, y, z."""
+"""Rotations in NumPy alone, as Blender has no SciPy.
+
+Matrices are (..., 3, 3). Quaternions are (..., 4), in the order w, x, y, z. Rotation vectors are (..., 3), in radians.
+"""
 
 import numpy as np
 
-TURN = 2 * np.pi
+FULL_TURN = 2 * np.pi
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:
+    """Scale vectors, (..., n), to a length of 1. A zero vector stays zero."""
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True).clip(1e-12))
 
 
 def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """(..., 1)."""
+    """Return the dot products, (..., 1), of vectors (..., n)."""
     return np.asarray(np.einsum("...i,...i->...", a, b))[..., None]
 
 
 def turned(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Rotate vectors, (..., 3), by matrices, (..., 3, 3)."""
     return np.asarray(np.einsum("...ij,...j->...i", matrices, vectors))
 
 
@@ -39,8 +44,9 @@ def rotvec_to_matrix(rotvecs: np.ndarray) -> np.ndarray:
 
 
 def matrix_to_quaternion(matrices: np.ndarray) -> np.ndarray:
-    """With w >= 0. Each row below is the quaternion times one of its own parts, and the longest is the most exact."""
+    """Return the quaternions that have w >= 0."""
     a, b, c, d, e, f, g, h, i = np.moveaxis(matrices.reshape(*matrices.shape[:-2], 9), -1, 0)
+    # Each row is the quaternion times one of its own components, and the longest row is the most exact.
     rows = np.array(
         [
             [1 + a + e + i, h - f, c - g, d - b],
@@ -61,51 +67,55 @@ def matrix_to_rotvec(matrices: np.ndarray) -> np.ndarray:
 
 
 def matrix_to_euler(matrices: np.ndarray, order: str) -> np.ndarray:
-    """(frames, 3, 3) -> (frames, 3), about X, Y and Z, applied in `order`. Each frame is nearest to the one before."""
+    """Return Euler angles, (frames, 3), for matrices, (frames, 3, 3).
+
+    The angles are about X, Y and Z, and are applied in `order`, such as 'ZXY'. Each frame's are nearest to the last's.
+    """
     axes = ["XYZ".index(axis) for axis in order]
-    m = np.moveaxis(matrices, 0, -1)[axes][:, axes].astype(float)
-    last = np.arctan2(m[1, 0], m[0, 0])
+    reordered = np.moveaxis(matrices, 0, -1)[axes][:, axes].astype(float)
+    last = np.arctan2(reordered[1, 0], reordered[0, 0])
     cos, sin = np.cos(last), np.sin(last)  # the others are found from this one, and so are exact in gimbal lock too
-    first = np.arctan2(sin * m[0, 2] - cos * m[1, 2], cos * m[1, 1] - sin * m[0, 1])
-    angles = np.stack([first, np.arctan2(-m[2, 0], cos * m[0, 0] + sin * m[1, 0]), last], 1)
-    angles = angles[:, np.argsort(axes)] * (1 if order in "XYZXY" else -1)
+    first = np.arctan2(sin * reordered[0, 2] - cos * reordered[1, 2], cos * reordered[1, 1] - sin * reordered[0, 1])
+    angles = np.stack([first, np.arctan2(-reordered[2, 0], cos * reordered[0, 0] + sin * reordered[1, 0]), last], 1)
+    angles = angles[:, np.argsort(axes)] * (1 if order in ("XYZ", "YZX", "ZXY") else -1)
     others = _other_euler(angles, order)
-    steps = [np.abs((own[1:] - angles[:-1] + np.pi) % TURN - np.pi).sum(1) for own in (angles, others)]
+    steps = [np.abs((solution[1:] - angles[:-1] + np.pi) % FULL_TURN - np.pi).sum(1) for solution in (angles, others)]
     crossed = np.r_[0, np.cumsum(steps[1] < steps[0])][:, None] % 2
     return euler_near(np.unwrap(np.where(crossed, others, angles), axis=0), np.zeros(3), order)
 
 
 def euler_near(angles: np.ndarray, near: np.ndarray, order: str) -> np.ndarray:
-    """The same rotations, (frames, 3), as the angles that start nearest to `near`, (3,)."""
-    ways = [own + TURN * np.round((near - own[0]) / TURN) for own in (angles, _other_euler(angles, order))]
-    return np.asarray(min(ways, key=lambda own: float(np.abs(own[0] - near).sum())))
+    """Return the same rotations, (frames, 3), as the Euler angles that start nearest to `near`, (3,)."""
+    solutions = angles, _other_euler(angles, order)
+    unwound = [solution + FULL_TURN * np.round((near - solution[0]) / FULL_TURN) for solution in solutions]
+    return np.asarray(min(unwound, key=lambda solution: float(np.abs(solution[0] - near).sum())))
 
 
 def _other_euler(angles: np.ndarray, order: str) -> np.ndarray:
-    """Apart from whole turns, each rotation has two sets of angles."""
+    """Return the second set of Euler angles, (frames, 3), that gives the same rotations."""
     return np.asarray(np.pi + angles * [-1 if axis == order[1] else 1 for axis in "XYZ"])
 
 
 def continuous(quaternions: np.ndarray) -> np.ndarray:
-    """(frames, 4), each on the same side as the one before it, so that nothing spins the long way between them."""
+    """Flip the signs of quaternions, (frames, 4), so that nothing spins the long way from one to the next."""
     flips = np.where(dot(quaternions[1:], quaternions[:-1]) < 0, -1, 1)
     return np.concatenate([quaternions[:1], quaternions[1:] * np.cumprod(flips, 0)])
 
 
 def swing(start: np.ndarray, end: np.ndarray) -> np.ndarray:
-    """The least rotation that takes one direction to another."""
+    """Return the least rotations, (..., 3, 3), that take directions `start` to `end`, both (..., 3)."""
     start, end = unit(start), unit(end)
     return quaternion_to_matrix(unit(np.concatenate([1 + 1e-9 + dot(start, end), np.cross(start, end)], -1)))
 
 
 def twist_angle(matrices: np.ndarray, axis: np.ndarray) -> np.ndarray:
-    """(frames, 3, 3) -> (frames,): how far each turns about the unit `axis`, apart from its swing."""
+    """Return how far each rotation, (frames, 3, 3), twists about the unit `axis`, in radians, (frames,)."""
     quaternions = continuous(matrix_to_quaternion(matrices))
     return np.asarray(2 * np.arctan2(quaternions[:, 1:] @ axis, quaternions[:, 0]))
 
 
 def frame(along: np.ndarray, towards: np.ndarray) -> np.ndarray:
-    """The rotation whose X axis lies `along`, and whose Y axis is as near `towards` as that allows."""
+    """Return the rotations whose X axis lies `along`, and whose Y axis is as near to `towards` as that allows."""
     x = unit(along)
     z = unit(np.cross(x, towards))
     return np.stack([x, np.cross(z, x), z], -1)

@@ -10,7 +10,7 @@ from .skeleton import DATA
 
 @dataclass(frozen=True)
 class SignerMesh:
-    """In the rest pose and the coordinates of `signer_skeleton()`.
+    """The mesh, in the rest pose and the coordinates of `signer_skeleton()`.
 
     vertices: (V, 3). quads: (F, 4) vertex numbers. quad_materials: (F,) material numbers.
     material_names: (M,). material_looks: (M, 4), linear RGB and roughness.
@@ -31,10 +31,10 @@ class SignerMesh:
 
 
 def signer_arrays(*names: str) -> list[np.ndarray]:
-    """Some of SignerMesh's fields, without unpacking the others."""
+    """Return these of SignerMesh's fields, without unpacking the others."""
     with np.load(DATA / "signer.npz") as stored:
         return [stored[name] for name in names]
 
 
 def signer_mesh() -> SignerMesh:
-    return SignerMesh(*signer_arrays(*(own.name for own in fields(SignerMesh))))
+    return SignerMesh(*signer_arrays(*(field.name for field in fields(SignerMesh))))

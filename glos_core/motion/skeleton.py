@@ -65,7 +65,7 @@ class Skeleton:
     markers: dict[str, tuple[str, np.ndarray]]
 
     def position(self, name: str) -> np.ndarray:
-        """(3,), of a joint or a marker."""
+        """Return where a joint or a marker is, (3,)."""
         return self.joints[JOINT[name]] if name in JOINT else self.markers[name][1]
 
     @property
@@ -86,5 +86,5 @@ class Skeleton:
 
 @cache
 def signer_skeleton() -> Skeleton:
-    """The built-in signer's bone lengths, along the bone directions of SMPL-X's zero pose."""
+    """Return the built-in signer's bone lengths, along the bone directions of SMPL-X's zero pose."""
     return Skeleton.from_json(json.loads((DATA / "skeleton.json").read_text(encoding="utf-8")))

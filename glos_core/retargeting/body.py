@@ -9,7 +9,7 @@ import numpy as np
 from ..motion.rotations import inverse, matrix_to_rotvec, rotvec_to_matrix
 from ..motion.skeleton import FINGERS, JOINT, JOINTS, PARENTS, SIDES, Skeleton, signer_skeleton
 
-FRAMES_A_BLOCK = 256  # whose arrays stay in the processor's cache
+FRAMES_PER_BLOCK = 256  # whose arrays stay in the processor's cache
 TIPS = tuple(f"{side}_{finger}_tip" for side in SIDES for finger in FINGERS)
 POINTS = (*JOINTS, *TIPS)
 POINT = {name: number for number, name in enumerate(POINTS)}
@@ -19,8 +19,8 @@ _REACH = ("right_shoulder", "right_elbow", "right_wrist", "right_middle1")
 HANDS = [
     [POINT[f"{side}_wrist"]]
     + [
-        POINT[f"{side}_{own}{part}"]
-        for own in ("thumb", "index", "middle", "ring", "pinky")
+        POINT[f"{side}_{finger}{part}"]
+        for finger in ("thumb", "index", "middle", "ring", "pinky")
         for part in (1, 2, 3, "_tip")
     ]
     for side in SIDES
@@ -28,14 +28,17 @@ HANDS = [
 
 
 def other_side(name: str) -> str:
+    """Return the name of the matching joint or point on the other side of the body."""
     return name.replace("left", "right") if "left" in name else name.replace("right", "left")
 
 
 @dataclass(frozen=True)
 class Body:
-    """points: (len(POINTS), 3), in any rest pose. rigid: the joints that it lacks, which turn with their parents.
+    """A humanoid's measurements.
 
-    skin: for the joints that carry the head and the trunk, places on them (n, 3) that correspond between all bodies.
+    points: (len(POINTS), 3), its joints and fingertips in any rest pose.
+    rigid: the joints that it lacks, which rotate with their parents.
+    skin: places, (n, 3), that correspond between all bodies, by the joint of the head or the trunk that carries them.
     """
 
     points: np.ndarray
@@ -46,32 +49,37 @@ class Body:
         return np.asarray(self.points[POINT[name]])
 
     def length(self, *chain: str) -> float:
+        """Return the length of the line through these points."""
         return float(np.linalg.norm(np.diff([self[name] for name in chain], axis=0), axis=1).sum())
 
     @cached_property
     def reach(self) -> float:
+        """The length of the arm, from the shoulder to the middle finger's knuckle."""
         return self.length(*_REACH)
 
     @cached_property
     def hand_size(self) -> float:
+        """The length of the hand, from the wrist to the middle finger's tip."""
         return self.length("right_wrist", "right_middle1", "right_middle2", "right_middle3", "right_middle_tip")
 
     def is_like(self, other: "Body") -> bool:
-        """Whether its joints are the other's, but for place and size."""
-        ours, theirs = ((own.points[: len(JOINTS)] - own["pelvis"]) / own.reach for own in (self, other))
+        """Tell whether its joints are the other body's, apart from position and size."""
+        ours, theirs = ((body.points[: len(JOINTS)] - body["pelvis"]) / body.reach for body in (self, other))
         return self.rigid == other.rigid and bool(np.abs(ours - theirs).max() < 1e-3)
 
-    def posed(self, turns: np.ndarray) -> np.ndarray:
-        """Each joint's rotation from rest, in the body's axes, (55, frames, 3, 3) -> (len(POINTS), frames, 3)."""
-        places = np.empty((len(POINTS), turns.shape[1], 3), turns.dtype)
-        places[0], bones = self.points[0], (self.points - self.points[list(CARRIERS)]).astype(turns.dtype)
+    def posed(self, world_rotations: np.ndarray) -> np.ndarray:
+        """Return the points' positions, (len(POINTS), frames, 3), under world rotations, (55, frames, 3, 3)."""
+        positions = np.empty((len(POINTS), world_rotations.shape[1], 3), world_rotations.dtype)
+        positions[0], bones = self.points[0], (self.points - self.points[list(CARRIERS)]).astype(world_rotations.dtype)
         for point, carrier in list(enumerate(CARRIERS))[1:]:
-            places[point] = places[carrier] + (turns[carrier].reshape(-1, 3) @ bones[point]).reshape(-1, 3)
-        return places
+            positions[point] = positions[carrier] + (world_rotations[carrier].reshape(-1, 3) @ bones[point]).reshape(
+                -1, 3
+            )
+        return positions
 
     def mirrored(self) -> "Body":
         flip = np.array([-1, 1, 1])
-        skin = self.skin and {joint: own * flip for joint, own in self.skin.items()}
+        skin = self.skin and {joint: places * flip for joint, places in self.skin.items()}
         return replace(self, points=self.points[[POINT[other_side(name)] for name in POINTS]] * flip, skin=skin)
 
 
@@ -81,12 +89,15 @@ def skeleton_body(skeleton: Skeleton) -> Body:
 
 @cache
 def signer_body() -> Body:
-    """Without its skin."""
+    """Return the built-in signer, without its skin."""
     return skeleton_body(signer_skeleton())
 
 
 def completed_body(known: Mapping[str, np.ndarray]) -> Body:
-    """From some of POINTS, the arms' and the head's among them. A point that is not given continues its chain."""
+    """Return a body with these of POINTS, each (3,), which must include the arms and the head.
+
+    A point that is not given continues its chain, in the built-in signer's proportions.
+    """
     signer = signer_body()
     arm = [known[name] for name in _REACH]
     scale = float(np.linalg.norm(np.diff(arm, axis=0), axis=1).sum()) / signer.reach
@@ -105,21 +116,27 @@ def completed_body(known: Mapping[str, np.ndarray]) -> Body:
 
 
 def rotations_to_turns(rotations: np.ndarray) -> np.ndarray:
-    """A Motion's (frames, 55, 3) -> (55, frames, 3, 3), as `Body.posed` takes them."""
-    turns = np.empty((len(JOINTS), len(rotations), 3, 3), np.float32)
-    for start in range(0, len(rotations), FRAMES_A_BLOCK):
-        block = turns[:, start : start + FRAMES_A_BLOCK]
-        block[:] = rotvec_to_matrix(rotations[start : start + FRAMES_A_BLOCK].swapaxes(0, 1).astype(np.float32))
+    """Return the world rotations, (55, frames, 3, 3), for a Motion's rotation vectors, (frames, 55, 3)."""
+    world_rotations = np.empty((len(JOINTS), len(rotations), 3, 3), np.float32)
+    for start in range(0, len(rotations), FRAMES_PER_BLOCK):
+        block = world_rotations[:, start : start + FRAMES_PER_BLOCK]
+        block[:] = rotvec_to_matrix(rotations[start : start + FRAMES_PER_BLOCK].swapaxes(0, 1).astype(np.float32))
         for joint, parent in list(enumerate(PARENTS))[1:]:
             block[joint] = block[parent] @ block[joint]
-    return turns
+    return world_rotations
 
 
-def local_turns(turns: np.ndarray) -> np.ndarray:
-    """Each joint's, apart from its parent's."""
-    return np.concatenate([turns[:1], inverse(turns[list(PARENTS[1:])]) @ turns[1:]])
+def world_to_local(world_rotations: np.ndarray) -> np.ndarray:
+    """Return each joint's rotation relative to its parent. Both shapes are (55, frames, 3, 3)."""
+    return np.concatenate([world_rotations[:1], inverse(world_rotations[list(PARENTS[1:])]) @ world_rotations[1:]])
 
 
-def turns_to_rotations(turns: np.ndarray) -> np.ndarray:
-    blocks = (turns[:, start : start + FRAMES_A_BLOCK] for start in range(0, turns.shape[1], FRAMES_A_BLOCK))
-    return np.concatenate([matrix_to_rotvec(local_turns(own)).swapaxes(0, 1) for own in blocks], dtype=np.float32)
+def world_to_rotvecs(world_rotations: np.ndarray) -> np.ndarray:
+    """Return a Motion's rotation vectors, (frames, 55, 3), for world rotations, (55, frames, 3, 3)."""
+    blocks = (
+        world_rotations[:, start : start + FRAMES_PER_BLOCK]
+        for start in range(0, world_rotations.shape[1], FRAMES_PER_BLOCK)
+    )
+    return np.concatenate(
+        [matrix_to_rotvec(world_to_local(block)).swapaxes(0, 1) for block in blocks], dtype=np.float32
+    )

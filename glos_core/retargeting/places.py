@@ -4,126 +4,149 @@ Each point of a hand is tied to the skin and to the other arm, the more strongly
 hand is then moved so that those offsets hold on the target. So a contact is kept exactly, and open space roughly.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from ..motion.rotations import dot, swing, turned, unit
 from ..motion.skeleton import JOINT, SIDES
 from .body import HANDS, POINT, Body
 from .hands import keep_handshapes
-from .ties import tie_strengths, weighted
+from .ties import tie_strengths, weighted_sum
 
 SMOOTHING_SECONDS = 0.035
 PASSES = 3
-LONGEST_REACH = 0.995
-FRAMES_A_BLOCK = 64  # whose ties to the skin stay in the processor's cache
-_FOREARM = np.linspace(0.25, 1, 4)[:, None]  # from the wrist to the elbow
+LONGEST_REACH = 0.995  # of a straight arm
+FRAMES_PER_BLOCK = 64  # whose ties to the skin stay in the processor's cache
+HAND_POINT_COUNT = len(HANDS[0])
+_FOREARM_SHARES = np.linspace(0.25, 1, 4)[:, None]  # of the way from the wrist to the elbow
 
 
-def frames_heeded(fps: float) -> int:
-    """How far to either side of a frame its result depends on."""
-    return PASSES * _kernel_reach(SMOOTHING_SECONDS * fps)
+class _Posed(NamedTuple):
+    """A body with its world rotations, (55, frames, 3, 3), and its points' positions, (len(POINTS), frames, 3)."""
 
+    body: Body
+    world_rotations: np.ndarray
+    positions: np.ndarray
 
-def keep_places(source: Body, source_turns: np.ndarray, target: Body, turns: np.ndarray, fps: float) -> None:
-    """Bend the target's hands and arms in `turns`, (55, frames, 3, 3). Hands keep their directions."""
-    seen, scale = source.posed(source_turns), target.reach / source.reach
-    keep_handshapes(source, seen, target, turns)
-    places = target.posed(turns)
-    ties = [_to_skin(source, source_turns, seen, target, turns, places, hand) for hand in HANDS]
+    def hand(self, points: list[int], frames: slice) -> np.ndarray:
+        """Return the positions of one of HANDS, (frames, 21, 3)."""
+        return self.positions[points, frames].swapaxes(0, 1)
 
-    arms = [_arm_points(seen, side) for side in range(2)]
-    between = tie_strengths(arms[0], arms[1], source.reach)
-    between[:, 21:, 21:] = 0  # two forearms do not hold each other
-    together = between.sum((1, 2))[:, None]
-    shares = between.sum(2) / together, between.sum(1) / together
-
-    def apart(left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        return np.asarray(weighted(left, shares[0]) - weighted(right, shares[1]))
-
-    wanted_apart = apart(*arms) * scale
-    hanging = [_hanging(source, seen, side) for side in SIDES]
-    (left_tie, left_move), (right_tie, right_move) = ties
-    goals = [
-        places[hand[0]] + move * (1 - own * [0, 1, 0])
-        for hand, move, own in zip(HANDS, (left_move, right_move), hanging, strict=True)
-    ]
-    for number in range(PASSES):
-        # After the first pass a hand stays where it got to, and only the contact between the two is mended.
-        moves = [(goal - places[hand[0]]) * (number == 0) for goal, hand in zip(goals, HANDS, strict=True)]
-        miss = wanted_apart - apart(*(_arm_points(places, side) for side in range(2))) - (moves[0] - moves[1])
-        pull = together / (left_tie * right_tie + together * (left_tie + right_tie))
-        moves = [moves[0] + miss * pull * right_tie, moves[1] - miss * pull * left_tie]
-        for side, move in zip(SIDES, moves, strict=True):
-            _reach(turns, places, side, _smoothed(move, SMOOTHING_SECONDS * fps))
-        places = target.posed(turns)
-
-
-def _arm_points(places: np.ndarray, side: int) -> np.ndarray:
-    """(frames, 25, 3): a hand's, then its forearm's."""
-    hand, elbow = places[HANDS[side]].swapaxes(0, 1), places[JOINT[f"{SIDES[side]}_elbow"]][:, None]
-    return np.concatenate([hand, hand[:, :1] + (elbow - hand[:, :1]) * _FOREARM], 1)
-
-
-def _to_skin(
-    source: Body,
-    source_turns: np.ndarray,
-    seen: np.ndarray,
-    target: Body,
-    turns: np.ndarray,
-    places: np.ndarray,
-    hand: list[int],
-) -> tuple[np.ndarray, np.ndarray]:
-    """How strongly a hand is tied to the skin, (frames, 1), and the move that those ties ask for, (frames, 3)."""
-
-    def skin(body: Body, own_turns: np.ndarray, own_places: np.ndarray, block: slice) -> np.ndarray:
-        assert body.skin
+    def skin(self, frames: slice) -> np.ndarray:
+        """Return the positions of the places on the skin, (frames, places, 3)."""
+        assert self.body.skin
         pieces = [
-            own_places[JOINT[joint], block, None] + (own - body[joint]) @ own_turns[JOINT[joint], block].swapaxes(1, 2)
-            for joint, own in body.skin.items()
+            self.positions[JOINT[joint], frames, None]
+            + (places - self.body[joint]) @ self.world_rotations[JOINT[joint], frames].swapaxes(1, 2)
+            for joint, places in self.body.skin.items()
         ]
         return np.concatenate(pieces, 1)
 
-    totals, moves = [], []
-    for start in range(0, turns.shape[1], FRAMES_A_BLOCK):
-        block = slice(start, start + FRAMES_A_BLOCK)
-        seen_hand, seen_skin = seen[hand, block].swapaxes(0, 1), skin(source, source_turns, seen, block)
-        strengths = tie_strengths(seen_hand, seen_skin, source.reach)
-        of_hand, of_skin = strengths.sum(2), strengths.sum(1)
-        offset = (weighted(seen_hand, of_hand) - weighted(seen_skin, of_skin)) * (target.reach / source.reach)
-        has = weighted(places[hand, block].swapaxes(0, 1), of_hand) - weighted(
-            skin(target, turns, places, block), of_skin
-        )
-        totals.append(of_hand.sum(1, keepdims=True).astype(float))
-        moves.append((offset - has) / totals[-1])
+
+def context_frames(fps: float) -> int:
+    """Return how many frames to either side of a frame its result depends on."""
+    return PASSES * _kernel_radius(SMOOTHING_SECONDS * fps)
+
+
+def keep_places(
+    source: Body, source_rotations: np.ndarray, target: Body, world_rotations: np.ndarray, fps: float
+) -> None:
+    """Bend the target's thumbs and arms, in its `world_rotations`. The hands keep their directions.
+
+    source_rotations and world_rotations: (55, frames, 3, 3).
+    """
+    source_positions = source.posed(source_rotations)
+    keep_handshapes(source, source_positions, target, world_rotations)
+    positions = target.posed(world_rotations)
+    posed = _Posed(source, source_rotations, source_positions), _Posed(target, world_rotations, positions)
+    (left_tie, left_move), (right_tie, right_move) = (_ties_to_skin(*posed, hand) for hand in HANDS)
+
+    between_arms = tie_strengths(*_arm_points(source_positions), source.reach)
+    between_arms[:, HAND_POINT_COUNT:, HAND_POINT_COUNT:] = 0  # two forearms do not hold each other
+    mutual_tie = between_arms.sum((1, 2))[:, None]
+    left_shares, right_shares = between_arms.sum(2) / mutual_tie, between_arms.sum(1) / mutual_tie
+
+    def separation(body_positions: np.ndarray) -> np.ndarray:
+        left, right = _arm_points(body_positions)
+        return np.asarray(weighted_sum(left, left_shares) - weighted_sum(right, right_shares))
+
+    wanted_separation = separation(source_positions) * (target.reach / source.reach)
+    # Three springs in a row: the skin to the left hand, that to the right hand, and that to the skin.
+    pull = mutual_tie / (left_tie * right_tie + mutual_tie * (left_tie + right_tie))
+    left_move = left_move * (1 - _hanging(source, source_positions, "left") * [0, 1, 0])
+    right_move = right_move * (1 - _hanging(source, source_positions, "right") * [0, 1, 0])
+    for _ in range(PASSES):
+        error = wanted_separation - separation(positions) - (left_move - right_move)
+        moves = left_move + error * pull * right_tie, right_move - error * pull * left_tie
+        for side, move in zip(SIDES, moves, strict=True):
+            _move_wrist(world_rotations, positions, side, _smoothed(move, SMOOTHING_SECONDS * fps))
+        positions = target.posed(world_rotations)
+        # After the first pass a hand stays where it got to, and only the contact between the two is mended.
+        left_move = right_move = np.zeros_like(left_move)
+
+
+def _arm_points(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the left and the right arm's points, each (frames, 25, 3): the hand's, and then the forearm's."""
+    arms = []
+    for side, points in zip(SIDES, HANDS, strict=True):
+        hand, elbow = positions[points].swapaxes(0, 1), positions[JOINT[f"{side}_elbow"]][:, None]
+        wrist = hand[:, :1]
+        arms.append(np.concatenate([hand, wrist + (elbow - wrist) * _FOREARM_SHARES], 1))
+    return arms[0], arms[1]
+
+
+def _ties_to_skin(source: _Posed, target: _Posed, hand: list[int]) -> tuple[np.ndarray, np.ndarray]:
+    """Return how strongly a hand is tied to the skin, (frames, 1), and the move that the ties ask for, (frames, 3)."""
+    totals, moves, scale = [], [], target.body.reach / source.body.reach
+    for start in range(0, source.positions.shape[1], FRAMES_PER_BLOCK):
+        block = slice(start, start + FRAMES_PER_BLOCK)
+        source_hand, source_skin = source.hand(hand, block), source.skin(block)
+        strengths = tie_strengths(source_hand, source_skin, source.body.reach)
+        hand_weights, skin_weights = strengths.sum(2), strengths.sum(1)
+        wanted = (weighted_sum(source_hand, hand_weights) - weighted_sum(source_skin, skin_weights)) * scale
+        actual = weighted_sum(target.hand(hand, block), hand_weights) - weighted_sum(target.skin(block), skin_weights)
+        totals.append(hand_weights.sum(1, keepdims=True).astype(float))
+        moves.append((wanted - actual) / totals[-1])
     return np.concatenate(totals), np.concatenate(moves)
 
 
-def _hanging(body: Body, places: np.ndarray, side: str) -> np.ndarray:
-    """(frames, 1): 1 for an arm at rest, which should hang at its own length."""
-    drop = (places[JOINT[f"{side}_shoulder"]] - places[JOINT[f"{side}_wrist"]])[:, 1:2] / body.reach
+def _hanging(body: Body, positions: np.ndarray, side: str) -> np.ndarray:
+    """Return a weight, (frames, 1), that is 1 for an arm at rest, which should hang at its own length."""
+    drop = (positions[JOINT[f"{side}_shoulder"]] - positions[JOINT[f"{side}_wrist"]])[:, 1:2] / body.reach
     return np.asarray(((drop - 0.55) / 0.2).clip(0, 1))
 
 
-def _reach(turns: np.ndarray, places: np.ndarray, side: str, move: np.ndarray) -> None:
-    """Move a wrist as far as its arm allows. The elbow stays on its own side of the line from shoulder to wrist."""
-    joints = [POINT[f"{side}_{name}"] for name in ("shoulder", "elbow", "wrist")]
-    shoulder, elbow, wrist = places[joints]
-    carried = swing(wrist - shoulder, wrist + move - shoulder)
-    upper, lower, line = turned(carried, elbow - shoulder), turned(carried, wrist - elbow), wrist + move - shoulder
-    a, b, distance, before = (np.linalg.norm(own, axis=1, keepdims=True) for own in (upper, lower, line, upper + lower))
-    distance = distance.clip(np.abs(a - b) + 0.15 * b, np.maximum(LONGEST_REACH * (a + b), before))
-    along, line = (a * a - b * b + distance * distance) / (2 * distance), unit(line)
-    bent = along * line + np.sqrt((a * a - along * along).clip(0)) * unit(upper - dot(upper, line) * line)
-    turns[joints[0]] = swing(upper, bent) @ carried @ turns[joints[0]]
-    turns[joints[1]] = swing(lower, distance * line - bent) @ carried @ turns[joints[1]]
+def _move_wrist(world_rotations: np.ndarray, positions: np.ndarray, side: str, move: np.ndarray) -> None:
+    """Move a wrist by `move`, (frames, 3), as far as its arm allows, by two-bone inverse kinematics.
+
+    The elbow stays on its own side of the line from the shoulder to the wrist.
+    """
+    shoulder_joint, elbow_joint, wrist_joint = (POINT[f"{side}_{name}"] for name in ("shoulder", "elbow", "wrist"))
+    shoulder, elbow, wrist = positions[[shoulder_joint, elbow_joint, wrist_joint]]
+    to_goal = wrist + move - shoulder
+    aim = swing(wrist - shoulder, to_goal)
+    upper, lower = turned(aim, elbow - shoulder), turned(aim, wrist - elbow)
+    upper_length, lower_length, distance, distance_before = (
+        np.linalg.norm(vector, axis=1, keepdims=True) for vector in (upper, lower, to_goal, upper + lower)
+    )
+    nearest = np.abs(upper_length - lower_length) + 0.15 * lower_length
+    distance = distance.clip(nearest, np.maximum(LONGEST_REACH * (upper_length + lower_length), distance_before))
+    direction = unit(to_goal)
+    along = (upper_length**2 - lower_length**2 + distance**2) / (2 * distance)  # by the law of cosines
+    outwards = unit(upper - dot(upper, direction) * direction)
+    bent_upper = along * direction + np.sqrt((upper_length**2 - along**2).clip(0)) * outwards
+    world_rotations[shoulder_joint] = swing(upper, bent_upper) @ aim @ world_rotations[shoulder_joint]
+    world_rotations[elbow_joint] = swing(lower, distance * direction - bent_upper) @ aim @ world_rotations[elbow_joint]
 
 
-def _kernel_reach(frames: float) -> int:
-    return int(3 * frames) + 1
+def _kernel_radius(sigma: float) -> int:
+    return int(3 * sigma) + 1
 
 
-def _smoothed(values: np.ndarray, frames: float) -> np.ndarray:
-    reach = _kernel_reach(frames)
-    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) / frames) ** 2)
-    held = np.pad(values, ((reach, reach), (0, 0)), "edge")
-    return np.stack([np.convolve(own, kernel / kernel.sum(), "valid") for own in held.T], 1)
+def _smoothed(values: np.ndarray, sigma: float) -> np.ndarray:
+    """Smooth (frames, n) along time by a Gaussian, whose standard deviation is `sigma` frames."""
+    radius = _kernel_radius(sigma)
+    kernel = np.exp(-0.5 * (np.arange(-radius, radius + 1) / sigma) ** 2)
+    padded = np.pad(values, ((radius, radius), (0, 0)), "edge")
+    return np.stack([np.convolve(column, kernel / kernel.sum(), "valid") for column in padded.T], 1)

@@ -7,55 +7,63 @@ import numpy as np
 from ..motion.motion import Motion
 from ..motion.rotations import frame, swing
 from ..motion.skeleton import FINGERS, JOINT, JOINTS, PARENTS, SIDES
-from .body import Body, other_side, rotations_to_turns, turns_to_rotations
-from .places import frames_heeded, keep_places
+from .body import Body, other_side, rotations_to_turns, world_to_rotvecs
+from .places import context_frames, keep_places
 from .skin import signer_with_skin
 
 FRAMES_AT_ONCE = 1024  # so that the memory for working stays flat
 _MIRROR = np.array([1, -1, -1], np.float32)  # of a rotation vector, from left to right
 
 
-def retarget(turns: np.ndarray, source: Body, target: Body, fps: float) -> np.ndarray:
-    """(55, frames, 3, 3), as `Body.posed` takes them. Places are kept if both bodies have a skin.
+def retarget(world_rotations: np.ndarray, source: Body, target: Body, fps: float) -> np.ndarray:
+    """Return the target's world rotations for the source's. Both are (55, frames, 3, 3).
 
     Every bone of the arms and hands points as the source's does. The trunk and the head keep their own posture.
+    The signs' places are kept if both bodies have a skin.
     """
-    result, alignments = np.empty(turns.shape, np.float32), _alignments(source, target)[:, None].astype(np.float32)
-    for start in range(0, turns.shape[1], FRAMES_AT_ONCE):
-        before = min(start, frames_heeded(fps))
-        seen = turns[:, start - before : start + FRAMES_AT_ONCE + frames_heeded(fps)]
-        _follow_parents(block := seen @ alignments, target)
+    result, alignments = (
+        np.empty(world_rotations.shape, np.float32),
+        _alignments(source, target)[:, None].astype(np.float32),
+    )
+    for start in range(0, world_rotations.shape[1], FRAMES_AT_ONCE):
+        before = min(start, context_frames(fps))
+        source_block = world_rotations[:, start - before : start + FRAMES_AT_ONCE + context_frames(fps)]
+        _follow_parents(block := source_block @ alignments, target)
         if source.skin and target.skin:
-            keep_places(source, seen, target, block, fps)
+            keep_places(source, source_block, target, block, fps)
             _follow_parents(block, target)
         result[:, start : start + FRAMES_AT_ONCE] = block[:, before : before + FRAMES_AT_ONCE]
     return result
 
 
 def left_handed(motion: Motion) -> Motion:
-    """Its mirror image. SMPL-X's zero pose is not symmetric, so that image is retargeted to keep its contacts."""
+    """Return the mirror image, retargeted to keep its contacts, as SMPL-X's zero pose is not symmetric."""
     mirrored = motion.rotations[:, [JOINT[other_side(name)] for name in JOINTS]] * _MIRROR
-    turns = retarget(rotations_to_turns(mirrored), signer_with_skin().mirrored(), _signer_in_mirror_order(), motion.fps)
-    swapped = {
-        name: name[:-4] + "Right" if name.endswith("Left") else name.replace("Right", "Left") for name in motion.face
-    }
-    face = {name: motion.face.get(swapped[name], own) for name, own in motion.face.items()}
-    return replace(motion, rotations=turns_to_rotations(turns), face=face)
+    world_rotations = retarget(
+        rotations_to_turns(mirrored), signer_with_skin().mirrored(), _signer_in_mirror_order(), motion.fps
+    )
+    face = {name: motion.face.get(_mirrored_channel(name), weights) for name, weights in motion.face.items()}
+    return replace(motion, rotations=world_to_rotvecs(world_rotations), face=face)
+
+
+def _mirrored_channel(name: str) -> str:
+    return f"{name.removesuffix('Left')}Right" if name.endswith("Left") else name.replace("Right", "Left")
 
 
 def _signer_in_mirror_order() -> Body:
-    """Its mesh is symmetric, so its mirror image's skin is also its own."""
+    """Return the signer with the places on its skin in its mirror image's order. Its mesh is symmetric."""
     return replace(signer_with_skin(), skin=signer_with_skin().mirrored().skin)
 
 
-def _follow_parents(turns: np.ndarray, body: Body) -> None:
+def _follow_parents(world_rotations: np.ndarray, body: Body) -> None:
+    """Give each joint that the body lacks its parent's world rotation."""
     for joint, parent in enumerate(PARENTS):
         if JOINTS[joint] in body.rigid:
-            turns[joint] = turns[parent] if joint else np.eye(3)
+            world_rotations[joint] = world_rotations[parent] if joint else np.eye(3)
 
 
 def _alignments(source: Body, target: Body) -> np.ndarray:
-    """(55, 3, 3): what turns each of the target's bones from its own rest pose into the source's."""
+    """Return the rotations, (55, 3, 3), that take the target's bones from its rest pose to the source's."""
     alignments = np.tile(np.eye(3), (len(JOINTS), 1, 1))
     for side in SIDES:
         arm = [JOINT[f"{side}_{name}"] for name in ("shoulder", "elbow", "wrist")]
@@ -70,7 +78,7 @@ def _alignments(source: Body, target: Body) -> np.ndarray:
 
 
 def _arm_frames(body: Body, side: str) -> np.ndarray:
-    """(3, 3, 3): the upper arm's, the forearm's and the palm's. An elbow bends forwards from a T pose."""
+    """Return the axes, (3, 3, 3), of the upper arm, the forearm and the palm. An elbow bends forwards from a T pose."""
     shoulder, elbow, wrist = (body[f"{side}_{name}"] for name in ("shoulder", "elbow", "wrist"))
     index, middle, ring, pinky = (body[f"{side}_{name}1"] for name in ("index", "middle", "ring", "pinky"))
     forwards = swing(np.array([1.0 if side == "left" else -1.0, 0, 0]), elbow - shoulder)[:, 2]

@@ -38,7 +38,7 @@ def mouth(human: MakeHuman) -> list[Piece]:
 
 
 def eye(human: MakeHuman, side: str) -> Piece:
-    """It turns with its own bone, and no face shape moves it."""
+    """Return an eyeball, which rotates with the eye's bone, and which no face shape moves."""
     helper = human.vertices[human.group(f"helper-{side[0]}-eye")]
     centre = helper.mean(0)
     radius = np.linalg.norm(helper - centre, axis=1).mean() * 0.97

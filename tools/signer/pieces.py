@@ -43,7 +43,7 @@ class Piece:
         return normals / np.linalg.norm(normals, axis=1, keepdims=True)
 
     def edges(self) -> np.ndarray:
-        """(4 F, 2), each quad's own, in its winding."""
+        """Return the edges of every quad, (4 F, 2), in the direction of its winding."""
         return np.stack([self.quads, np.roll(self.quads, -1, 1)], -1).reshape(-1, 2)
 
     def border(self) -> np.ndarray:

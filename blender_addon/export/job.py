@@ -1,0 +1,52 @@
+"""What a format's writer is given, and the steps that the writers of FBX and GLB share."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import bpy
+from mathutils import Matrix
+
+from glos_core.errors import GlosError
+from glos_core.export.delivery import Delivery
+
+from ..faults import cause_of
+from ..keyframes import scene_fps
+
+
+@dataclass(frozen=True)
+class Job:
+    """The arguments of `export`. `path` is a draft, in a folder that is removed afterwards."""
+
+    context: bpy.types.Context
+    rig: bpy.types.Object
+    path: Path
+    delivery: Delivery
+    keep_rate: bool
+
+    @property
+    def fps(self) -> float:
+        return scene_fps(self.context.scene)
+
+    @property
+    def metres_per_unit(self) -> float:
+        """The length of one of the scene's units."""
+        units = self.context.scene.unit_settings
+        return 1.0 if units.system == "NONE" else float(units.scale_length)
+
+    @property
+    def rig_to_metres(self) -> Matrix:
+        """The matrix from the armature's space to the world, in metres."""
+        return Matrix.Scale(self.metres_per_unit, 4) @ self.rig.matrix_world
+
+    def run_exporter(self, operator: Any, **options: Any) -> None:
+        """Have one of Blender's exporters write the draft."""
+        written = self.path.with_suffix(self.path.suffix.lower())  # the glTF exporter would add '.glb' to '.GLB'
+        try:
+            operator(filepath=str(written), **options)
+        except RuntimeError as error:
+            cause = cause_of(error)
+            raise GlosError(
+                f"Blender could not write {self.path.name} ({cause}): mend that, and export again."
+            ) from error
+        written.replace(self.path)

@@ -160,6 +160,13 @@ def test_a_touch_is_real_and_the_joints_stay_within_their_limits(handshape, plac
     assert np.allclose(performance.strong.postures, performance.strong.postures.clip(*POSTURE_LIMITS))
 
 
+@pytest.mark.parametrize("kind", MOVEMENTS)
+def test_a_movement_between_two_strokes_joins_them(kind):
+    directions = " ".join(["across", "up"][: MOVEMENTS[kind].directions])
+    sign = f"5, fingers across, palm in, near chest > tips touch chest > {kind} {directions} > out 10"
+    assert np.abs(np.diff(play(form(sign)).rotations, 2, axis=0)).max() < 0.35
+
+
 def test_taps_are_counted_and_the_base_hand_keeps_still():
     motion = play(form(f"1, fingers across, palm down, index touches weak palm, tap x3; {BASE}"))
     assert strokes_made(path(motion, "right_index_tip")[:, 1], 0.03) == 3

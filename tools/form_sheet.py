@@ -49,7 +49,7 @@ def sign_row(form: Form, performance: Performance, close: bool) -> Image.Image:
                 if moment == 0:
                     drawing.ellipse((x - 1, y - 1, x + 1, y + 1), tuple(int(c + (255 - c) * paleness) for c in colour))
         label = f"{frames[moment] / performance.motion.fps:.2f} s" if column else form.name
-        drawing.text((3, 2), label, "black", font_size=11 if column else 15)
+        drawing.text((3, 2), label, "black", font_size=11 if column else 15, stroke_width=2, stroke_fill="white")
         row.paste(still, (column * CELL[0], 0))
     return row
 

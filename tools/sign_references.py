@@ -1,6 +1,7 @@
 """Print in plain words what ASL-LEX and SignPuddle say of some words, to check a written sign and to cite it.
 
 python -m tools.sign_references WORD ... --asl-lex signdata.csv --signpuddle signs.csv [--most N]
+python -m tools.sign_references --cited FILE.signs --asl-lex signdata.csv --signpuddle signs.csv
 
 Each entry starts with its citation. A number after signpuddle: is an entry's id, as in signpuddle:123.
 SignPuddle's left and right are the signer's, and @x,y is a symbol's top left corner. Its writers often draw a flat hand
@@ -15,6 +16,7 @@ import unicodedata
 from pathlib import Path
 
 from glos_core.errors import GlosError
+from glos_core.notation.parser import read_forms
 
 Row = dict[str, str]
 MORPHEMES = ("", "M2", "M3", "M4", "M5", "M6")
@@ -124,9 +126,25 @@ def _position(x: int, y: int) -> str:
     return f"@{x - 500},{500 - y}"
 
 
+def print_cited(path: Path, asl_lex: list[Row], signpuddle: list[Row]) -> None:
+    entries = {("asl-lex", plain(row["EntryID"])): row for row in asl_lex}
+    entries |= {("signpuddle", row["id"]): row for row in signpuddle}
+    missing = []
+    for form in read_forms([path]).values():
+        for citation in form.citations:
+            describe = describe_asl_lex if citation.source == "asl-lex" else describe_signpuddle
+            if row := entries.get((citation.source, plain(citation.entry))):
+                print(f"{form.name}: {describe(row)}")
+            else:
+                missing.append(f"{citation.source} {citation.entry} ({form.name})")
+    if missing:
+        raise GlosError(f"{path} cites entries that the dictionaries given do not have: {', '.join(missing)}.")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("words", nargs="+")
+    parser.add_argument("words", nargs="*")
+    parser.add_argument("--cited", type=Path, help="print the entries that this file's signs cite")
     parser.add_argument("--asl-lex", type=Path, help="ASL-LEX 2.0's signdata.csv")
     parser.add_argument("--signpuddle", type=Path, help="a CSV file with the columns id, fsw and terms")
     parser.add_argument("--most", type=int, default=3, help="entries from each source for a word")
@@ -135,6 +153,8 @@ def main() -> None:
         parser.error("give --asl-lex, --signpuddle or both")
     asl_lex = read_csv(arguments.asl_lex, "EntryID") if arguments.asl_lex else []
     signpuddle = read_csv(arguments.signpuddle, "fsw") if arguments.signpuddle else []
+    if arguments.cited:
+        print_cited(arguments.cited, asl_lex, signpuddle)
     for word in arguments.words:
         found = (asl_lex_entries(asl_lex, word), signpuddle_entries(signpuddle, word))
         print(f"{word.upper()}: {len(found[0])} in ASL-LEX, {len(found[1])} in SignPuddle")

@@ -45,6 +45,7 @@ STIFFNESS = np.array([0.6 if finger == "thumb" else 3.0 if angle == "spread" els
 AIM_WEIGHT, CONTACT_WEIGHT, COLLISION_WEIGHT = 70.0, 250.0, 250.0  # for a metre
 SOFTNESS, PALM_SOFTNESS = 0.001, 0.004  # metres by which flesh gives way
 STEPS_OF_A_CHANGE = 9
+CLOSED = np.radians(135)  # a finger whose first two joints bend further than this is closed
 
 
 @dataclass(frozen=True)
@@ -90,6 +91,13 @@ def handshape_angles(name: str) -> np.ndarray:
     if name not in handshapes():
         raise GlosError(f"There is no handshape '{name}': see handshapes.csv.")
     return _formed(handshapes()[name]).copy()
+
+
+def open_fingers(name: str) -> list[str]:
+    """The long fingers that the handshape does not close."""
+    angles = handshape_angles(name)
+    bends = {finger: angles[ANGLE[finger, "knuckle"]] + angles[ANGLE[finger, "middle"]] for finger in LONG_FINGERS}
+    return [finger for finger, bend in bends.items() if bend <= CLOSED]
 
 
 def changing_angles(first: str, last: str, progress: np.ndarray) -> np.ndarray:

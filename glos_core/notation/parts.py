@@ -7,8 +7,8 @@ import numpy as np
 
 from ..motion.rotations import unit
 from .geometry import distances
-from .hand import ANGLE, BONE, BONES, LONG_FINGERS, bone_axes, bone_ends, bone_transforms, hand_spheres
-from .handshapes import handshape_angles
+from .hand import BONE, BONES, LONG_FINGERS, bone_axes, bone_ends, bone_transforms, hand_spheres
+from .handshapes import handshape_angles, open_fingers
 from .tables import TABLES, known_word, number_within, read_table
 
 ARM_BONES = ("upper-arm", "forearm")
@@ -21,7 +21,6 @@ FACES = {
     "thumb-side": (0, 0, 1),
     "pinky-side": (0, 0, -1),
 }
-CLOSED = np.radians(135)  # a finger whose first two joints bend further than this is not one that the sign uses
 PALM_AXIS = np.array([[0, -0.004, -0.002], [-0.1, -0.018, -0.008]])  # from the wrist to between the knuckles
 RAY = np.arange(0, 0.09, 0.001)
 NARROWEST_OPENING = 14  # steps of RAY: a slit that is narrower, as in a fist, is not yet the hand's surface
@@ -55,12 +54,10 @@ def parts() -> dict[str, Part]:
 
 def hand_part(part: Part, handshape: str) -> tuple[np.ndarray, np.ndarray]:
     """Where it is on the right hand in that shape, from the wrist, and which way it faces."""
-    angles = handshape_angles(handshape)
-    closed = [name for name in LONG_FINGERS if angles[[ANGLE[name, "knuckle"], ANGLE[name, "middle"]]].sum() > CLOSED]
     spots = part.spots
     if len(spots) == len(LONG_FINGERS):
-        spots = tuple(spot for spot in spots if spot[0][:-1] not in closed) or spots
-    transforms = bone_transforms(angles)
+        spots = tuple((bone, share) for bone, share in spots if bone[:-1] in open_fingers(handshape)) or spots
+    transforms = bone_transforms(handshape_angles(handshape))
     spheres, radii = hand_spheres()
     starts, normals = [], []
     for bone, share in spots:

@@ -143,7 +143,8 @@ def test_faults_in_subtitles_are_placed(text, named_format, message):
     [
         "DANGER: Keep out.", "DO NOT TOUCH: the red wire.", "PART 2: Boil it.", "Ingredients: nuts.", "MONDAY: Rest.",
         "CALL YOUR DOCTOR: Today.", "JOHN SAID: Run.", "Dear Ana: I am well.", "METFORMIN: Take one.", "BILL: $50.",
-        "(Do not run.)", "Add salt (2 TSP) now.", "(RING THE BELL)", "(stop talking)", "Use this [not that].",
+        "(Do not run.)", "(Fire alarm test today)",
+        "Add salt (2 TSP) now.", "(RING THE BELL)", "(stop talking)", "Use this [not that].",
         "Watch for signs (coughing, sneezing).", "Shake it (gently).", "If a <b and c> d, go.", "At 5: go.",
     ],
 )  # fmt: skip
@@ -172,7 +173,15 @@ def test_prose_has_speakers_only_if_it_is_a_dialogue():
 
 @pytest.mark.parametrize(
     "sound",
-    ["(door slams)", "[tires screeching on gravel]", "(SIGHS)", "[phone rings]", "(car door opens)", "*laughs*"],
+    [
+        "(door slams)",
+        "[tires screeching on gravel]",
+        "(SIGHS)",
+        "[phone rings]",
+        "(car door opens)",
+        "*laughs*",
+        "(in Spanish)",
+    ],
 )
 def test_a_sound_is_left_out_with_its_place(sound):
     script = read_script(subrip("Hi.", f"{sound} Go home."))
@@ -197,6 +206,8 @@ def test_a_sound_is_left_out_with_its_place(sound):
         (["-4 degrees is cold."], "−4 degrees is cold."),
         (["It fell to", "-4 at night."], "It fell to −4 at night."),
         (["Ready?\nThank you.", "Thank you.\nYou too."], "Ready? / Thank you. / Thank you. / You too."),
+        (["TYLENOL: One.", "TYLENOL: No more."], "TYLENOL: One. / TYLENOL: No more."),
+        (["ZORG: Hi.", "MIRBO: No.", "ZORG: Go."], "Hi. / No. / Go."),
         (["No.", "No.", "No."], "No. / No. / No."),
         (["A B", "A B\nC D.", "A B\nC D.\nE F", "C D.\nE F\nG."], "A B C D. / E F G."),
         (["Yes.", "Yes.\nNo.", "No.\nGo.", "Go.\nStop."], "Yes. / No. / Go. / Stop."),

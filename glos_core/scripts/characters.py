@@ -82,7 +82,7 @@ def without_unspoken(line: Line, left_out: list[LeftOut]) -> str:
     def leave_symbols_out(run: re.Match[str]) -> str:
         if not (symbols := run[0].strip("\u200d\ufe0e\ufe0f\u20e3")):
             return ""  # these only shape their neighbours
-        is_emoji = "\ufe0f" in run[0] or any(c >= "\U0001f000" and c < "\U0001fb00" for c in symbols)
+        is_emoji = "\ufe0f" in run[0] or any(map(_is_emoji, symbols))
         return leave_out(run[0], "emoji" if is_emoji else "symbol")
 
     text = ADDRESS.sub(lambda found: leave_out(found[0], "address") if _is_long(found[0]) else found[0], line.text)
@@ -95,6 +95,10 @@ def without_unspoken(line: Line, left_out: list[LeftOut]) -> str:
 def without_scheme(address: str) -> str:
     """An address as it is said: 'https://' is not."""
     return re.sub(r"^(?:\w+://|mailto:)", "", address).rstrip("/")
+
+
+def _is_emoji(symbol: str) -> bool:
+    return "\U0001f000" <= symbol < "\U0001fb00" or unicodedata.east_asian_width(symbol) == "W"
 
 
 def _is_long(address: str) -> bool:

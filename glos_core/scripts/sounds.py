@@ -34,11 +34,14 @@ def _is_sound(bracketed: str, stands_alone: bool, in_subtitles: bool) -> bool:
         return False
     sources, actions, manners = (word_set(f"english/sound-{kind}.txt") for kind in ("sources", "actions", "manners"))
     names_a_sound = any(map(_names_a_sound, words)) or not (sources.isdisjoint(words) or actions.isdisjoint(words))
-    if len(words) > 1 and words[0] in word_set("english/sounds.txt"):  # 'ring the bell' is a command
-        names_a_sound = words[1] in actions or _names_a_sound(words[1]) or words[1].endswith(("ing", "s"))
-    if stands_alone and (in_subtitles or bracketed[0] == "["):
-        return names_a_sound or manners.issuperset(words)
+    sounds = word_set("english/sounds.txt")
+    if len(words) > 1 and words[0] in sounds:  # 'ring the bell' is a command
+        names_a_sound = words[1] in actions or _names_a_sound(words[1]) or words[1].endswith("ing")
     says_nothing_else = all(_names_a_sound(word) or word in sources | actions | manners | _LINKS for word in words)
+    if stands_alone and (in_subtitles or bracketed[0] == "["):
+        only_describes = all(word in sounds or not _names_a_sound(word) for word in words) and actions.isdisjoint(words)
+        is_compound = only_describes and words[-1] not in sounds and not says_nothing_else  # 'fire alarm test'
+        return (names_a_sound and not is_compound) or (words[-1] in manners and (manners | _LINKS).issuperset(words))
     if stands_alone or bracketed[0] == "[":
         return names_a_sound and says_nothing_else
     # Within a sentence, '(coughing, sneezing)' may be a list of symptoms, and '*breathe*' is emphasis.

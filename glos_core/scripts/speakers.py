@@ -47,8 +47,12 @@ def with_turns(lines: list[Line]) -> list[Line]:
 def take_labels(lines: list[Line], left_out: list[LeftOut]) -> None:
     """Move each speaker's label from its line's text to its `speaker`."""
     labels = [(line, label) for line in lines if (label := _LABEL.match(line.text))]
-    counts = Counter(_name_in(label).lower() for _, label in labels)
-    speakers = [(line, label) for line, label in labels if _is_speaker(line, label, counts[_name_in(label).lower()])]
+    speakers = [(line, label) for line, label in labels if _is_speaker(line, label, in_dialogue=False)]
+    possible = [(line, label) for line, label in labels if _is_speaker(line, label, in_dialogue=True)]
+    # Names that no table has are speakers where there are others, or where they come back. 'TYLENOL:' alone is said.
+    counts = Counter(_name_in(label).lower() for _, label in possible)
+    if speakers or (len(possible) > 2 and len(counts) < len(possible)):
+        speakers = possible
     if len(speakers) == 1 and not speakers[0][0].caption:
         return  # in prose, 'Mom: call me' is addressed to her
     for line, label in speakers:
@@ -88,8 +92,7 @@ def _name_in(label: re.Match[str]) -> str:
     return (label["name"] or label["bracketed"]).strip()
 
 
-def _is_speaker(line: Line, label: re.Match[str], count: int) -> bool:
-    """`count` is the number of lines that have this label."""
+def _is_speaker(line: Line, label: re.Match[str], in_dialogue: bool) -> bool:
     said = line.text[label.end() :]
     if not line.caption and said and not said.lstrip("\"'([")[:1].isupper():
         return False  # an entry in a list: 'Ana: 555-1234'
@@ -97,12 +100,12 @@ def _is_speaker(line: Line, label: re.Match[str], count: int) -> bool:
         re.findall(r"[a-z']+", label[0].lower().removeprefix("will"))
     ):
         return False
-    has_more_evidence = count > 1 or (line.begins and line.caption is not None)
+    has_more_evidence = (in_dialogue or (line.begins and line.caption is not None)) and not said[:1].isdigit()
     return all(_is_person(name, has_more_evidence) for name in re.split(r"(?i) (?:and|&) ", _name_in(label)))
 
 
 def _is_person(name: str, has_more_evidence: bool) -> bool:
-    """With more evidence, such as a label that recurs, a word that English lacks is taken for a name too."""
+    """With more evidence, such as a dash before it, a word that English lacks is taken for a name too."""
     as_written = re.sub(r"(?:[ _]?#? ?\d{1,2}| [A-Z])$", "", name).split()
     words = [word.lower().rstrip(".") for word in as_written]
     if not 0 < len(words) <= MOST_WORDS:

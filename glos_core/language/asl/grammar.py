@@ -39,7 +39,9 @@ def _is_left_out(words: list[Word], position: int) -> bool:
     if word.glosses is not None or word.tag == NAME:
         return False
     if word.lower in ("a", "an", "the"):
-        is_letter = word.text == "A" and (len(after.text) == 1 or (position > 0 and not after.text.isupper()))
+        is_letter = word.text == "A" and (
+            (len(after.text) == 1 and after.text.isalpha()) or (position > 0 and not after.text.isupper())
+        )
         return after is not EDGE and not is_letter
     if word.lower in ("so", "well", "um", "uh", "oh") and position == 0:  # a filler
         return after is EDGE or after.is_a("PNP", "EX0")

@@ -19,7 +19,7 @@ from .tables import (
 _PUNCTUATION = str.maketrans({"−": "-", "–": "-", "—": ", ", "―": ", ", "…": ", ", "。": ".", "、": ","})
 _TOKEN = re.compile(
     rf"""
-      (?P<address>(?a:{ADDRESS.pattern}))
+      (?P<address>(?a:{ADDRESS.pattern})|(?-i:\b[A-Z]{{1,3}}&[A-Z]{{1,3}}\b))  # or AT&T
     | (?:[^\W\d_]\.){{2,}}                                   # U.S.A., p.m.
     | \b(?:{"|".join(sorted(TITLES | SHORT_FORMS))})\.(?=\s*\S)
     | (?-i:(?<=[a-z]\ )[A-HJ-Z]\.(?=\ [A-Z]))                # a middle initial
@@ -93,9 +93,11 @@ def _is_unit(before: re.Match[str] | None, match: re.Match[str]) -> bool:
 
 
 def _ends_with_quantity(tokens: list[str]) -> bool:
-    """As '$5' and '10 mg' do."""
+    """As '$5', '10 mg' and '10 mg per kg' do."""
     second_last, last = ["", "", *tokens[-2:]][-2:]
-    return last[-1:].isdigit() or (second_last[-1:].isdigit() and last.lower() in UNITS_BEFORE_PER)
+    return (
+        last[-1:].isdigit() or second_last == "per" or (second_last[-1:].isdigit() and last.lower() in UNITS_BEFORE_PER)
+    )
 
 
 def _with_plain_numbers(text: str) -> str:
@@ -109,14 +111,14 @@ def _with_plain_numbers(text: str) -> str:
     text = re.sub(r"(?<![\w.])([^\W\d_]+)(?=\d+[.,]\d)", r"\1 ", text)  # EUR1.50, v2.5
     text = re.sub(rf"({CURRENCY_SYMBOL})(?: ?(-)| )(?=\.?\d)", r"\2\1", text)
     text = _DECIMAL_COMMA.sub(lambda whole: (whole[1] or whole[2]).replace(".", "") + ".", text)
-    text = _SCALED_MONEY.sub(lambda money: f"{money[1]} {MONEY_SCALES[money[2].lower()][0]}", text)
     text = re.sub(r"(?<![^\W\d])([ckm]?m|ft|in|yd|mi)\^([23])\b", _area_or_volume, text)
     text = re.sub(r"(?<=\d)-(?=[1-7]/[2-8]\b(?!/))", " ", text)  # 1-1/2
     text = re.sub(r"(?<=\d)[eE]\+?(-?\d{1,3})\b", r" multiply 10 power \1", text)
     operators = {"-": "minus" if "=" in text else "to", "*": "multiply", "x": "multiply", "/": "divide"}
     text = re.sub(r"(?<=\d) ([-*x/]) (?=\$?\d)", lambda match: f" {operators[match[1]]} ", text)
     text = re.sub(r"(?<=\d)[*x](?=\d)", " multiply ", text)
-    return _RANGE.sub(rf"\1 {operators['-']} ", text)
+    text = _RANGE.sub(rf"\1 {operators['-']} ", text)
+    return _SCALED_MONEY.sub(lambda money: f"{money[1]} {MONEY_SCALES[money[2].lower()][0]}", text)
 
 
 def _area_or_volume(power: re.Match[str]) -> str:

@@ -87,9 +87,14 @@ def playing_strips(animation: bpy.types.AnimData) -> list[tuple[bpy.types.NlaTra
 
 
 def all_curves(action: bpy.types.Action) -> list[bpy.types.FCurve]:
-    """Return the curves of the rig and of its face."""
+    """Return the curves of the rig and of its face. A file from before 4.4 keeps the face's in a second action."""
+    face = action.get(FACE_ACTION)
+    return _curves_of(action) + (_curves_of(face) if face else [])
+
+
+def _curves_of(action: bpy.types.Action) -> list[bpy.types.FCurve]:
     if not hasattr(action, "slots"):
-        return [curve for part in (action, action.get(FACE_ACTION)) if part for curve in part.fcurves]
+        return list(action.fcurves)
     return [
         curve for layer in action.layers for strip in layer.strips for bag in strip.channelbags for curve in bag.fcurves
     ]

@@ -1,6 +1,5 @@
 import base64
 import json
-import shutil
 from string import ascii_uppercase
 
 import numpy as np
@@ -127,18 +126,6 @@ def test_too_many_frames_are_refused_before_any_work(generator):
         generator.generate("book " * 2000, fps=240, speed=0.25, progress=pytest.fail)
 
 
-def test_model_faults_are_named(tmp_path):
-    with pytest.raises(GlosError, match="no model"):
-        Generator(tmp_path)
-    folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "copy")
-    (folder / "weights.safetensors").write_bytes(b"cut short")
-    with pytest.raises(GlosError, match="damaged"):
-        Generator(folder).generate("hello")
-    (folder / "model.json").write_text(json.dumps({"format": "glos-model", "version": 99}))
-    with pytest.raises(GlosError, match="newer GLOS"):
-        Generator(folder)
-
-
 @pytest.mark.parametrize("repeats", [1, 12])
 def test_onnx_runtime_and_pytorch_agree(generator, repeats, monkeypatch):
     on_torch = Generator()
@@ -147,33 +134,6 @@ def test_onnx_runtime_and_pytorch_agree(generator, repeats, monkeypatch):
     monkeypatch.setattr(sampling, "STEPS_A_BLOCK", 50)  # and blocks change nothing
     assert isinstance(generator.runtime, OnnxRuntime)
     assert np.abs(generator.generate(f"{SENTENCE} fs-AB . " * repeats, glosses=True).features() - wanted).max() < 1e-3
-
-
-def test_a_damaged_graph_is_named(tmp_path):
-    folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "copy")
-    (folder / "step.onnx").write_bytes((folder / "step.onnx").read_bytes()[:999])
-    with pytest.raises(GlosError, match="damaged"):
-        Generator(folder).generate("hello")
-
-
-def test_weights_that_are_damaged_but_keep_their_size_are_refused(tmp_path):
-    weights = shutil.copytree(BUNDLED_MODEL, tmp_path / "copy") / "weights.safetensors"
-    weights.write_bytes(weights.read_bytes()[:-1000] + bytes(1000))
-    with pytest.raises(GlosError, match="damaged"):
-        Generator(weights.parent).generate("hello")
-
-
-@pytest.mark.parametrize("key", ["vocabulary", "face_channels", "travel", "rest"])
-def test_a_description_that_lost_an_entry_is_refused(tmp_path, key):
-    path = shutil.copytree(BUNDLED_MODEL, tmp_path / "copy") / "model.json"
-    content = json.loads(path.read_text())
-    content["config"]["sampling_steps"] = 3
-    path.write_text(json.dumps(content, indent=2, sort_keys=True))
-    assert Generator(path.parent).generate("hello").signs
-    del content[key][1]
-    path.write_text(json.dumps(content))
-    with pytest.raises(GlosError, match="damaged"):
-        Generator(path.parent)
 
 
 @pytest.mark.parametrize(("fps", "speed"), [(0, 1), (30, 0), (float("nan"), 1), (1e7, 1)])

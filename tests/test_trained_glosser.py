@@ -14,7 +14,7 @@ from glos_training.corpus.store import Translation
 from glos_training.running.checkpoints import Checkpoints
 from glos_training.running.loop import Run, run_stage
 from glos_training.running.presets import GlosserSchedule
-from glos_training.running.team import Team
+from glos_training.running.process_group import ProcessGroup
 from glos_training.stages.glosser import glosser_stage, new_translator
 
 CHINESE = {"你好": "你好", "妈妈": "母亲", "书": "书本", "谢谢": "感谢"}
@@ -83,7 +83,7 @@ def test_each_of_the_papers_architectures_learns_chinese(tmp_path, kind):
     pairs = [Translation("", "，".join(own) + "。", tuple(CHINESE[word] for word in sorted(own))) for own in orders]
     schedule = GlosserSchedule(150, 16, 1e-2, validations=1, model=str(tmp_path / "base"), beams=2)
     translator = new_translator(pairs, "zh", schedule)
-    run = Run(Team(torch.device("cpu")), Checkpoints(tmp_path, {}), None, 0, False)
+    run = Run(ProcessGroup(torch.device("cpu")), Checkpoints(tmp_path, {}), None, 0, False)
     run_stage(glosser_stage(translator, pairs, [], schedule), run)
     translator.save(tmp_path / "glosser")
     assert Translator.load(tmp_path / "glosser").translate(["妈妈 你好", "谢谢书"]) == [

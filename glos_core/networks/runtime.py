@@ -56,6 +56,7 @@ class TorchRuntime:
         self.device = choose_device(device)
         self.networks = load_networks(folder, info).to(self.device)
         self.windows_per_batch = 256 if self.device.type == "cuda" else 16
+        self.threads = 1  # PyTorch has its own
 
     def condition(self, track: Track, novel: np.ndarray) -> np.ndarray:
         return self._call(self.networks.condition, *track, novel)

@@ -12,8 +12,9 @@ from ..language.any_language import normalised
 from ..language.glosses import as_words
 from ..model.folder import ModelInfo
 from ..model.track import Track, build_track
+from . import sampling
 from .plan import Plan
-from .sampling import STEPS_A_BLOCK, Runtime
+from .sampling import Runtime
 
 
 def sentence_texts(info: ModelInfo, text: str, glosses: Sequence[str]) -> list[str]:
@@ -22,9 +23,10 @@ def sentence_texts(info: ModelInfo, text: str, glosses: Sequence[str]) -> list[s
 
 
 def _in_blocks(runtime: Runtime, track: Track, novel: np.ndarray) -> np.ndarray:
-    starts = range(0, track.steps, STEPS_A_BLOCK)
-    blocks = (Track(*(field[start : start + STEPS_A_BLOCK] for field in track)) for start in starts)
-    return np.concatenate([runtime.condition(block, novel) for block in blocks])
+    def block_at(start: int) -> np.ndarray:
+        return runtime.condition(Track(*(field[start : start + sampling.STEPS_A_BLOCK] for field in track)), novel)
+
+    return sampling.in_blocks(runtime, block_at, len(track[0]), 1)
 
 
 class Conditioner:

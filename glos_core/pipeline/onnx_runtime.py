@@ -24,6 +24,8 @@ class OnnxRuntime:
     def __init__(self, folder: Path) -> None:
         onnxruntime.disable_telemetry_events()
         verify_checksums(folder)
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        self.threads = min(cores, MOST_THREADS)
         try:
             weights = load_file(folder / WEIGHTS)
             self._graphs = {name: _Graph(folder, name, weights) for name in GRAPH_FILES}
@@ -72,9 +74,9 @@ class _Graph:
 def _session_options() -> onnxruntime.SessionOptions:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    options.intra_op_num_threads = min(cores, MOST_THREADS)
-    options.add_session_config_entry("session.force_spinning_stop", "1")  # or one graph's threads slow the next
+    # Batches run side by side instead. Threads within one wait for each other at every layer, which on a busy machine
+    # takes many times as long.
+    options.intra_op_num_threads = 1
     options.enable_mem_pattern = False  # it keeps a plan for every length that it has met
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
     return options

@@ -1,6 +1,10 @@
 """The reverse diffusion loop, over any number of motions of any length."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -16,6 +20,7 @@ class Runtime(Protocol):
     """The networks, as the pipeline reaches them. Shapes are those of `networks.glos.GLOS`."""
 
     windows_per_batch: int
+    threads: int  # that may call it at once
 
     def condition(self, track: Track, novel: np.ndarray) -> np.ndarray: ...
 
@@ -40,37 +45,68 @@ def sample_tokens(
     """
     lengths = [len(condition) for condition in conditions]
     positions, valid, kept = _windows(lengths, min(config.window, max(lengths)))
-    condition = np.concatenate(conditions)
+    condition = conditions[0] if len(conditions) == 1 else np.concatenate(conditions)
     randoms = [np.random.default_rng(seed) for _ in lengths]
     tokens = given = np.concatenate(known)
     times = np.linspace(config.diffusion_steps, 0, config.sampling_steps + 1).round().astype(np.int64)
-    for step in range(config.sampling_steps):
-        shapes = ((length, len(PARTS) + tokens.shape[1]) for length in lengths)
-        noise = np.concatenate(
-            [random.random(shape, np.float32) for random, shape in zip(randoms, shapes, strict=True)]
-        )
-        drawn = []
-        for first in range(0, len(positions), runtime.windows_per_batch):
-            progress((step + first / len(positions)) / config.sampling_steps)
-            batch = slice(first, first + runtime.windows_per_batch)
-            read = positions[batch]
-            windows = runtime.step(tokens[read], condition[read], valid[batch], times[step : step + 2], noise[read])
-            drawn.append(windows[kept[batch]])
-        tokens = np.where(given == config.mask, np.concatenate(drawn), given)
+    size = min(runtime.windows_per_batch, math.ceil(len(positions) / runtime.threads))
+    batches = [slice(first, first + size) for first in range(0, len(positions), size)]
+
+    def draw(tokens: np.ndarray, noise: np.ndarray, times: np.ndarray, batch: slice) -> np.ndarray:
+        read = positions[batch]
+        windows = runtime.step(tokens[read].astype(np.int64), condition[read], valid[batch], times, noise[read])
+        return windows[kept[batch]].astype(given.dtype)
+
+    with _workers(min(runtime.threads, len(batches))) as map_in_order:
+        for step in range(config.sampling_steps):
+            progress(step / config.sampling_steps)
+            shapes = ((length, len(PARTS) + tokens.shape[1]) for length in lengths)
+            noise = np.concatenate(
+                [random.random(shape, np.float32) for random, shape in zip(randoms, shapes, strict=True)]
+            )
+            drawn = []
+            for rows in map_in_order(partial(draw, tokens, noise, times[step : step + 2]), batches):
+                drawn.append(rows)
+                if len(drawn) < len(batches):
+                    progress((step + len(drawn) / len(batches)) / config.sampling_steps)
+            tokens = np.where(given == config.mask, np.concatenate(drawn), given)
     return np.split(tokens, np.cumsum(lengths)[:-1])
 
 
 def decode(runtime: Runtime, config: ModelConfig, tokens: np.ndarray) -> np.ndarray:
     """(steps, digits) -> (frames, features). Each block is read with as much around it as the decoder can see."""
     reach, stride = config.codec_blocks + 1, config.frames_per_step
-    for start in range(0, len(tokens), STEPS_A_BLOCK):
+
+    def decode_block(start: int) -> np.ndarray:
         before = min(start, reach)
-        features = runtime.decode(tokens[start - before : start + STEPS_A_BLOCK + reach])
-        if not start:
-            result = np.empty((len(tokens) * stride, features.shape[1]), features.dtype)
-        kept = features[before * stride : (before + STEPS_A_BLOCK) * stride]
-        result[start * stride : (start + STEPS_A_BLOCK) * stride] = kept
+        features = runtime.decode(tokens[start - before : start + STEPS_A_BLOCK + reach].astype(np.int64))
+        return features[before * stride : (before + STEPS_A_BLOCK) * stride]
+
+    return in_blocks(runtime, decode_block, len(tokens), stride)
+
+
+def in_blocks(runtime: Runtime, block_at: Callable[[int], np.ndarray], steps: int, rows_per_step: int) -> np.ndarray:
+    """(steps * rows_per_step, width), from the block of STEPS_A_BLOCK steps that `block_at` gives for each start."""
+    starts = range(0, steps, STEPS_A_BLOCK)
+    with _workers(min(runtime.threads, len(starts))) as map_in_order:
+        for start, block in zip(starts, map_in_order(block_at, starts), strict=True):
+            if not start:
+                result = np.empty((steps * rows_per_step, block.shape[1]), block.dtype)
+            result[start * rows_per_step : (start + STEPS_A_BLOCK) * rows_per_step] = block
     return result
+
+
+@contextmanager
+def _workers(count: int) -> Iterator[Callable[..., Iterable[np.ndarray]]]:
+    """Yield a `map` that runs on so many threads. If the block raises, the calls that have not begun are dropped."""
+    if count == 1:
+        yield map
+        return
+    pool = ThreadPoolExecutor(count)
+    try:
+        yield pool.map
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _windows(lengths: Sequence[int], window: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -32,7 +32,7 @@ class TokenText:
     def known_tokens(self, signs: Sequence[Sign], frames: int) -> np.ndarray:
         """(steps, digits) for a plan, masked but for the signs that bring this model's tokens of the right length."""
         config = self.config
-        tokens = np.full((frames // config.frames_per_step, sum(config.part_digits)), config.mask, np.int64)
+        tokens = np.full((frames // config.frames_per_step, sum(config.part_digits)), config.mask, self._digit_type)
         for sign in signs:
             if sign.tokens and not self.is_foreign(sign):
                 with suppress(ValueError):

@@ -11,6 +11,7 @@ import struct
 import subprocess
 from math import pi
 
+import av
 import bpy
 import numpy as np
 import pytest
@@ -205,6 +206,17 @@ def test_a_glb_with_quantised_vertices_stands_where_it_stood(tmp_path, motion, r
     exported, wanted = Glb(signed(rig, motion, tmp_path / "a.glb")), Glb(source).bounds()
     np.testing.assert_allclose(exported.bounds(), wanted, atol=1e-3)
     np.testing.assert_allclose(exported.bounds(frame=0)[:, 1], wanted[:, 1], atol=0.02)
+
+
+def test_the_preview_frames_a_character_whose_pose_has_moved_it(tmp_path, generator):
+    rig, pictures = build_character(), []
+    motion = generator.generate("FATHER", glosses=True, fps=8).cut(0, 2)
+    for moved in (Matrix(), Matrix.Translation((0, 0, 6)) @ Matrix.Scale(0.5, 4)):
+        rig.pose.bones["pelvis"].matrix = moved @ rig.data.bones["pelvis"].matrix_local
+        with av.open(signed(rig, motion, tmp_path / "a.mp4")) as video:
+            picture = next(video.decode(video=0)).to_ndarray(format="gray").astype(float)
+        pictures.append(np.abs(picture - picture[0, 0]) > 15)
+    assert (pictures[0] & pictures[1]).sum() > 0.9 * pictures[0].sum() > 200
 
 
 def test_a_seated_character_plays_seated_and_rests_standing(tmp_path, motion):

@@ -33,6 +33,7 @@ class Placement:
     object_matrix: the world matrix of the copy's armature.
     metres_per_unit: the length of a unit in the copy's scene.
     from_zero: whether the animation starts at frame 0, and not at the rig's first frame.
+    at_rest_position: whether the copy stands where the rig's rest pose does, and not where its pose has put it.
     source: a file whose nodes the copy keeps, which are the groups above the armature and the meshes.
     """
 
@@ -40,6 +41,7 @@ class Placement:
     object_matrix: Matrix = field(default_factory=Matrix)
     metres_per_unit: float = 1.0
     from_zero: bool = True
+    at_rest_position: bool = False
     source: Source | None = None
 
     def without_stretch(self) -> "Placement":
@@ -92,7 +94,9 @@ def stand_in(
     deforming = _deforming_bones(rig, meshes)
     bones = sorted({member.name for bone in deforming for member in (bone, *bone.parent_recursive)})
     samples = sample(context.scene, rig, bones)
-    offset = standing_offset(rig, samples)
+    offset = standing_offset(rig, samples, with_scale=placement.at_rest_position)
+    if placement.at_rest_position:
+        placement = replace(placement, baked=placement.baked @ offset.inverted_safe())
     with ExitStack() as stack:
         temporary = TemporaryData(stack)
         scene = temporary.add(_new_scene(context.scene, placement, samples.frames))

@@ -30,7 +30,8 @@ def write_mp4(job: Job) -> list[str]:
     body, path, delivery = humanoid.body, job.path, job.delivery
     chest = (body["left_shoulder"] + body["right_shoulder"]) / 2 - [0, 0.15 * body.reach, 0]
     upright = Matrix.Scale(1 / body.reach, 4) @ Matrix.Translation(-chest) @ Matrix(humanoid.axes.T).to_4x4()
-    with stand_in(job.context, job.rig, Placement(baked=upright), Delivery()), ExitStack() as stack:
+    placement = Placement(baked=upright, at_rest_position=True)  # as the body was measured at rest
+    with stand_in(job.context, job.rig, placement, Delivery()), ExitStack() as stack:
         scene = bpy.context.scene
 
         def add(data: bpy.types.ID, direction: Sequence[float] = (0, 0, 1)) -> bpy.types.Object:

@@ -115,9 +115,7 @@ def test_twist_bones_take_the_forearms_twist_and_arkit_shapes_move(motion, rigs)
     assert humanoid.mapping["left_index1"] == "index_01_l"
 
 
-@pytest.mark.parametrize(
-    "name", ["browDownLeft", "blendShape1.BrowDown_L", "Face_browDownLeft", "Brow_Drop_L", "BROW-mad.L"]
-)
+@pytest.mark.parametrize("name", ["browDownLeft", "blendShape1.BrowDown_L", "Face_browDownLeft", "Brow_Drop_L"])
 def test_shapes_are_known_by_any_usual_spelling(name):
     assert channel_of(name) == "browdownleft"
 

@@ -7,11 +7,13 @@ import json
 import re
 import subprocess
 import sys
-import tempfile
 import tomllib
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+
+from glos_core.cli.main import print_any_text
+from glos_core.files import replacing, scratch_folder
 
 ROOT = Path(__file__).resolve().parent
 ADDON, CORE = ROOT / "blender_addon", ROOT / "glos_core"
@@ -59,24 +61,24 @@ def build_core_wheel(folder: Path, version: str) -> Path:
 
 
 def downloaded_wheels(platform: str) -> list[Path]:
-    """Fetched with pip once, and then kept in build/."""
+    """The backend's wheels for a platform. pip fetches them once, and they are then kept in build/."""
     key = hashlib.sha256(repr((WHEELS, PYTHONS, PLATFORMS[platform])).encode()).hexdigest()[:8]
     cache = ROOT / "build" / "wheels" / f"{platform}-{key}"
     if not cache.exists():
         cache.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=cache.parent) as scratch:
+        with scratch_folder(cache.parent, private=False) as scratch:
             for tags in PLATFORMS[platform].values():
                 for python in PYTHONS:
                     options = ["--quiet", "--no-deps", "--only-binary=:all:", f"--python-version={python}"]
-                    options += [f"--dest={Path(scratch, 'wheels')}", *(f"--platform={tag}" for tag in tags)]
+                    options += [f"--dest={scratch / 'wheels'}", *(f"--platform={tag}" for tag in tags)]
                     if subprocess.call([sys.executable, "-m", "pip", "download", *options, *WHEELS], stdout=sys.stderr):
                         raise SystemExit(f"pip could not fetch the wheels for {platform}: check the network.")
-            Path(scratch, "wheels").rename(cache)
+            (scratch / "wheels").rename(cache)
     return sorted(cache.glob("*.whl"))
 
 
 def name_in_zip(wheel: Path) -> str:
-    """Blender chooses wheels by their names, and its early versions need help."""
+    """A wheel's name, changed so that early versions of Blender choose the right wheels."""
     name = re.sub(r"-cp\d+-abi3-", "-cp311.cp313-abi3-", wheel.name)  # 4.3 skips a tag for an older Python
     name = name.replace("-cp313-cp313-", "-0-cp313-cp313-")  # 4.2.0 takes the last name, whatever its Python
     return f"wheels/{name}"
@@ -86,8 +88,8 @@ def build(output: Path, platform: str = THIS_PLATFORM) -> Path:
     version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
     output.mkdir(parents=True, exist_ok=True)
     path = output / f"glos-{version}-{platform}.zip"
-    with tempfile.TemporaryDirectory(dir=output) as folder:
-        wheels, draft = [build_core_wheel(Path(folder), version), *downloaded_wheels(platform)], Path(folder, path.name)
+    with replacing(path) as draft:
+        wheels = [build_core_wheel(draft.parent, version), *downloaded_wheels(platform)]
         built = {
             "version": version,
             "blender_version_min": OLDEST_BLENDER[platform],
@@ -104,7 +106,6 @@ def build(output: Path, platform: str = THIS_PLATFORM) -> Path:
             for source in source_files(ADDON):
                 if source.name not in (MANIFEST, "headless.py"):
                     archive.write(source, source.relative_to(ADDON).as_posix())
-        draft.replace(path)
     return path
 
 
@@ -113,5 +114,6 @@ if __name__ == "__main__":
     parser.add_argument("-o", "--output", type=Path, default=ROOT / "dist", metavar="DIR")
     parser.add_argument("--all", action="store_true", help="for Linux, Windows and macOS, and not only for this system")
     arguments = parser.parse_args()
+    print_any_text()
     for name in PLATFORMS if arguments.all else [THIS_PLATFORM]:
         print(build(arguments.output, name))

@@ -118,8 +118,10 @@ def test(pytest_arguments: list[str]) -> None:
         install(ROOT / name, python311, f"bpy=={version}", "numpy<2", "pillow")
         blenders.append(program(ROOT / name, "python"))
     os.environ["GLOS_TEST_BLENDERS"] = os.pathsep.join(map(str, blenders))
-    for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"], ["pytest", *pytest_arguments]):
+    for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]):
         call(python, "-m", *check, cwd=ROOT)
+    call(program(ROOT / ".venv", "lint-imports"), "--no-cache", cwd=ROOT)
+    call(python, "-m", "pytest", *pytest_arguments, cwd=ROOT)
 
 
 def main(arguments: list[str]) -> None:

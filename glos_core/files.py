@@ -13,14 +13,12 @@ from typing import Any
 from .errors import GlosError
 
 SCRATCH_PREFIX = ".glos-"
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last takes the five bytes that Windows-1252 does not
 
 
 def cache_folder() -> Path:
     """The folder for what GLOS keeps only to save time. It may not exist yet."""
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "glos"
-
-
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last takes the five bytes that Windows-1252 does not
 
 
 def check_writable(path: Path) -> None:

@@ -130,6 +130,7 @@ def test_another_format_is_refused_by_name(generator, tmp_path, name, content, t
         ("[Script Info]\nDialogue: Hi", "", "line 2 must"),
         ("<tt><body><p begin='1s'>Hi</p></body></tt>", "", "no end"),
         ("<tt><body>", "", "well-formed"),
+        ('{"version": 3, "signs": []}', "", "newer GLOS"),
         (subrip("Hi", "Bye", seconds=8000), "", "4 hours"),
     ],
 )

@@ -12,6 +12,7 @@ from .cues import Cue, LeftOut, known_keys
 from .skeleton import JOINTS
 from .spec import Sign
 
+TIMELINE_VERSION = 2  # the first had no number, and no cues
 FRAMES_A_BLOCK = 2048  # that are resampled at once, so that they stay in the processor's cache
 ROTATION_FEATURES = 3 * len(JOINTS)
 EXPRESSIONS = tuple(f"Exp{number:03}" for number in range(10))  # SMPL-X's coefficients, as its add-ons name them
@@ -69,6 +70,7 @@ class Motion:
             for sign in signs:
                 del sign["tokens"]
         return {
+            "version": TIMELINE_VERSION,
             "fps": int(self.fps) if float(self.fps).is_integer() else self.fps,
             "frames": len(self),
             "language": self.language,

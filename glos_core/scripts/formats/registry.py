@@ -33,7 +33,11 @@ class Format:
 # Signatures are tried in this order.
 FORMATS = {
     "timeline": Format(
-        "a timeline", ".json", r'\A\s*\{\s*"(?:fps|signs|cues|frames)"\s*:', read_timeline, LARGEST_SCRIPT_BYTES
+        "a timeline",
+        ".json",
+        r'\A\s*\{\s*(?:"version"\s*:\s*\d+,\s*)?"(?:fps|signs|cues|frames)"\s*:',
+        read_timeline,
+        LARGEST_SCRIPT_BYTES,
     ),
     "ass": Format("ASS", ".ass .ssa", r"(?mi)^\[Script Info\]|^Dialogue: ?[^,\n]{1,12},\d:\d\d:", read_substation),
     "ttml": Format("TTML", ".ttml .dfxp .itt", r"(?s)\A\s*<.{0,2000}?(?<=<)(?:\w{1,9}:)?tt[\s>]", read_ttml),

@@ -7,6 +7,7 @@ from typing import Any
 
 from ...errors import GlosError
 from ...motion.cues import Cue, LeftOut
+from ...motion.motion import TIMELINE_VERSION
 from ...motion.spec import Sign, SignSpec
 from ..script import Page
 
@@ -17,6 +18,8 @@ def read_timeline(text: str) -> Page:
     try:
         timeline = json.loads(text)
         signs, cues, left_out = timeline["signs"], timeline.get("cues", []), timeline.get("left_out", [])
+        if timeline.get("version", 1) > TIMELINE_VERSION:
+            raise GlosError("This timeline comes from a newer GLOS: upgrade GLOS to sign it.")
     except (ValueError, LookupError, TypeError, RecursionError) as error:
         raise GlosError(f"This JSON is not a timeline, with a list of 'signs' ({error}): mend it.") from error
     page = Page(

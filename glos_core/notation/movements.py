@@ -19,6 +19,7 @@ HOP, HOP_FOR_A_METRE = 0.025, 0.12  # how far a hand lifts between two contacts
 BRUSH_LIFT = 0.045
 WIGGLE_LAG = 0.3  # of a cycle, from one finger to the next
 RAMP = 0.4  # of a cycle: how long a movement takes to grow out of the stroke before, and to fade into the next
+SHORTEST_RAMP = 0.16  # seconds
 
 
 @dataclass
@@ -76,15 +77,17 @@ class Cycle:
 def departures(way: Way, progress: np.ndarray, opens_sign: bool, closes_sign: bool) -> Departures:
     """At `progress` (n,), from 0 to 1 in time. A cycle may be under way where the sign opens or closes."""
     frames = len(progress)
-    total = Departures(*(np.zeros((frames, width)) for width in (3, len(way.end.posture), len(ANGLES))), 0 * progress)
+    travel, posture, fingers = (np.zeros((frames, width)) for width in (3, len(way.end.posture), len(ANGLES)))
+    total = Departures(travel, posture, fingers, np.zeros(frames))
     touches_again = way.start.key.in_contact and way.end.key.in_contact and not way.keeps_contact
     if touches_again and not any(movement.kind in LIFTING for movement in way.movements):
         height = HOP + HOP_FOR_A_METRE * np.linalg.norm(way.end.target - way.start.target)
         total.move(height * np.sin(np.pi * way.shares(progress)), unit(way.start.normal + way.end.normal))
     for movement in way.movements:
-        strength = np.ones(frames) if opens_sign else eased(movement.count * progress / RAMP)
+        ramp = min(0.5, max(RAMP / movement.count, SHORTEST_RAMP / way.seconds))
+        strength = np.ones(frames) if opens_sign else eased(progress / ramp)
         if not closes_sign:
-            strength *= eased(movement.count * (1 - progress) / RAMP)
+            strength *= eased((1 - progress) / ramp)
         ADDERS[movement.kind](Cycle(movement, way, progress, strength), total)
     return total
 

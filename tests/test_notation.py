@@ -185,7 +185,9 @@ def test_a_slide_keeps_its_contact_and_a_second_touch_lifts():
 
 def test_a_finger_that_is_in_the_other_hand_turns_there():
     sign = "1, fingers across-out, palm down, index at weak fork > palm up; weak 5, fingers up-out, palm across"
-    assert np.ptp(path(play(form(sign)), "right_index_tip"), axis=0).max() < 0.02
+    tip = path(play(form(sign)), "right_index_tip")
+    assert np.linalg.norm(tip[-1] - tip[0]) < 0.005
+    assert np.ptp(tip[:, 1:], axis=0).max() < 0.005  # it may draw back along its own length, to get past
 
 
 def test_a_hand_goes_round_the_other_and_not_through_it():

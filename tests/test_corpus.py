@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -13,6 +14,7 @@ from scipy.spatial.transform import Rotation
 
 from glos_core import GlosError, save
 from glos_core.cli.main import main
+from glos_core.model.language import signed_language
 from glos_core.motion.skeleton import JOINT, JOINTS, PARENTS, signer_skeleton
 from glos_training.corpus.store import Corpus
 from glos_training.evaluation.distances import POINTS, dtw_jpe
@@ -21,6 +23,7 @@ from glos_training.fitting.hints import POINTING, Contact, Hint, read_asl_lex
 from glos_training.importers.index import read_index
 from glos_training.kinematics import Kinematics
 from glos_training.landmarks.cleaning import without_lost_hands
+from glos_training.landmarks.cutting import MOVING_LETTER_FRAMES, STILL_LETTER_FRAMES
 from glos_training.landmarks.front_view import places
 from glos_training.landmarks.take import read_take
 from glos_training.preparing.prepare import Options, prepare
@@ -89,6 +92,41 @@ def test_a_lexicon_brings_a_hand_onto_the_chest_and_aims_a_finger(tmp_path, pose
     assert near[:, 0, 2].min() < far[:, 0, 2].min() - 0.02
     finger = point[:, 1] - point[:, 0]
     assert (finger[:, 2] / np.linalg.norm(finger, axis=1)).min() > 0.9
+
+
+HEBREW = replace(signed_language("isr"), alphabet=["א", "ז"], moving_letters=["ז"], digits=["EFES"] * 10)
+
+
+@pytest.mark.parametrize(
+    ("column", "options", "still", "moving"),
+    [
+        ("", Options(), "AÄ", "J"),
+        ("", Options(language="de"), "AÄ", "J"),
+        ("ASL", Options(), "AÄ", "J"),
+        ("DGS", Options(), "A", "JÄ"),
+        ("DGS", Options(signed_language="csl"), "AJÄ", ""),
+        ("", Options(described_language=HEBREW), "א", "ז"),
+    ],
+)
+def test_the_signed_language_says_which_takes_are_letters_and_which_move(
+    tmp_path, performances, column, options, still, moving
+):
+    save(performances["HELLO"], tmp_path / "take.npz")
+    rows = [f"take.npz,{gloss},{column}" for gloss in ("HELLO", *"AJÄאז")]
+    (tmp_path / "index.csv").write_text("\n".join(["path,glosses,signed_language", *rows]), encoding="utf-8")
+    word, *clips = prepare(read_index(tmp_path), tmp_path / "corpus", options).clips
+    assert word.frames not in (STILL_LETTER_FRAMES, MOVING_LETTER_FRAMES)
+    expected = dict.fromkeys("AJÄאז", word.frames)
+    expected |= dict.fromkeys(still, STILL_LETTER_FRAMES) | dict.fromkeys(moving, MOVING_LETTER_FRAMES)
+    assert {clip.glosses[0]: clip.frames for clip in clips} == expected
+
+
+def test_only_the_languages_digits_move_to_the_spelling_place(tmp_path, pose_folder):
+    write_index(tmp_path, [(pose_folder / "FATHER.pose", gloss) for gloss in ("FATHER", "ZERO", "EFES")])
+    clips = prepare(read_index(tmp_path), tmp_path / "corpus", Options(described_language=HEBREW)).clips
+    word, asl_digit, digit = (places(clip.motion, SKELETON, ["right_wrist"])[:, 0, 1].mean() for clip in clips)
+    assert asl_digit == pytest.approx(word, abs=0.005)
+    assert digit < word - 0.05  # FATHER is made at the forehead, and spelling at the shoulder
 
 
 def test_asl_lex(tmp_path):

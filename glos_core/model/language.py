@@ -37,6 +37,7 @@ class SignedLanguage:
     spoken_language: str
     grammar: str
     alphabet: Sequence[str]
+    moving_letters: Sequence[str]
     digits: Sequence[str]
     question_signs: Sequence[str]
     negative_signs: Sequence[str]

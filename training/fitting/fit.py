@@ -6,7 +6,7 @@ from math import radians
 import numpy as np
 import torch
 
-from glos_core.model.vocabulary import DIGIT_SIGNS, is_letter
+from glos_core.model.language import SignedLanguage
 from glos_core.motion.motion import Motion
 from glos_core.motion.skeleton import JOINT, SIDES
 
@@ -26,7 +26,7 @@ FIST_CURLS = (1.3, 1.65, 1.0)  # radians, at each knuckle
 STRAIGHT_ENOUGH = radians(14)
 
 
-def fit_signs(signs: list[CutSign], glosses: list[str], hints: list[Hint]) -> list[Motion]:
+def fit_signs(signs: list[CutSign], glosses: list[str], hints: list[Hint], language: SignedLanguage) -> list[Motion]:
     """Return a motion for each sign. They are fitted together for speed, and none affects another.
 
     A whole sentence may stand for a sign, with the gloss ''.
@@ -35,19 +35,19 @@ def fit_signs(signs: list[CutSign], glosses: list[str], hints: list[Hint]) -> li
         return []
     targets, fitted_hints = [], []
     for sign, gloss, hint in zip(signs, glosses, hints, strict=True):
-        spelling = is_letter(gloss) or gloss in DIGIT_SIGNS.values()
+        spelling = language.is_letter(gloss) or gloss in language.digits
         targets.append(sign_targets(sign, spelling, hint.aim))
         fitted_hints.append(replace(hint, contact=Contact.NOTHING) if spelling else hint)
     objective = Objective(targets, fitted_hints)
     angles = _minimise(objective, *_limits(objective, fitted_hints))
     rotations = np.split(objective.anatomy.smplx_rotations(angles), np.cumsum(objective.lengths)[:-1])
-    return list(map(_with_mouth, rotations, signs, glosses))
+    return list(map(_with_mouth, rotations, signs, map(language.is_letter, glosses)))
 
 
-def _with_mouth(rotations: np.ndarray, sign: CutSign, gloss: str) -> Motion:
+def _with_mouth(rotations: np.ndarray, sign: CutSign, is_letter: bool) -> Motion:
     """Make a motion of fitted rotations (frames, 55, 3) and the sign's jaw and lips. A letter is not mouthed."""
     jaw, lips = fit_mouth(sign)
-    if is_letter(gloss):
+    if is_letter:
         jaw, lips = np.zeros_like(jaw), np.zeros_like(lips)
     rotations[:, JOINT["jaw"], 0] = jaw
     return Motion(sign.take.fps, rotations, dict(zip(FACE_CHANNELS, lips.astype(np.float32).T, strict=True)))

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from glos_core.model.vocabulary import is_letter
+from glos_core.model.language import SignedLanguage
 from glos_core.motion.motion import sample
 
 from ..gaps import fill_gaps
@@ -19,7 +19,6 @@ from .take import ELBOW, LEFT, RIGHT, SHOULDER, WRIST, Take
 FPS = 30
 FEWEST_SIGN_FRAMES, MOST_SIGN_FRAMES = 12, 26
 STILL_LETTER_FRAMES, MOVING_LETTER_FRAMES = 6, 16
-MOVING_LETTERS = ("J", "Z")
 SQUEEZE = 0.6  # a sign's length as a share of the take's, once its holds are gone
 HOLD_WEIGHT = 0.12  # how much a frame of a hold counts, beside a moving one
 LEFT_HANDED = 1.5  # how many times as far as the right hand the left must travel, for a take to be mirrored
@@ -71,12 +70,12 @@ class CutSign:
         return CutSign(self.take.mirrored(), self.whole.mirrored(), self.trust[:, ::-1], not self.mirrored)
 
 
-def cut_sign(take: Take, gloss: str) -> CutSign:
+def cut_sign(take: Take, gloss: str, language: SignedLanguage) -> CutSign:
     """Cut a tracked take down to its sign, fill in what the tracker missed, and mirror a left-handed signer."""
     if np.isnan(take.hands).all():
         raise Unusable("no hand is seen")
     take = without_lost_hands(take)
-    found = find_sign(take, gloss)
+    found = find_sign(take, gloss, language)
     seen, active = take.hands_seen(), found.active.copy()
     arms, hands = fill_gaps(take.arms), fill_gaps(take.hands)
     for side in np.flatnonzero(~seen.any(0) & (found.wrist_heights > HIDDEN_HAND_HEIGHT)):
@@ -93,7 +92,7 @@ def cut_sign(take: Take, gloss: str) -> CutSign:
     return sign.mirror_image() if found.left_handed else sign
 
 
-def find_sign(take: Take, gloss: str) -> SignInTake:
+def find_sign(take: Take, gloss: str, language: SignedLanguage) -> SignInTake:
     """Drop the rise, the fall and the holds, and squeeze what is left. A still letter is its steadiest frame."""
     width, seen = shoulder_width(take), take.hands_seen()
     arms, hands = fill_gaps(take.arms), fill_gaps(take.hands)[..., :2]
@@ -111,11 +110,12 @@ def find_sign(take: Take, gloss: str) -> SignInTake:
     travel = speeds.sum(0)
     left_handed = bool(not active[RIGHT] or travel[LEFT] > LEFT_HANDED * travel[RIGHT])
 
-    if is_letter(gloss) and gloss not in MOVING_LETTERS:
+    is_letter = language.is_letter(gloss)
+    if is_letter and gloss not in language.moving_letters:
         unseen_penalty = ~seen[frames, LEFT if left_handed else RIGHT]
         times = np.full(STILL_LETTER_FRAMES, _steadiest_frame(speeds.max(1) + unseen_penalty, take.fps))
     else:
-        times = _squeezed_times(speeds.max(1), take.fps, MOVING_LETTER_FRAMES if is_letter(gloss) else None)
+        times = _squeezed_times(speeds.max(1), take.fps, MOVING_LETTER_FRAMES if is_letter else None)
     return SignInTake(frames, times, active, wrist_heights, left_handed)
 
 

@@ -9,8 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from glos_core.motion.motion import EXPRESSIONS, Motion, Sign
+from glos_core.model.language import SignedLanguage
+from glos_core.motion.motion import EXPRESSIONS, Motion
 from glos_core.motion.skeleton import signer_skeleton
+from glos_core.motion.spec import Sign
 from glos_core.retargeting.retarget import left_handed
 
 from ..fitting.fit import fit_signs
@@ -35,7 +37,9 @@ class Converted:
     mirrored: bool
 
 
-def convert(entries: Sequence[Entry], hints: Mapping[str, Hint], conventions: Conventions) -> list[Converted | str]:
+def convert(
+    entries: Sequence[Entry], hints: Mapping[str, Hint], conventions: Conventions, language: SignedLanguage
+) -> list[Converted | str]:
     """Return each entry's motion, or the reason that it has none. `hints` is by gloss."""
     outcomes: dict[int, Converted | str] = {}
     to_fit: dict[int, CutSign] = {}
@@ -43,16 +47,16 @@ def convert(entries: Sequence[Entry], hints: Mapping[str, Hint], conventions: Co
         assert entry.file
         try:
             if not has_landmarks(entry.file):
-                outcomes[number] = _from_smplx(entry, conventions)
+                outcomes[number] = _from_smplx(entry, conventions, language)
             elif entry.sentence:
                 to_fit[number] = whole_sentence(read_take(entry), conventions.fps)
             else:
-                to_fit[number] = cut_sign(read_take(entry), entry.glosses[0])
+                to_fit[number] = cut_sign(read_take(entry), entry.glosses[0], language)
         except Unusable as reason:
             outcomes[number] = str(reason)
 
     glosses = ["" if entries[number].sentence else entries[number].glosses[0] for number in to_fit]
-    motions = fit_signs(list(to_fit.values()), glosses, [hints.get(gloss, Hint()) for gloss in glosses])
+    motions = fit_signs(list(to_fit.values()), glosses, [hints.get(gloss, Hint()) for gloss in glosses], language)
     for (number, cut), motion in zip(to_fit.items(), motions, strict=True):
         try:
             if not np.isfinite(motion.features()).all():
@@ -93,7 +97,7 @@ def _with_twins(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(both_sides))
 
 
-def _from_smplx(entry: Entry, conventions: Conventions) -> Converted:
+def _from_smplx(entry: Entry, conventions: Conventions, language: SignedLanguage) -> Converted:
     assert entry.file
     if not is_smplx_motion(entry.file):
         if not entry.file.exists():
@@ -112,7 +116,7 @@ def _from_smplx(entry: Entry, conventions: Conventions) -> Converted:
         mirrored = False  # a dataset's sentences stay as they were published
     else:
         take = take_from_front(Motion.from_features(source_fps, features, channels), signer_skeleton())
-        found = find_sign(take, entry.glosses[0])
+        found = find_sign(take, entry.glosses[0], language)
         motion = Motion.from_features(SIGN_FPS, found.resample(features), channels)
         mirrored = found.left_handed
     motion = _with_signs(entry, motion, source_fps, conventions.fps)

@@ -14,15 +14,16 @@ import torch
 from tqdm import tqdm
 
 from glos_core.errors import GlosError
-from glos_core.motion.motion import Sign
+from glos_core.model.language import SignedLanguage, signed_language
 from glos_core.motion.skeleton import signer_skeleton
+from glos_core.motion.spec import Sign
 
 from ..corpus.folder import DESCRIPTION, FRAMES, drafting_corpus
 from ..corpus.store import Clip, Corpus, FrameWriter, Translation
 from ..fitting.anatomy import Anatomy
 from ..fitting.hints import Hint
 from ..importers.entry import Entry, Unusable
-from ..importers.languages import signed_language_code
+from ..importers.languages import ASL, signed_language_code
 from ..importers.smplx_model import WHERE_TO_GET_IT, SmplxModel
 from ..importers.smplx_motion import Conventions, is_smplx_motion
 from ..importers.video import check_tracker, is_video
@@ -41,6 +42,7 @@ class Options:
     hints: what is known of each sign, by its gloss.
     language, signed_language: the spoken and the signed language, which override the annotations'.
     replace: whether a corpus that is already in the folder may be replaced.
+    described_language: a model's own language.toml, whose letters and digits then stand for the signed language's.
     """
 
     fps: float = 30
@@ -51,6 +53,7 @@ class Options:
     device: str = "auto"
     signed_language: str = ""
     replace: bool = False
+    described_language: SignedLanguage | None = None
 
 
 def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = None) -> Corpus:
@@ -61,11 +64,15 @@ def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = No
     usable = [entry for entry in entries if entry.place not in skipped]
     _check_splits_share_no_frames(usable)
     _check_needs(usable, conventions)
+    language_code = signed_language_code(options.signed_language) or _commonest(
+        signed_language_code(entry.signed_language) for entry in entries
+    )
+    language = options.described_language or signed_language(language_code or ASL)
     with drafting_corpus(folder, options.replace) as draft:
         clips = []
         with (draft / FRAMES).open("wb") as stream:
             writer = FrameWriter(stream, options.fps, face_channels(usable))
-            for entry, outcome in zip(usable, _convert_all(usable, options.hints, conventions), strict=True):
+            for entry, outcome in zip(usable, _convert_all(usable, options.hints, conventions, language), strict=True):
                 if isinstance(outcome, str):
                     skipped[entry.place] = outcome
                 else:
@@ -80,8 +87,7 @@ def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = No
             skeleton=options.smplx.skeleton if options.smplx else signer_skeleton(),
             rest=Anatomy(signer_skeleton()).rest_rotations(),
             spoken_language=options.language or _commonest(entry.spoken_language.lower() for entry in entries),
-            signed_language=signed_language_code(options.signed_language)
-            or _commonest(signed_language_code(entry.signed_language) for entry in entries),
+            signed_language=language_code,
             unfilmed=_translations(entry for entry in entries if entry.place in skipped),
             skipped=skipped,
         ).describe_in(draft / DESCRIPTION)
@@ -127,14 +133,14 @@ def _check_needs(entries: Sequence[Entry], conventions: Conventions) -> None:
 
 
 def _convert_all(
-    entries: Sequence[Entry], hints: Mapping[str, Hint], conventions: Conventions
+    entries: Sequence[Entry], hints: Mapping[str, Hint], conventions: Conventions, language: SignedLanguage
 ) -> Iterator[Converted | str]:
     """Yield what `convert` makes of each entry, in order. Many entries are shared among several processes."""
     batches = _batches(entries)
     batch_hints = [
         {gloss: hints[gloss] for entry in batch for gloss in entry.glosses if gloss in hints} for batch in batches
     ]
-    convert_batch = partial(convert, conventions=conventions)
+    convert_batch = partial(convert, conventions=conventions, language=language)
     workers = min(len(batches) // 2, os.cpu_count() or 1, MOST_WORKERS)  # each takes seconds to start
     with ProcessPoolExecutor(
         max(workers, 1), multiprocessing.get_context("spawn"), initializer=torch.set_num_threads, initargs=(1,)

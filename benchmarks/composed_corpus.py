@@ -36,20 +36,24 @@ THINGS = (
 )
 QUALITIES = "new old big small red blue green black white good bad cold hot yellow dirty clean"
 TIMES = "today tomorrow now tonight"
-LONGEST = 180
+MOST_FRAMES = 180
 
 
 def english(random: np.random.Generator) -> str:
     person, verb, thing, quality, time = (
-        random.choice(own.split()) for own in (PEOPLE, VERBS, THINGS, QUALITIES, TIMES)
+        random.choice(words.split()) for words in (PEOPLE, VERBS, THINGS, QUALITIES, TIMES)
     )
     subject = random.choice([f"the {person} {verb}s", f"my {person} {verb}s", f"the {person} does not {verb}"])
-    words = f"{subject} the {f'{quality} ' * (random.random() < 0.5)}{thing}{f' {time}' * (random.random() < 0.5)}"
-    return words.replace("haves", "has")
+    if random.random() < 0.5:
+        thing = f"{quality} {thing}"
+    text = f"{subject} the {thing}"
+    if random.random() < 0.5:
+        text += f" {time}"
+    return text.replace("haves", "has")
 
 
 def sentences(corpus: Corpus, count: int, seed: int = 0) -> Iterator[tuple[str, Motion]]:
-    """No text comes twice. Each motion runs from its first sign to its last."""
+    """Yield `count` different texts, each with a motion that runs from its first sign to its last."""
     config, random, seen = ModelConfig(), np.random.default_rng(seed), set[str]()
     info = ModelInfo(
         config, corpus_vocabulary(corpus, config), corpus.fps, corpus.face_channels, corpus.skeleton, corpus.rest
@@ -57,13 +61,13 @@ def sentences(corpus: Corpus, count: int, seed: int = 0) -> Iterator[tuple[str, 
     lexicon = Lexicon(info.vocabulary, info.language)
     glosser, composer = AslGlosser(lexicon), Composer(corpus.takes(), info)
     while len(seen) < count:
-        ((glosses,),) = glosser.gloss([text := english(random)], lexicon, Glossary({}))
-        if text in seen or any(gloss.name not in info.vocabulary for gloss in glosses):
+        ((specs,),) = glosser.gloss([text := english(random)], lexicon, Glossary({}))
+        if text in seen or any(spec.gloss not in info.vocabulary for spec in specs):
             continue
-        plan = make_plan([[SignSpec(own.name, length=random.uniform(0.75, 1.3)) for own in glosses]], info)
+        plan = make_plan([[SignSpec(spec.gloss, length=random.uniform(0.75, 1.3)) for spec in specs]], info)
         motion = Motion.from_features(info.fps, composer.features(plan.segments), info.face_channels)
         motion = replace(motion, signs=plan.signs).cut(plan.signs[0].start, plan.signs[-1].end)
-        if len(motion) <= LONGEST:
+        if len(motion) <= MOST_FRAMES:
             seen.add(text)
             yield text, motion
 
@@ -75,7 +79,7 @@ def main(takes: Path, folder: Path, count: int) -> None:
         index.writerow(["path", "text", "glosses", "spans", "split", "spoken_language"])
         for number, (text, motion) in enumerate(sentences(Corpus.load(takes), count)):
             glos_core.save(motion, folder / f"{number}.npz")
-            glosses, spans = zip(*((own.gloss, f"{own.start}-{own.end}") for own in motion.signs), strict=True)
+            glosses, spans = zip(*((sign.gloss, f"{sign.start}-{sign.end}") for sign in motion.signs), strict=True)
             split = {0: "test", 1: "dev"}.get(number % 10, "train")
             index.writerow([f"{number}.npz", text, " ".join(glosses), " ".join(spans), split, "en"])
 

@@ -30,11 +30,15 @@ def main(model: Path | None, signs: list[int]) -> None:
     tokens = torch.randint(min(config.codes, default=config.levels), (8, config.window, sum(config.part_digits)))
     inputs = (tokens, torch.arange(1, 9), torch.randn(8, config.window, config.width))
     with torch.no_grad():
-        beliefs = [networks.to(own).denoiser(*(x.to(own) for x in inputs)).softmax(-1).cpu() for own in generators]
-    print(f"Largest difference in a probability: {(beliefs[0] - beliefs[1]).abs().max():.1e}")
-    points = [places(own.generate(text(24), glosses=True), info.skeleton, POINTS) for own in generators.values()]
-    apart = 1000 * np.linalg.norm(points[0] - points[1], axis=-1)
-    print(f"Joints apart, over 24 signs from one seed: mean {apart.mean():.4f} mm, most {apart.max():.4f} mm")
+        on_cpu, on_cuda = (
+            networks.to(device).denoiser(*(tensor.to(device) for tensor in inputs)).softmax(-1).cpu()
+            for device in generators
+        )
+    print(f"Largest difference in a probability: {(on_cpu - on_cuda).abs().max():.1e}")
+    motions = [generator.generate(text(24), glosses=True) for generator in generators.values()]
+    cpu_points, cuda_points = (places(motion, info.skeleton, POINTS) for motion in motions)
+    distances = 1000 * np.linalg.norm(cpu_points - cuda_points, axis=-1)
+    print(f"Joints apart, over 24 signs from one seed: mean {distances.mean():.4f} mm, most {distances.max():.4f} mm")
     for count in signs:
         seconds = []
         for _ in range(3):

@@ -20,7 +20,7 @@ WRONG_STILLS = {"letters1/J", "letters1/P", "letters1/X", "letters1/Z", "letters
 
 
 def features(hands: torch.Tensor) -> torch.Tensor:
-    """(n, 21, 2) -> (n, 42), whatever the place and size."""
+    """Centre and scale hands (n, 21, 2), and flatten them to (n, 42)."""
     hands = hands - hands.mean(1, keepdim=True)
     return (hands / hands.square().mean((1, 2), keepdim=True).sqrt()).flatten(1)
 
@@ -30,7 +30,7 @@ def train_classifier(stills: Path) -> tuple[nn.Module, list[str]]:
         sets = {key: stored[key] for key in stored if key.startswith("letters") and key not in WRONG_STILLS}
     letters = sorted({key[-1] for key in sets})
     hands = torch.tensor(np.concatenate(list(sets.values()))[..., :2]).float()
-    labels = torch.tensor([letters.index(key[-1]) for key, own in sets.items() for _ in own])
+    labels = torch.tensor([letters.index(key[-1]) for key, examples in sets.items() for _ in examples])
     torch.manual_seed(0)
     classifier = nn.Sequential(
         nn.Linear(42, 256), nn.GELU(), nn.Linear(256, 256), nn.GELU(), nn.Linear(256, len(letters))
@@ -59,7 +59,9 @@ def main(stills: Path, model: Path | None) -> None:
             if sign.gloss in readings:
                 scores = classifier(features(hands[[(sign.start + sign.end) // 2]]))
                 readings[sign.gloss].append(letters[int(scores.argmax())])
-    misread = {letter: "".join(own) for letter, own in readings.items() if own.count(letter) <= len(own) / 2}
+    misread = {
+        letter: "".join(guesses) for letter, guesses in readings.items() if guesses.count(letter) <= len(guesses) / 2
+    }
     print(f"{len(letters) - len(misread)} of {len(letters)} letters read. Misread: {misread}")
     word = generator.generate("fs-CHRISTOPHER", glosses=True).signs[0]
     print(f"{11 * 30 / (word.end - word.start):.1f} letters a second in CHRISTOPHER")

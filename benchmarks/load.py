@@ -22,12 +22,12 @@ CLIENTS, REQUESTS, ROUNDS = 8, 2000, 4
 def main() -> None:
     generator, backend = Generator(), LocalBackend()
     requests = [Request(random_text(generator, 1 + number % 12), seed=number) for number in range(48)]
-    wanted = [generator.generate(**vars(own)).features() for own in requests]
+    expected = [generator.generate(**vars(request)).features() for request in requests]
     client = backend.client([sys.executable, "-m", "glos_core", "serve"])
     (process,) = psutil.Process().children()
 
     def is_right(number: int) -> bool:
-        return np.array_equal(client.generate(requests[number % 48]).features(), wanted[number % 48])
+        return np.array_equal(client.generate(requests[number % 48]).features(), expected[number % 48])
 
     with ThreadPoolExecutor(CLIENTS) as pool:
         for _ in range(ROUNDS):

@@ -1,4 +1,4 @@
-"""GLOS beside spoken-to-signed, on the same eight words, turn and turn about.
+"""GLOS beside spoken-to-signed, run alternately on the same eight words.
 
 python -m benchmarks.peer GLOS_PYTHON PEER_PYTHON LEXICON
 
@@ -63,17 +63,20 @@ def main(ours: Path, theirs: Path, lexicon: Path, folder: Path) -> None:
         [theirs.with_name("text_to_gloss_to_pose"), *options, "--pose", "theirs.pose", "--text"],
     ]
     whole = [[run(*command, text)[0] for command in commands] for text in SENTENCES * ROUNDS]
-    cold = [statistics.median(own[len(SENTENCES) :]) for own in zip(*whole, strict=True)]
+    cold = [statistics.median(seconds[len(SENTENCES) :]) for seconds in zip(*whole, strict=True)]
     scripts = ((ours, OURS), (theirs, THEIRS))
     outputs = [run(python, "-c", WARM.format(setup=setup), lexicon, *SENTENCES)[1] for python, setup in scripts]
-    warm, memory = zip(*(map(float, own.split()) for own in outputs), strict=True)
+    warm, memory = zip(*(map(float, output.split()) for output in outputs), strict=True)
     print("| | GLOS | spoken-to-signed | Ratio |\n|---|---|---|---|")
-    for name, own in (("Whole process, text to `.pose`", cold), ("Warm, text to motion", warm)):
-        print(f"| {name} | {own[0]:.3f} s | {own[1]:.3f} s | {own[1] / own[0]:.1f} |")
+    for name, (our_seconds, their_seconds) in (
+        ("Whole process, text to `.pose`", cold),
+        ("Warm, text to motion", warm),
+    ):
+        print(f"| {name} | {our_seconds:.3f} s | {their_seconds:.3f} s | {their_seconds / our_seconds:.1f} |")
     print(f"| Peak memory, warm | {memory[0]:.0f} MB | {memory[1]:.0f} MB | |")
 
 
 if __name__ == "__main__":
-    ours, theirs, lexicon = (Path(own).absolute() for own in sys.argv[1:])
+    ours, theirs, lexicon = (Path(argument).absolute() for argument in sys.argv[1:])
     with tempfile.TemporaryDirectory() as scratch:
         main(ours, theirs, lexicon, Path(scratch))

@@ -20,7 +20,7 @@ POINTS = ("left_eye", "right_eye", "left_shoulder", "right_shoulder")
 
 
 def speeds(points: np.ndarray, fps: float) -> np.ndarray:
-    """POINTS (frames, 4, 3) in metres -> the head's and the shoulders' mean speed from the front, in cm/s."""
+    """Return the head's and the shoulders' mean speed (2,) from the front in cm/s, for POINTS (frames, 4, 3) in m."""
     middles = gaussian_filter1d(points[..., :2].reshape(-1, 2, 2, 2).mean(2), fps / 12, axis=0)
     return np.asarray(100 * fps * np.linalg.norm(np.diff(middles, axis=0), axis=-1).mean(0))
 
@@ -38,8 +38,8 @@ def main(folder: Path) -> None:
     sentences = random_sentences(list(generator.info.vocabulary.by_gloss), 8, 0)
     motions = (generator.generate(" ".join(sentence), glosses=True) for sentence in sentences)
     generated = [speeds(places(motion, skeleton, POINTS), motion.fps) for motion in motions]
-    for name, own in (("recorded", recorded), ("generated", generated)):
-        head, shoulders = np.nanpercentile(own, [5, 50, 95], axis=0).T.round(1).tolist()
+    for name, sentence_speeds in (("recorded", recorded), ("generated", generated)):
+        head, shoulders = np.nanpercentile(sentence_speeds, [5, 50, 95], axis=0).T.round(1).tolist()
         print(f"{name}, 5th, 50th and 95th percentile: head {head}, shoulders {shoulders} cm/s")
 
 

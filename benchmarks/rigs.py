@@ -29,49 +29,53 @@ TOUCHING, NEAR = 0.015, 0.03  # metres: on the signer, and on another body
 
 
 def perform(path: Path | None, motion: Motion) -> tuple[list[np.ndarray], Measured]:
-    """Each sign's hands, (frames, 42, 3)."""
+    """Key the motion on a character, or on the signer. Return each sign's hands (frames, 42, 3), and the body."""
     bpy.ops.wm.read_homefile(use_empty=True)
     humanoid = Humanoid(open_character(Character(path)) if path else add_signer(bpy.context))
     scene, measured = bpy.context.scene, Measured(humanoid)
     scene.frame_start = 0
     key_motion(scene, humanoid, motion, "Words")
     measured.mesh.hide_viewport = True
-    hands = [
-        np.array([(scene.frame_set(at), measured.hands())[1] for at in range(own.start, own.end)])
-        for own in motion.signs
-    ]
+
+    def hands_at(frame: int) -> np.ndarray:
+        scene.frame_set(frame)
+        return measured.hands()
+
+    hands = [np.array([hands_at(frame) for frame in range(sign.start, sign.end)]) for sign in motion.signs]
     measured.mesh.hide_viewport = False
     return hands, measured
 
 
 def contacts(measured: Measured, motion: Motion) -> list[tuple[int, str]]:
-    """For each sign and each site that it touches, the frame at which it is nearest."""
+    """Return a frame and a site for each site that a sign touches. The frame is that of the smallest gap."""
     found = []
     for sign in motion.signs:
-        gaps = {at: (bpy.context.scene.frame_set(at), measured.gaps())[1] for at in range(sign.start + 1, sign.end, 4)}
-        nearest = {site: min((own[site], at) for at, own in gaps.items()) for site in SITES}
-        found += [(at, site) for site, (gap, at) in nearest.items() if gap < TOUCHING]
+        gaps_by_frame = {}
+        for frame in range(sign.start + 1, sign.end, 4):
+            bpy.context.scene.frame_set(frame)
+            gaps_by_frame[frame] = measured.gaps()
+        nearest = {site: min((gaps[site], frame) for frame, gaps in gaps_by_frame.items()) for site in SITES}
+        found += [(frame, site) for site, (gap, frame) in nearest.items() if gap < TOUCHING]
     return found
 
 
 def main(rigs: list[Path], signers: Path, words: int) -> None:
     glos_blender.register_data()
     generator, judges = Generator(), Judges(read_hands(signers), EPOCHS)
-    chosen = np.random.default_rng(0).permutation([own for own in judges.words if own in generator.info.vocabulary])[
-        :words
-    ]
+    known = [word for word in judges.words if word in generator.info.vocabulary]
+    chosen = np.random.default_rng(0).permutation(known)[:words]
     motion, moments = generator.generate(" ".join(chosen), glosses=True), None
     for path in (None, *rigs):
         hands, measured = perform(path, motion)
         ranks = judges.recogniser.ranks(
-            [seen_from_front(own, generator.info.skeleton) for own in hands], chosen.tolist()
+            [seen_from_front(sign_hands, generator.info.skeleton) for sign_hands in hands], chosen.tolist()
         )
         moments = moments or contacts(measured, motion)
         near = {site: list[bool]() for site in SITES}
         for frame, site in moments:
             bpy.context.scene.frame_set(frame)
             near[site].append(measured.gaps()[site] < NEAR)
-        shares = (f"{site} {np.mean(own):.1%} of {len(own)}" for site, own in near.items())
+        shares = (f"{site} {np.mean(hits):.1%} of {len(hits)}" for site, hits in near.items())
         print(
             f"{path.name if path else 'signer'}: top-5 {np.mean(ranks < 5):.1%}; within 3 cm:",
             ", ".join(shares),

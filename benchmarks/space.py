@@ -43,7 +43,7 @@ class Body:
         self.vertices = np.empty(mesh.vertices.shape, np.float32)
 
     def measure(self, frame: int) -> tuple[dict[Contact, float], float]:
-        """The least gap at each site, and how deep a hand is inside the head or the trunk."""
+        """Return the least gap at each site, and how deep a hand is inside the head or the trunk, in metres."""
         bpy.context.scene.frame_set(frame)
         deformed = self.rig.children[0].evaluated_get(bpy.context.evaluated_depsgraph_get()).data
         deformed.vertices.foreach_get("co", self.vertices.ravel())
@@ -83,8 +83,9 @@ def main(lexicon: Path, model: Path | None) -> None:
             site = hints[sign.gloss].contact
             reached[site].append(min(gaps[site] for gaps, _ in measured[sign.start // 2 : sign.end // 2]) < CONTACT)
     groups = {site.value: hits for site, hits in reached.items()}
-    for name, own in (groups | {"all": [hit for hits in groups.values() for hit in hits]}).items():
-        print(f"{name}: {np.mean(own):.1%} of {len(own)} signs come within {100 * CONTACT:g} cm")
+    groups["all"] = [hit for hits in reached.values() for hit in hits]
+    for name, hits in groups.items():
+        print(f"{name}: {np.mean(hits):.1%} of {len(hits)} signs come within {100 * CONTACT:g} cm")
     print(f"{np.mean(np.array(depths) > TOO_DEEP):.2%} of {len(depths)} frames have a hand over 1 cm inside the body")
 
 

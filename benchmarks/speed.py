@@ -26,7 +26,7 @@ CUE_SECONDS = 6
 
 
 def random_text(generator: Generator, signs: int) -> str:
-    """Nouns and the like that the model knows, in sentences of eight, each giving one sign."""
+    """Return sentences of eight random words that the model knows. Each word gives exactly one sign."""
     random = np.random.default_rng(signs)
     known = [gloss.lower() for gloss in generator.info.vocabulary.by_gloss if gloss.isalpha() and len(gloss) > 3]
     sentences: list[str] = []
@@ -40,12 +40,16 @@ def random_text(generator: Generator, signs: int) -> str:
 def as_subtitles(text: str) -> str:
     cues = enumerate(text.split(". "))
     return "".join(
-        f"{clock_time(n * CUE_SECONDS)} --> {clock_time((n + 1) * CUE_SECONDS)}\n{own}\n\n" for n, own in cues
+        f"{clock_time(number * CUE_SECONDS)} --> {clock_time((number + 1) * CUE_SECONDS)}\n{sentence}\n\n"
+        for number, sentence in cues
     )
 
 
 def report(name: str, run: Callable[[str], object], texts: list[str], before: Callable[[str], object] = len) -> None:
-    """The median of up to 5 runs, after one to warm up."""
+    """Print a table row with the median time of up to 5 runs on each text, after one run to warm up.
+
+    `before` sets up each text's runs, and is not timed.
+    """
     before(texts[0])
     run(texts[0])
     cells = []

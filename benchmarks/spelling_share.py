@@ -15,10 +15,10 @@ if __name__ == "__main__":
     parser.add_argument("index", type=Path)
     generator = Generator()
     with parser.parse_args().index.open(encoding="utf-8", newline="") as file:
-        glosses = [
-            own for row in csv.DictReader(file) for sentence in generator.gloss(row["words"]) for own in sentence
+        specs = [
+            spec for row in csv.DictReader(file) for sentence in generator.gloss(row["words"]) for spec in sentence
         ]
-    spelled = Counter(gloss.name for gloss in glosses if gloss.name.startswith("fs-"))
-    substituted = sum(gloss.substituted for gloss in glosses) / len(glosses)
-    print(f"{len(glosses)} glosses: {spelled.total() / len(glosses):.1%} spelled, {substituted:.1%} substituted")
-    print("Most spelled:", *(f"{name} {count}" for name, count in spelled.most_common(40)))
+    spelled = Counter(spec.gloss for spec in specs if spec.spelled)
+    substituted = sum(spec.substituted for spec in specs) / len(specs)
+    print(f"{len(specs)} glosses: {spelled.total() / len(specs):.1%} spelled, {substituted:.1%} substituted")
+    print("Most spelled:", *(f"{gloss} {count}" for gloss, count in spelled.most_common(40)))

@@ -40,9 +40,9 @@ def main(corpus: Path, folder: Path, config: Path, jobs: int, epochs: int) -> No
     with ThreadPoolExecutor(jobs) as pool:
         made = pool.map(lambda name: run(name, "--set", ROWS[name], "--codec-from", folder / "codec")["model"], ROWS)
         rows |= dict(zip(ROWS, made, strict=True))
-    print("| |", " | ".join(COLUMNS[key][0] for key in SHOWN), "|")
+    print("| |", " | ".join(COLUMNS[key].title for key in SHOWN), "|")
     for name, row in rows.items():
-        print(f"| {name} |", " | ".join(format(row[key], COLUMNS[key][1]) for key in SHOWN), "|")
+        print(f"| {name} |", " | ".join(format(row[key], COLUMNS[key].number_format) for key in SHOWN), "|")
 
 
 if __name__ == "__main__":

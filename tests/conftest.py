@@ -49,7 +49,7 @@ def prepare_pose(folders, hints=None):
 
 
 def film(motion, skeleton, mirrored=False):
-    """What a tracker in front of the signer would give: (frames, points, 3) in pixels, NaN below the picture."""
+    """Return what a tracker would see from the front: points (frames, points, 3) in pixels, NaN below the picture."""
     names = [*BODY.values(), *SKELETON_HANDS]
     if mirrored:
         names = [name.replace("left", "right") if "left" in name else name.replace("right", "left") for name in names]
@@ -62,7 +62,10 @@ def film(motion, skeleton, mirrored=False):
 
 def write_pose(path, points, fps=30):
     names = {"POSE_LANDMARKS": list(BODY), "LEFT_HAND_LANDMARKS": HAND_POINTS, "RIGHT_HAND_LANDMARKS": HAND_POINTS}
-    parts = [PoseHeaderComponent(name, list(own), [(0, 1)], [(255, 0, 0)], "XYZC") for name, own in names.items()]
+    parts = [
+        PoseHeaderComponent(name, list(point_names), [(0, 1)], [(255, 0, 0)], "XYZC")
+        for name, point_names in names.items()
+    ]
     body = NumPyPoseBody(
         fps, np.nan_to_num(points)[:, None].astype("f4"), np.isfinite(points[:, None, :, 0]).astype("f4")
     )
@@ -138,7 +141,7 @@ def tiny_model(tmp_path_factory, corpus_folder, text_encoder):
 
 @pytest.fixture(scope="session")
 def sentences(generator):
-    """Sixty, by name, at 25 frames a second: (split, text, motion), with German glosses on the motion's signs."""
+    """Sixty sentences by name, each as (split, text, motion). The motion has German glosses and 25 frames a second."""
     random, german, made = np.random.default_rng(0), dict(zip(WORDS, GERMAN, strict=False)), {}
     for number in range(60):
         words = random.permutation(list(german))[: random.integers(3, 6)]
@@ -174,7 +177,7 @@ def german_model(tmp_path_factory, sentence_corpus, text_encoder):
 
 @pytest.fixture(scope="session")
 def rigs(tmp_path_factory):
-    """Built by the oldest Blender under test, so that each can open them."""
+    """A folder of sample characters. The oldest Blender under test builds them, so that every version opens them."""
     folder, python = (
         tmp_path_factory.mktemp("rigs"),
         os.environ.get("GLOS_TEST_BLENDERS", sys.executable).split(os.pathsep)[-1],
@@ -182,7 +185,7 @@ def rigs(tmp_path_factory):
     (links := folder / "path").mkdir()
     anny = distribution("anny")
     linked = {"glos_core": ROOT / "glos_core", "glos_blender": ROOT / "blender_addon", "tools": ROOT / "tools"}
-    linked |= {own: anny.locate_file(own) for own in ("anny", f"anny-{anny.version}.dist-info")}
+    linked |= {name: anny.locate_file(name) for name in ("anny", f"anny-{anny.version}.dist-info")}
     for name, target in linked.items():
         (links / name).symlink_to(target)
     subprocess.run([python, "-m", "tools.sample_rigs", folder], cwd=links, check=True, timeout=120)

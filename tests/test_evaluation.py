@@ -57,9 +57,8 @@ def test_sentences_are_back_translated(tmp_path, german_model, sentence_corpus):
     assert usual["model"]["wer"] < 0.2 < 0.7 < usual["mean pose"]["wer"]
     assert usual["model"]["bleu4"] > 30 > usual["mean pose"]["bleu4"]
     assert usual["model"]["rouge"] > usual["mean pose"]["rouge"] + 20
-    assert (
-        rows("--lengths", "test", "--length-offset", "8")["model"]["dtw_jpe_all_cm"] > usual["model"]["dtw_jpe_all_cm"]
-    )
+    stretched = rows("--lengths", "test", "--length-offset", "8")
+    assert stretched["model"]["dtw_jpe_all_cm"] > 1.1 * usual["model"]["dtw_jpe_all_cm"]
     assert rows("--glosses", "predicted", "--split", "train")["model"]["wer"] < 0.5
 
 
@@ -73,13 +72,16 @@ def test_evaluate_tells_the_model_from_the_mean_pose(tmp_path, tiny_model, corpu
     folders = ["--signers", pose_folder, "--landmarks", pose_folder, "--sentences", pose_folder]
     result = glos("evaluate", tiny_model, corpus_folder, "-o", tmp_path, "--epochs", 120, *folders)
     assert result.returncode == 0, result.stderr
-    rows = json.loads((tmp_path / "report.json").read_text())["rows"]
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (report["format"], report["version"]) == ("glos-evaluation", 2)
+    rows = report["rows"]
     assert list(rows) == ["source landmarks", "real motion", "codec", "look up and stitch", "mean pose", "model"]
     assert rows["real motion"]["dtw_jpe_all_cm"] == pytest.approx(0, abs=1e-6)
     assert rows["model"]["dtw_jpe_all_cm"] < rows["mean pose"]["dtw_jpe_all_cm"] / 3
     assert rows["model"]["top1"] > 0.6 > rows["mean pose"]["top1"]
-    assert rows["model"]["wer"] < rows["mean pose"]["wer"]
-    assert rows["model"]["travel_cm"] > rows["mean pose"]["travel_cm"] == 0
+    assert rows["model"]["wer"] < rows["mean pose"]["wer"] - 0.2
+    assert rows["model"]["travel_cm"] == pytest.approx(rows["real motion"]["travel_cm"], rel=0.5)
+    assert rows["mean pose"]["travel_cm"] == 0
     assert "look up and stitch" in (tmp_path / "report.html").read_text()
 
 

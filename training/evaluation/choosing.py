@@ -3,11 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
 from glos_core.errors import GlosError
 from glos_core.model.folder import ModelInfo
-from glos_core.model.vocabulary import Vocabulary, is_letter
 from glos_core.motion.spec import SignSpec
 from glos_core.pipeline.generator import Generator
 from glos_core.tables import read_rows
@@ -21,45 +18,56 @@ SPELL = "spell"
 
 
 def choose_defaults(generator: Generator, signers: Path | None, preferences: Path | None, epochs: int) -> ModelInfo:
-    """The model's description with new choices. Glosses that neither source speaks of keep theirs."""
+    """Return the model's description with new default takes.
+
+    A gloss keeps its present choice unless the other signers' takes or the preferences file have that gloss.
+    """
     before = generator.info.vocabulary
-    preferred = _read_preferences(preferences, before) if preferences else {}
+    preferred = _read_preferences(preferences, generator.info) if preferences else {}
     choices = _by_agreement(generator, Judges(read_hands(signers), epochs)) if signers else {}
     # A borrowed take, or a word set to be spelled, was asked for outright, and the recogniser does not undo it.
-    decided = {gloss: own for gloss, own in before.choices.items() if sorted(own) != before.trained.get(gloss)}
+    decided = {
+        gloss: variants for gloss, variants in before.choices.items() if sorted(variants) != before.trained.get(gloss)
+    }
     choices = before.choices | choices | decided
-    for gloss, variant in preferred.items():
-        others = [own for own in choices.get(gloss) or before.trained.get(gloss, []) if own != variant]
-        choices[gloss] = [] if variant is None else [variant, *others]
-    changed = {gloss: own for gloss, own in choices.items() if own != before.trained.get(gloss)}
+    for gloss, default in preferred.items():
+        others = [variant for variant in choices.get(gloss) or before.trained.get(gloss, []) if variant != default]
+        choices[gloss] = [] if default is None else [default, *others]
+    changed = {gloss: variants for gloss, variants in choices.items() if variants != before.trained.get(gloss)}
     return replace(generator.info, vocabulary=before.choosing(changed))
 
 
 def _by_agreement(generator: Generator, judges: Judges) -> dict[str, list[int]]:
-    """Each gloss's variants, led by the one that other signers' recogniser finds most like that word."""
+    """Sort each gloss's variants by the probability that the recogniser gives to that gloss, highest first."""
     vocabulary = generator.info.vocabulary.choosing({})
     generator.info = replace(generator.info, vocabulary=vocabulary)
-    column = {word: number for number, word in enumerate(judges.words)}
-    contested = {gloss: own for gloss, own in vocabulary.by_gloss.items() if len(own) > 1 and gloss in column}
+    columns = {word: column for column, word in enumerate(judges.words)}
+    contested = {
+        gloss: variants for gloss, variants in vocabulary.by_gloss.items() if len(variants) > 1 and gloss in columns
+    }
     if not contested:
         return {}
-    sentences = random_sentences(
-        [SignSpec(name, variant=n + 1) for name, own in contested.items() for n in range(len(own))], 8, 1
-    )
+    candidates = [
+        SignSpec(gloss, variant=index + 1) for gloss, variants in contested.items() for index in range(len(variants))
+    ]
+    sentences = random_sentences(candidates, length=8, seed=1)
     motions = generated(generator, sentences, seed=1)
-    signs = per_sign(motions, [hands_from_front(motion, generator.info.skeleton) for motion in motions])
-    scores = judges.recogniser.log_probabilities(signs).numpy()
-    glosses = [gloss for sentence in sentences for gloss in sentence]
-    score = {
-        contested[own.name][own.variant - 1]: row[column[own.name]] for own, row in zip(glosses, scores, strict=True)
+    hands = per_sign(motions, [hands_from_front(motion, generator.info.skeleton) for motion in motions])
+    log_probabilities = judges.recogniser.log_probabilities(hands).numpy()
+    specs = [spec for sentence in sentences for spec in sentence]
+    scores = {
+        contested[spec.gloss][spec.variant - 1]: row[columns[spec.gloss]]
+        for spec, row in zip(specs, log_probabilities, strict=True)
     }
-    return {
-        gloss: [own[n] for n in np.argsort([-score[v] for v in own], kind="stable")] for gloss, own in contested.items()
-    }
+    return {gloss: sorted(variants, key=lambda variant: -scores[variant]) for gloss, variants in contested.items()}
 
 
-def _read_preferences(path: Path, vocabulary: Vocabulary) -> dict[str, int | None]:
-    """Rows of a gloss, then a take's name or 'spell', then any remark. The take may be another gloss's."""
+def _read_preferences(path: Path, info: ModelInfo) -> dict[str, int | None]:
+    """Return the number of each listed gloss's preferred variant, or None if the gloss is to be spelled.
+
+    Each row has a gloss, then a take's name or 'spell', then any remark. The take may be another gloss's.
+    """
+    vocabulary = info.vocabulary
     by_source = {variant.source: number for number, variant in enumerate(vocabulary.variants) if number}
     preferred: dict[str, int | None] = {}
     for line, cells in read_rows(path):
@@ -72,7 +80,8 @@ def _read_preferences(path: Path, vocabulary: Vocabulary) -> dict[str, int | Non
                 f"{path} line {line} needs a gloss, then '{SPELL}' or one of the model's takes, such as {example}."
             )
         (gloss,) = read_glosses(gloss)
-        if gloss_fault((gloss,)) or (take not in by_source and (is_letter(gloss) or gloss not in vocabulary.trained)):
+        can_be_spelled = gloss in vocabulary.trained and not info.language.is_letter(gloss)
+        if gloss_fault((gloss,)) or (take not in by_source and not can_be_spelled):
             raise GlosError(
                 f"{path} line {line}: '{gloss}' cannot be given that. Check its spelling, or remove the row."
             )

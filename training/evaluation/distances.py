@@ -1,4 +1,4 @@
-"""DTW-JPE."""
+"""DTW-JPE: the joint position error between two motions, after dynamic time warping."""
 
 import numpy as np
 
@@ -16,26 +16,26 @@ POINTS = (*HAND_POINTS, *BODY_POINTS)
 
 
 def dtw_jpe(motion: np.ndarray, reference: np.ndarray) -> dict[str, float]:
-    """POINTS (frames, points, 3) in metres -> centimetres for the body, the hands and all.
+    """Return the DTW-JPE in cm of "body", "hands" and "all", for two motions' POINTS (frames, points, 3) in metres.
 
     It is the mean error of the points, summed along the best alignment and divided by the reference's frames. The
-    hands are measured from their own wrists, and the rest from the pelvis.
+    hands are measured from their wrists, and the rest from the pelvis.
     """
 
-    def views(points: np.ndarray) -> dict[str, np.ndarray]:
+    def parts(points: np.ndarray) -> dict[str, np.ndarray]:
         hands = points[:, : len(HAND_POINTS)].reshape(len(points), 2, 21, 3)
         from_wrists = (hands[:, :, 1:] - hands[:, :, :1]).reshape(len(points), -1, 3)
         return {"body": points[:, len(HAND_POINTS) :], "hands": from_wrists, "all": points}
 
-    wanted = views(reference)
-    return {
-        name: 100 * least_path(np.linalg.norm(own[:, None] - wanted[name], axis=-1).mean(-1)) / len(reference)
-        for name, own in views(motion).items()
-    }
+    reference_parts, errors = parts(reference), {}
+    for part, points in parts(motion).items():
+        costs = np.linalg.norm(points[:, None] - reference_parts[part], axis=-1).mean(-1)
+        errors[part] = 100 * least_path(costs) / len(reference)
+    return errors
 
 
 def least_path(costs: np.ndarray) -> float:
-    """The least sum of (rows, columns) from corner to corner, by steps right, down or both."""
+    """Return the least sum of costs (rows, columns) from corner to corner, by steps right, down or both."""
     running = np.cumsum(costs, axis=1, dtype=float)
     totals = running[0]
     for row, cumulative in zip(costs[1:], running[1:], strict=True):

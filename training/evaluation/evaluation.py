@@ -14,7 +14,7 @@ MOST_PICTURED = 24
 
 @dataclass(frozen=True)
 class Settings:
-    """As the command's options."""
+    """The options of `glos evaluate`, under the same names."""
 
     signers: Path | None = None
     landmarks: Path | None = None
@@ -32,9 +32,12 @@ class Settings:
 
 @dataclass(frozen=True)
 class Evaluation:
-    """rows: each system's figures. details: further figures, for the JSON report.
+    """The results of an evaluation.
 
-    worst: by caption, POINTS (frames, points, 3) of the real motion and of the model's.
+    rows: each system's figures.
+    notes: the sentences that are printed under the table.
+    details: further figures, for the JSON report.
+    worst: the least legible signs by caption, each as the real and the generated POINTS (frames, points, 3).
     """
 
     rows: dict[str, Figures]
@@ -43,9 +46,9 @@ class Evaluation:
     worst: dict[str, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict)
 
 
-def distance_figures(made: list[np.ndarray], real: list[np.ndarray]) -> Figures:
-    """Mean DTW-JPE and travel, of POINTS (frames, points, 3)."""
-    errors = [dtw_jpe(own, wanted) for own, wanted in zip(made, real, strict=True)]
-    travel = [np.linalg.norm(np.diff(own[:, WRISTS], axis=0), axis=-1).sum() for own in made]
-    figures = {f"dtw_jpe_{part}_cm": float(np.mean([own[part] for own in errors])) for part in errors[0]}
+def distance_figures(motions: list[np.ndarray], references: list[np.ndarray]) -> Figures:
+    """Return the motions' mean DTW-JPE from their references, and mean travel. Each is POINTS (frames, points, 3)."""
+    errors = [dtw_jpe(points, reference) for points, reference in zip(motions, references, strict=True)]
+    travel = [np.linalg.norm(np.diff(points[:, WRISTS], axis=0), axis=-1).sum() for points in motions]
+    figures = {f"dtw_jpe_{part}_cm": float(np.mean([error[part] for error in errors])) for part in errors[0]}
     return figures | {"travel_cm": 100 * float(np.mean(travel))}

@@ -23,7 +23,7 @@ RECIPE_VERSION = 1  # raise it when the recognisers or their training change, so
 
 
 def read_hands(folder: Path) -> Takes:
-    """Every single-sign take of a .pose folder that shows a hand."""
+    """Read every single-sign take of a .pose folder that shows a hand."""
     takes = []
     for entry in read_index(folder):
         with suppress(Unusable):
@@ -37,6 +37,8 @@ def read_hands(folder: Path) -> Takes:
 
 
 class Judges:
+    """A word recogniser and a sentence transcriber. Each is loaded or trained when it is first used."""
+
     def __init__(self, takes: Takes, epochs: int) -> None:
         if len(takes) < 2:
             raise GlosError("A recogniser cannot learn from one take: give more.")
@@ -56,10 +58,10 @@ class Judges:
 
     @cached_property
     def transcriber(self) -> Transcriber:
-        start = self.recogniser.state_dict()
+        pretrained = self.recogniser.state_dict()
         torch.manual_seed(0)
         network = Transcriber(self.words)
-        network.recogniser.load_state_dict(start)
+        network.recogniser.load_state_dict(pretrained)
         load_or_train(
             self._key, network, lambda: train_transcriber(network, self._hands, self._labels, self.epochs // 3 + 1)
         )

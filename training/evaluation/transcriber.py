@@ -26,16 +26,16 @@ class Transcriber(nn.Module):
         self.blank = nn.Linear(self.recogniser.prototypes.shape[1], 1)
 
     def forward(self, hands: Tensor) -> Tensor:
-        """(batch, frames, 2, 21, 2) -> log-probabilities (batch, steps, words + 1)."""
-        x = self.recogniser.watch(hands).transpose(1, 2)
-        pooled = torch.cat([pool(x, WINDOW, STRIDE, WINDOW // 2) for pool in (F.avg_pool1d, F.max_pool1d)], 1)
+        """Return log-probabilities (batch, steps, words + 1) for hands (batch, frames, 2, 21, 2)."""
+        states = self.recogniser.watch(hands).transpose(1, 2)
+        pooled = torch.cat([pool(states, WINDOW, STRIDE, WINDOW // 2) for pool in (F.avg_pool1d, F.max_pool1d)], 1)
         summaries = self.recogniser.summary(pooled.transpose(1, 2).flatten(0, 1))
         logits = torch.cat([self.recogniser.name(summaries), 10 + self.blank(summaries).float()], -1)
         return logits.log_softmax(-1).unflatten(0, (len(hands), -1))
 
     @torch.no_grad()
     def transcribe(self, hands: np.ndarray) -> list[str]:
-        """(frames, 2, 21, 2) -> the likeliest word of each run of steps that are not surely blank."""
+        """Read hands (frames, 2, 21, 2) as words: the likeliest of each run of steps that are not surely blank."""
         steps = self(torch.from_numpy(hands).float()[None])[0].exp().numpy()
         runs = [
             np.sum(list(run), 0) for signing, run in groupby(steps, lambda step: step[-1] < SURELY_BLANK) if signing
@@ -44,26 +44,28 @@ class Transcriber(nn.Module):
 
 
 def _sentences(hands: Tensor) -> Tensor:
-    """Takes (batch, signs, STORED_FRAMES, 2, 21, 2) -> (batch, frames, 2, 21, 2): at one size, a few frames apart."""
+    """Join takes (batch, signs, STORED_FRAMES, 2, 21, 2) into sentences (batch, frames, 2, 21, 2).
+
+    The takes are scaled to one size, and a few frames are interpolated between them.
+    """
     pieces: list[Tensor] = []
     for takes in hands.unbind(1):
         sign = augment(takes, int(torch.randint(12, 27, ())))
         size = (sign - sign.mean(-2, keepdim=True)).norm(dim=-1, keepdim=True).nanmean((1, 2, 3), keepdim=True)
         sign = (sign - sign.nanmean((1, 2, 3), keepdim=True)) / size + 2 * torch.randn(len(sign), 1, 1, 1, 2)
         if pieces:
-            shares = torch.linspace(0, 1, int(torch.randint(2, 16, ())))[1:-1, None, None, None]
-            pieces.append(pieces[-1][:, -1:].lerp(sign[:, :1], shares))
+            weights = torch.linspace(0, 1, int(torch.randint(2, 16, ())))[1:-1, None, None, None]
+            pieces.append(pieces[-1][:, -1:].lerp(sign[:, :1], weights))
         pieces.append(sign)
     return torch.cat(pieces, 1)
 
 
 def train_transcriber(transcriber: Transcriber, hands: Tensor, labels: Tensor, epochs: int) -> None:
-    """On real takes (takes, STORED_FRAMES, 2, 21, 2), joined at random."""
+    """Train on hands (takes, STORED_FRAMES, 2, 21, 2), joined at random, and the numbers of their words (takes,)."""
 
     def loss(batch: Tensor) -> Tensor:
-        batch = torch.cat([batch, torch.randint(len(labels), (-len(batch) % SIGNS_A_SENTENCE,))]).view(
-            -1, SIGNS_A_SENTENCE
-        )
+        padding = torch.randint(len(labels), (-len(batch) % SIGNS_A_SENTENCE,))
+        batch = torch.cat([batch, padding]).view(-1, SIGNS_A_SENTENCE)
         seen = _sentences(hands[batch])
         with autocast(hands.device):
             scores = transcriber(seen).transpose(0, 1)

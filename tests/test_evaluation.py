@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -11,7 +12,7 @@ from safetensors.numpy import load_file, save_file
 
 from glos_core import Generator
 from glos_core.cli.main import main
-from glos_core.networks.runtime import load_networks
+from glos_core.networks.runtime import load_unverified_networks
 from glos_training.evaluation.distances import least_path
 from glos_training.evaluation.fluency import wrist_dynamics
 from glos_training.onnx_export import export_graphs
@@ -58,7 +59,7 @@ def test_sentences_are_back_translated(tmp_path, german_model, sentence_corpus):
     assert usual["model"]["bleu4"] > 30 > usual["mean pose"]["bleu4"]
     assert usual["model"]["rouge"] > usual["mean pose"]["rouge"] + 20
     stretched = rows("--lengths", "test", "--length-offset", "8")
-    assert stretched["model"]["dtw_jpe_all_cm"] > 1.1 * usual["model"]["dtw_jpe_all_cm"]
+    assert stretched["model"]["dtw_jpe_all_cm"] > 1.2 * usual["model"]["dtw_jpe_all_cm"]
     assert rows("--glosses", "predicted", "--split", "train")["model"]["wer"] < 0.5
 
 
@@ -80,21 +81,20 @@ def test_evaluate_tells_the_model_from_the_mean_pose(tmp_path, tiny_model, corpu
     assert rows["model"]["dtw_jpe_all_cm"] < rows["mean pose"]["dtw_jpe_all_cm"] / 3
     assert rows["model"]["top1"] > 0.6 > rows["mean pose"]["top1"]
     assert rows["model"]["wer"] < rows["mean pose"]["wer"] - 0.2
-    assert rows["model"]["travel_cm"] == pytest.approx(rows["real motion"]["travel_cm"], rel=0.5)
+    assert rows["model"]["travel_cm"] == pytest.approx(rows["real motion"]["travel_cm"], rel=0.25)
     assert rows["mean pose"]["travel_cm"] == 0
     assert "look up and stitch" in (tmp_path / "report.html").read_text()
 
 
 def test_choose_prefers_the_take_that_other_signers_agree_with(tmp_path, tiny_model, pose_folder):
     model = shutil.copytree(tiny_model, tmp_path / "model")
-    description = json.loads((model / "model.json").read_text())
-    description["vocabulary"][1 + WORDS.index("HELLO")]["gloss"] = "BOOK"  # a wrong first take
-    del description["checksum"]
-    (model / "model.json").write_text(json.dumps(description))
+    info, hello = Generator(model).info, 1 + WORDS.index("HELLO")
+    info.vocabulary.variants[hello] = replace(info.vocabulary.variants[hello], gloss="BOOK")  # a wrong first take
+    info.save(model)
     weights = model / "weights.safetensors"
     tensors = load_file(weights)
     save_file(tensors | {"condition.text": tensors["condition.text"][[0, 4, 2, 3, 5, 6, 7, 8]]}, weights)
-    export_graphs(model, load_networks(model, Generator(model).info))
+    export_graphs(model, load_unverified_networks(model, Generator(model).info))
     (tmp_path / "prefer.csv").write_text(f"gloss,take\nDAD,{pose_folder.name}/FATHER.pose\nNAME,spell\n")
     result = glos("choose", model, "--signers", pose_folder, "--epochs", 120, "--prefer", tmp_path / "prefer.csv")
     assert result.returncode == 0, result.stderr

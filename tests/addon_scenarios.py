@@ -224,7 +224,7 @@ def check_changing_a_sign_keeps_every_other_frame():
     rig = bpy.context.object
     action, old = rig.animation_data.action, plan_of(rig)
     wrist, nod = (
-        next(own for own in curves(action) if name in own.data_path and own.array_index == 1)
+        next(curve for curve in curves(action) if name in curve.data_path and curve.array_index == 1)
         for name in ("right_wrist", '"head"')
     )
     for key in wrist.keyframe_points:
@@ -253,7 +253,7 @@ def check_changing_a_sign_keeps_every_other_frame():
     assert np.abs(np.diff(after, axis=0)).max() < 1.3 * np.abs(np.diff(before, axis=0)).max()
     assert np.ptp(after[new[1][2] - 9 : new[1][2] - 5, :220], axis=0).max() < 0.03  # the pause
     assert action.pose_markers["mine"].frame == old[4][1] + 1 + shift
-    assert [(own.name, own.frame) for own in bpy.context.scene.timeline_markers] == [own[:2] for own in new]
+    assert [(marker.name, marker.frame) for marker in bpy.context.scene.timeline_markers] == [sign[:2] for sign in new]
     assert (len(action.pose_markers), action.glos.pending, rig.animation_data.action) == (7, False, action)
 
     place = joints(rig, [new[1][2] - 3])[0] - rig.location
@@ -279,8 +279,8 @@ def check_an_edit_moves_bones_alike_in_every_rotation_mode():
         moved[mode] = joints(rig, range(1, bpy.context.scene.frame_end))
         assert np.abs(moved[mode] - moved["QUATERNION"]).max() < 0.001, mode
         for curve in curves(rig.animation_data.action):  # no key leads through a half turn to the next
-            keys = [(*own.co, own.interpolation == "CONSTANT") for own in curve.keyframe_points]
-            seams = {own.start for own in signs}
+            keys = [(*key.co, key.interpolation == "CONSTANT") for key in curve.keyframe_points]
+            seams = {sign.start for sign in signs}
             assert all(abs(b[1] - a[1]) < 2 or a[2] for a, b in pairwise(keys) if b[0] in seams), mode
 
 
@@ -394,7 +394,7 @@ def check_redo_revert_and_face_marks():
     bpy.ops.glos.generate(text="You like books.")
     rig = bpy.context.object
     action, (_, (_, start, end), _) = rig.animation_data.action, plan_of(rig)
-    curve = next(own for own in curves(action) if "right_elbow" in own.data_path and own.array_index == 1)
+    curve = next(curve for curve in curves(action) if "right_elbow" in curve.data_path and curve.array_index == 1)
     wanted = curve.evaluate(start + 3)
     curve.keyframe_points.insert(start + 3, 0.9)
     bpy.ops.glos.apply(redo=1)
@@ -406,8 +406,8 @@ def check_redo_revert_and_face_marks():
     bpy.ops.glos.apply()
     bpy.context.scene.frame_set((start + end) // 2)
     assert bpy.data.shape_keys[0].key_blocks["browDownLeft"].value > 0.5
-    for own in curves(action):
-        own.keyframe_points[-1].co.x += 30
+    for stretched in curves(action):
+        stretched.keyframe_points[-1].co.x += 30
     assert "stretched" in refusal(bpy.ops.glos.apply, redo=0)
 
 
@@ -416,7 +416,7 @@ def check_subtitles_keep_their_times_through_an_edit():
     bpy.data.texts.new("Scene 1").from_string(cues)
     bpy.ops.glos.generate_script(text_block="Scene 1")
     rig = bpy.context.object
-    assert [plan_of(rig)[own][1] for own in (0, 2)] == [1 + 24, 1 + 8 * 24]
+    assert [plan_of(rig)[index][1] for index in (0, 2)] == [1 + 24, 1 + 8 * 24]
     bpy.ops.glos.insert_sign(index=0, gloss="MY")
     bpy.ops.glos.apply()
     assert plan_of(rig)[3][:2] == ("ME", 1 + 8 * 24)
@@ -433,7 +433,7 @@ def check_subtitles_keep_their_times_through_an_edit():
     Path("lines.txt").write_text("Hello.\n\nThank you.\n")
     bpy.ops.glos.generate_script(filepath=str(Path("lines.txt").absolute()), clips=True, left_handed=True)
     assert rig.animation_data.action.name == "001 Hello."
-    assert [own.name for own in bpy.data.actions["002 Thank you."].glos.signs] == ["THANK-YOU"]
+    assert [sign.name for sign in bpy.data.actions["002 Thank you."].glos.signs] == ["THANK-YOU"]
     bpy.context.scene.frame_set(plan_of(rig)[0][1])
     assert rig.pose.bones["left_wrist"].head.z > rig.pose.bones["right_wrist"].head.z + 0.3
 
@@ -469,7 +469,7 @@ def check_every_format_leaves_the_scene_alone():
     bpy.ops.object.mode_set(mode="POSE")
     bpy.context.scene.frame_set(9)
     state = snapshot()
-    exports = {f"a{own}": {} for own in (".glb", ".npz", ".pose", ".vtt")}
+    exports = {f"a{suffix}": {} for suffix in (".glb", ".npz", ".pose", ".vtt")}
     for name, options in (exports | {"a.fbx": {"engine": "unreal"}, "b.fbx": {"animation_only": True}}).items():
         bpy.ops.glos.export(filepath=str(Path(name).absolute()), **options)
         assert (snapshot(), bpy.context.mode, Path(name).stat().st_size > 50) == (state, "POSE", True), name
@@ -481,9 +481,9 @@ def check_every_format_leaves_the_scene_alone():
 def check_a_stretched_rig_with_a_muted_shape_is_exported_as_it_plays():
     def skin(frame):
         bpy.context.scene.frame_set(frame)
-        (mesh,) = (own for own in bpy.data.objects if own.find_armature())
+        (mesh,) = (candidate for candidate in bpy.data.objects if candidate.find_armature())
         vertices = mesh.evaluated_get(bpy.context.evaluated_depsgraph_get()).data.vertices
-        return [mesh.matrix_world @ own.co for own in vertices]
+        return [mesh.matrix_world @ vertex.co for vertex in vertices]
 
     bpy.ops.glos.generate(text="Are you deaf?")
     rig = bpy.context.object
@@ -501,7 +501,7 @@ def check_a_stretched_rig_with_a_muted_shape_is_exported_as_it_plays():
         clear()
         (bpy.ops.import_scene.gltf if name.endswith("glb") else bpy.ops.import_scene.fbx)(filepath=name)
         # A GLB starts at frame 0, and keeps four weights a vertex.
-        misses = [tree.find(own)[2] for own in skin(25 if name.endswith("glb") else 26)]
+        misses = [tree.find(place)[2] for place in skin(25 if name.endswith("glb") else 26)]
         assert np.percentile(misses, 95 if name.endswith("glb") else 100) < 0.001, name
 
 
@@ -516,7 +516,7 @@ def check_smplx_expressions_and_correctives():
     elbow = rig.pose.bones["right_elbow"]
     axes = Matrix.Rotation(-np.pi / 2, 3, "X") @ elbow.bone.matrix_local.to_3x3()
     wanted = np.array(axes @ elbow.rotation_quaternion.to_matrix() @ axes.inverted()) - np.eye(3)
-    np.testing.assert_allclose([own.value for own in shapes[2 + 9 * 18 : 2 + 9 * 19]], wanted.ravel(), atol=1e-4)
+    np.testing.assert_allclose([shape.value for shape in shapes[2 + 9 * 18 : 2 + 9 * 19]], wanted.ravel(), atol=1e-4)
     keyframes, motion = (sys.modules[name] for name in (f"{ADDON}.keyframes", "glos_core.motion.motion"))
     smiling = motion.Motion(24, np.zeros((2, 55, 3), "f4"), {"Exp000": np.array([-2.5, 0], "f4")})
     keyframes.key_motion(bpy.context.scene, keyframes.Humanoid(rig), smiling, "Expression")
@@ -541,7 +541,7 @@ def check_rigify_keeps_its_rest_pose_and_its_other_actions():
         bpy.ops.glos.generate(text="father")
     assert hand(20).z > rig.pose.bones["DEF-upper_arm.R"].head.z
     assert not any(
-        own.data_path.split('"')[1].startswith(("DEF", "ORG", "MCH")) for own in curves(rig.animation_data.action)
+        curve.data_path.split('"')[1].startswith(("DEF", "ORG", "MCH")) for curve in curves(rig.animation_data.action)
     )
     rig.animation_data.action = theirs
     assert (hand(1) - reaching).length < 0.02
@@ -571,9 +571,9 @@ def check_a_linked_rig_with_an_override_and_a_corrected_mapping():
     rig = bpy.context.scene.objects[0]
     assert (rig.glos_bones["neck"].bone, rig.glos_bones["head"].bone) == ("", "head")
     assert not any(
-        "neck" in own.data_path
-        for own in curves(rig.animation_data.action)
-        if np.ptp([k.co.y for k in own.keyframe_points])
+        "neck" in curve.data_path
+        for curve in curves(rig.animation_data.action)
+        if np.ptp([k.co.y for k in curve.keyframe_points])
     )
     bpy.context.scene.frame_set(20)
     assert rig.pose.bones["hand_r"].head.z > rig.pose.bones["upperarm_r"].head.z
@@ -584,9 +584,9 @@ def check_the_zip_alone_signs_and_shows_its_token_nowhere():
     bpy.ops.glos.generate(text="hello")
     process, token = Path(f"/proc/{backend()._process.pid}"), backend()._running[1].token
     loaded = [line.split()[-1] for line in (process / "maps").read_text().splitlines()]
-    assert all(str(Path("profile").absolute()) in own for own in loaded if "onnxruntime" in own)
-    assert any("onnxruntime" in own for own in loaded)
-    assert not any("libtorch" in own for own in loaded)
+    assert all(str(Path("profile").absolute()) in path for path in loaded if "onnxruntime" in path)
+    assert any("onnxruntime" in path for path in loaded)
+    assert not any("libtorch" in path for path in loaded)
     assert token.encode() not in (process / "cmdline").read_bytes() + (process / "environ").read_bytes()
 
 
@@ -596,9 +596,11 @@ def check_losing_the_rig_or_the_plan_meanwhile_harms_nothing():
     result, rig = job.result, bpy.context.object
     rig.animation_data.action.glos.signs[0].name = "BOOK"
     try:
-        job.result = lambda own: (result(own), setattr(rig.animation_data.action.glos.signs[1], "name", "CAT"))[0]
+        job.result = lambda running: (result(running), setattr(rig.animation_data.action.glos.signs[1], "name", "CAT"))[
+            0
+        ]
         assert "plan changed" in refusal(bpy.ops.glos.apply)
-        job.result = lambda own: (result(own), bpy.context.collection.objects.unlink(rig))[0]
+        job.result = lambda running: (result(running), bpy.context.collection.objects.unlink(rig))[0]
         assert "went away" in refusal(bpy.ops.glos.generate, text="hello")
     finally:
         job.result = result

@@ -49,18 +49,18 @@ def test_each_platforms_zip_holds_what_its_backend_needs(tmp_path):
         archive = zipfile.ZipFile(path)
         manifest = tomllib.loads(archive.read("blender_manifest.toml").decode())
         wheels = {
-            Path(own).name: zipfile.ZipFile(archive.open(own.removeprefix("./"))).namelist()
-            for own in manifest["wheels"]
+            Path(entry).name: zipfile.ZipFile(archive.open(entry.removeprefix("./"))).namelist()
+            for entry in manifest["wheels"]
         }
         assert path.stat().st_size < 120e6
-        assert all(own.startswith(platform) for own in manifest["platforms"])
+        assert all(entry.startswith(platform) for entry in manifest["platforms"])
         assert all(tag in name or name.endswith("none-any.whl") for name in wheels)
         for python in ("cp311", "cp313"):
-            (files,) = (own for name, own in wheels.items() if name.startswith("onnxruntime") and python in name)
-            assert any(own.endswith(library) for own in files)
+            (files,) = (entry for name, entry in wheels.items() if name.startswith("onnxruntime") and python in name)
+            assert any(entry.endswith(library) for entry in files)
         assert "cp311" in max(name for name in wheels if name.startswith("onnxruntime"))  # Blender 4.2.0's pick
         assert all("-cp311.cp313-" in name for name in wheels if "abi3" in name)  # or Blender 4.3 skips it
-        files = [own for names in wheels.values() for own in names]
+        files = [entry for names in wheels.values() for entry in names]
         assert {
             "glos_core/data/asl/weights.safetensors",
             "glos_core/data/asl/step.onnx",

@@ -24,7 +24,7 @@ from glos_core.notation.parts import parts
 from glos_core.notation.places import places
 from glos_core.notation.player import perform, play
 from glos_core.notation.poses import FIRST_WORDS, MOVEMENTS
-from glos_core.retargeting.body import POINT, rotations_to_turns, signer_body
+from glos_core.retargeting.body import POINT, rotvecs_to_world, signer_body
 from tools.form_sheet import CELL, sign_row
 from tools.sign_references import describe_asl_lex, describe_symbol, signpuddle_entries
 
@@ -38,7 +38,7 @@ def form(text):
 
 
 def path(motion, point):
-    return signer_body().posed(rotations_to_turns(motion.rotations))[POINT[point]]
+    return signer_body().posed(rotvecs_to_world(motion.rotations))[POINT[point]]
 
 
 def hand_quads(side):

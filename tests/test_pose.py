@@ -12,7 +12,7 @@ from glos_core import Motion, save
 from glos_core.export.face_contours import face_contours
 from glos_core.export.pose import FRAMES_A_BLOCK, write_pose
 from glos_core.motion.skeleton import JOINT
-from glos_core.retargeting.body import Body, rotations_to_turns, signer_body
+from glos_core.retargeting.body import Body, rotvecs_to_world, signer_body
 from glos_training.importers.index import read_index
 from glos_training.landmarks.take import read_take
 from tools.build_face_contours import build
@@ -94,7 +94,7 @@ def test_a_body_in_centimetres_gives_the_same_picture_across_blocks(tmp_path):
     frames, random = FRAMES_A_BLOCK + 3, np.random.default_rng(0)
     motion = Motion(30, random.normal(0, 0.2, (frames, 55, 3)).astype("f4"), {"jawOpen": random.random(frames, "f4")})
     large = Body(signer_body().points * 100 + 7)
-    write_pose(tmp_path / "large.pose", large, rotations_to_turns(motion.rotations), motion.face, 30)
+    write_pose(tmp_path / "large.pose", large, rotvecs_to_world(motion.rotations), motion.face, 30)
     seen = Pose.read((tmp_path / "large.pose").read_bytes()).body.data
     np.testing.assert_allclose(seen, saved(motion, tmp_path / "a.pose").body.data, atol=0.01)
     np.testing.assert_allclose(

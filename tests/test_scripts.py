@@ -236,6 +236,7 @@ def test_a_long_silence_ends_a_sentence():
         ("Call 555-\n1234.", "Call 555-1234."),
         ("Bring:\n- eggs\n* milk\n▪ salt\n2) oil", "Bring: / eggs / milk / salt / 2) oil"),
         ("# Title\nsome text\n\n> Do not\n> run.", "Title / some text / Do not run."),
+        ("\x1b[1;31mDo not\x1b[0m go", "Do not go"),
         ("Donâ€™t go", "Don't go"),
     ],
 )

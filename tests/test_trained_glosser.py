@@ -22,13 +22,18 @@ CHINESE = {"你好": "你好", "妈妈": "母亲", "书": "书本", "谢谢": "�
 
 def test_text_is_brought_to_the_corpuss_form():
     typed = "Am 12. August sind es -3 bis 2,5 Grad.  Schön!\nOder?"
-    assert [normalised(own, "de") for own in sentences_of(typed)] == [
+    assert [normalised(sentence, "de") for sentence in sentences_of(typed)] == [
         "am zwölfte august sind es minus drei bis zwei komma fünf grad",
         "schön",
         "oder",
     ]
-    assert [normalised(own, "zh") for own in sentences_of("你 好，ＧＬＯＳ！我有3本书。")] == ["你好glos", "我有3本书"]
-    assert [normalised(own, "de") for own in sentences_of("Ca 3-5, z. B. ca. –5 oder −2 bis 20. Ab 1.000 Meter")] == [
+    assert [normalised(sentence, "zh") for sentence in sentences_of("你 好，ＧＬＯＳ！我有3本书。")] == [
+        "你好glos",
+        "我有3本书",
+    ]
+    assert [
+        normalised(sentence, "de") for sentence in sentences_of("Ca 3-5, z. B. ca. –5 oder −2 bis 20. Ab 1.000 Meter")
+    ] == [
         "ca drei bis fünf z b ca minus fünf oder minus zwei bis zwanzig",
         "ab eintausend meter",
     ]
@@ -80,7 +85,9 @@ def test_each_of_the_papers_architectures_learns_chinese(tmp_path, kind):
     AutoModelForSeq2SeqLM.from_config(AutoConfig.for_model(kind, **sizes)).save_pretrained(tmp_path / "base")
     tokenizer.save_pretrained(tmp_path / "base")
     orders = (np.random.default_rng(seed).permutation(list(CHINESE))[:2] for seed in range(80))
-    pairs = [Translation("", "，".join(own) + "。", tuple(CHINESE[word] for word in sorted(own))) for own in orders]
+    pairs = [
+        Translation("", "，".join(order) + "。", tuple(CHINESE[word] for word in sorted(order))) for order in orders
+    ]
     schedule = GlosserSchedule(150, 16, 1e-2, validations=1, model=str(tmp_path / "base"), beams=2)
     translator = new_translator(pairs, "zh", schedule)
     run = Run(ProcessGroup(torch.device("cpu")), Checkpoints(tmp_path, {}), None, 0, False)

@@ -5,7 +5,7 @@ import numpy as np
 from mathutils import Matrix
 
 from glos_core.export.glb_animation import BoneTrack
-from glos_core.motion.rotations import continuous, dot, matrix_to_quaternion, turned
+from glos_core.motion.rotations import continuous, dot, matrix_to_quaternion, rotated
 
 from .sampling import Samples
 
@@ -77,5 +77,5 @@ def _inverted(matrices: np.ndarray) -> np.ndarray:
     determinant = dot(rows[:, 0], x)[..., None]
     result = matrices.copy()
     result[:, :3, :3] = rows / np.where(determinant, determinant, 1)
-    result[:, :3, 3] = -turned(result[:, :3, :3], translation)
+    result[:, :3, 3] = -rotated(result[:, :3, :3], translation)
     return result

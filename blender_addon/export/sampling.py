@@ -9,7 +9,7 @@ import numpy as np
 
 from glos_core.errors import GlosError
 from glos_core.limits import MOST_FRAMES
-from glos_core.motion.motion import Sign
+from glos_core.motion.spec import Sign
 
 from ..actions import follow_rig, playing_strips
 from ..rigs.face import face_keys

@@ -10,7 +10,7 @@ from mathutils import Matrix, Vector
 
 from glos_core.errors import GlosError
 from glos_core.export.delivery import Delivery
-from glos_core.motion.motion import Sign
+from glos_core.motion.spec import Sign
 
 from ..rigs.humanoid import Humanoid
 from .job import Job

@@ -10,8 +10,8 @@ from glos_core.motion.rotations import (
     matrix_to_euler,
     matrix_to_quaternion,
     quaternion_to_matrix,
+    rotated,
     rotvec_to_matrix,
-    turned,
     twist_angle,
     unit,
 )
@@ -124,7 +124,7 @@ def _locations(
     def carried_by(joint: str | None, point: np.ndarray) -> np.ndarray:
         if not joint:
             return point
-        return np.asarray(positions[JOINT[joint]] + turned(world_rotations[JOINT[joint]], point - body[joint]))
+        return np.asarray(positions[JOINT[joint]] + rotated(world_rotations[JOINT[joint]], point - body[joint]))
 
     for name, joint in joints.items():
         if name not in keyed:
@@ -135,7 +135,7 @@ def _locations(
             head = np.array(bone.bone.head_local) @ humanoid.axes
             move = carried_by(joint, head) - carried_by(joints.get(parent), head)
             if parent:
-                move = turned(inverse(keyed[parent]), move)
+                move = rotated(inverse(keyed[parent]), move)
             values[bone.path_from_id("location")] = move @ humanoid.rest_frame(name)
     return values
 

@@ -9,7 +9,7 @@ import numpy as np
 from glos_core.motion.motion import Motion
 from glos_core.motion.rotations import frame, unit
 from glos_core.motion.skeleton import JOINTS, PARENTS
-from glos_core.retargeting.body import TIPS, Body, completed_body, rotations_to_turns, signer_body, world_to_rotvecs
+from glos_core.retargeting.body import TIPS, Body, completed_body, rotvecs_to_world, signer_body, world_to_rotvecs
 from glos_core.retargeting.retarget import retarget
 from glos_core.retargeting.skin import HEAD_JOINTS, TRUNK_JOINTS, signer_with_skin, with_skin
 
@@ -55,7 +55,7 @@ class Humanoid:
 
     def world_rotations_for(self, motion: Motion) -> np.ndarray:
         """Return the world rotations, (55, frames, 3, 3), with which this body performs the motion."""
-        on_signer = rotations_to_turns(motion.rotations)
+        on_signer = rotvecs_to_world(motion.rotations)
         return on_signer if self.is_signer else retarget(on_signer, signer_with_skin(), self.body, motion.fps)
 
     def motion_rotations(self, world_rotations: np.ndarray, fps: float) -> np.ndarray:

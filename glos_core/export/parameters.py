@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ..motion.cues import clock_time
-from ..motion.motion import EXPRESSIONS, Motion, Sign
+from ..motion.motion import EXPRESSIONS, Motion
+from ..motion.spec import Sign
 
 SMPLX_ADDON_FPS = 30  # the official add-on refuses a slower file, unless its sign setting is lowered
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..motion.motion import Motion
 from ..motion.skeleton import JOINT, SIDES, signer_skeleton
-from ..retargeting.body import HANDS, POINT, Body, rotations_to_turns, signer_body
+from ..retargeting.body import HANDS, POINT, Body, rotvecs_to_world, signer_body
 from .face_contours import between_the_eyes, face_contours
 
 VERSION = 0.2
@@ -65,7 +65,7 @@ def write_signer_pose(path: Path, motion: Motion) -> None:
     _write(
         path,
         signer_body(),
-        lambda block: rotations_to_turns(motion.rotations[block]),
+        lambda block: rotvecs_to_world(motion.rotations[block]),
         motion.face,
         len(motion),
         motion.fps,

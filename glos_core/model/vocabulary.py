@@ -7,15 +7,9 @@ from math import dist
 import numpy as np
 
 REST = 0  # the first variant of every vocabulary is the resting pose, with the gloss ""
-DIGIT_SIGNS = dict(zip("0123456789", "ZERO ONE TWO THREE FOUR FIVE SIX SEVEN EIGHT NINE".split(), strict=True))
 Travel = Sequence[float]  # the steps that a transition takes: at least, and for each metre that a wrist goes
 USUAL_TRAVEL = (2, 6.3)  # at USUAL_STEP_RATE
 USUAL_STEP_RATE = 15
-
-
-def is_letter(gloss: str) -> bool:
-    """A gloss of one capital is that letter of the manual alphabet."""
-    return len(gloss) == 1 and gloss.isupper()
 
 
 @dataclass(frozen=True)

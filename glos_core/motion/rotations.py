@@ -18,7 +18,7 @@ def dot(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return np.asarray(np.einsum("...i,...i->...", a, b))[..., None]
 
 
-def turned(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+def rotated(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Rotate vectors, (..., 3), by matrices, (..., 3, 3)."""
     return np.asarray(np.einsum("...ij,...j->...i", matrices, vectors))
 

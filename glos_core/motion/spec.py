@@ -154,6 +154,8 @@ def _checked(name: str, value: Any, gloss: str) -> Any:
     kind, limits = SPEC_FIELDS[name]["kind"], SPEC_FIELDS[name]["limits"]
     if limits:
         check_number(f"The {name} of {gloss[:40]}", value, limits)
+    if kind is int and isinstance(value, float) and value.is_integer():
+        value = int(value)  # as some programs write JSON
     if kind is tuple:
         fits = isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
     else:

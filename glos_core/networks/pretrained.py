@@ -9,7 +9,7 @@ from huggingface_hub import constants, try_to_load_from_cache
 from transformers import AutoConfig, AutoTokenizer
 from transformers.utils import logging
 
-from ..language.any_language import language_code
+from ..model.language import language_code
 
 MOST_PIECES = 256  # of a text; any more are cut off
 LOAD_ERRORS = (OSError, ValueError)

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ..motion.rotations import dot, frame, inverse, matrix_to_rotvec, swing, turned, unit
+from ..motion.rotations import dot, frame, inverse, matrix_to_rotvec, rotated, swing, unit
 from ..motion.signer import signer_arrays
 from ..motion.skeleton import JOINT, finger_joints, signer_skeleton
 from .geometry import MIRROR, X, Y, Z, axis_rotations, eased, over_quads
@@ -48,7 +48,7 @@ class Links:
 
     def point(self, link: int | np.ndarray, offset: np.ndarray) -> np.ndarray:
         """One point (..., 3) for each posture. The link may differ from one posture to the next."""
-        on_each_link = turned(self.rotations, offset[..., None, :]) + self.origins
+        on_each_link = rotated(self.rotations, offset[..., None, :]) + self.origins
         return np.asarray((on_each_link * np.eye(len(LINKS))[link][..., None]).sum(-2))
 
 

@@ -4,10 +4,10 @@ from functools import cache
 
 import numpy as np
 
-from ..motion.rotations import turned
+from ..motion.rotations import rotated
 from ..motion.signer import signer_arrays
 from ..motion.skeleton import JOINT, JOINTS
-from ..retargeting.body import rotations_to_turns, signer_body
+from ..retargeting.body import rotvecs_to_world, signer_body
 from .geometry import distances, over_quads
 
 COLLAR_DROP = np.radians(8)  # from the rest pose, in which the arms are held out
@@ -21,11 +21,11 @@ def _rest_mesh() -> list[np.ndarray]:
 def skinned_vertices(rotations: np.ndarray) -> np.ndarray:
     """One frame of a Motion's rotations (55, 3) -> the mesh's vertices (V, 3)."""
     vertices, _, weights = _rest_mesh()
-    body, world_rotations = signer_body(), rotations_to_turns(rotations[None])
+    body, world_rotations = signer_body(), rotvecs_to_world(rotations[None])
     joints = body.posed(world_rotations)[: len(JOINTS), 0]
-    shifts = joints - turned(world_rotations[:, 0], body.points[: len(JOINTS)])
+    shifts = joints - rotated(world_rotations[:, 0], body.points[: len(JOINTS)])
     blended = (weights @ world_rotations.reshape(len(JOINTS), 9)).reshape(-1, 3, 3)
-    return np.asarray(turned(blended, vertices) + weights @ shifts.astype(np.float32))
+    return np.asarray(rotated(blended, vertices) + weights @ shifts.astype(np.float32))
 
 
 @cache

@@ -5,9 +5,10 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from ..errors import GlosError
-from ..motion.motion import Motion, Sign
+from ..motion.motion import Motion
 from ..motion.rotations import unit
 from ..motion.skeleton import JOINTS, SIDES
+from ..motion.spec import Sign
 from .arm import HAND, POSTURE_LIMITS, SWIVEL, WRIST, Arm
 from .form import Form
 from .geometry import X, Y, Z, eased

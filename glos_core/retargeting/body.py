@@ -115,7 +115,7 @@ def completed_body(known: Mapping[str, np.ndarray]) -> Body:
     return Body(np.array(points), frozenset(JOINTS).difference(known))
 
 
-def rotations_to_turns(rotations: np.ndarray) -> np.ndarray:
+def rotvecs_to_world(rotations: np.ndarray) -> np.ndarray:
     """Return the world rotations, (55, frames, 3, 3), for a Motion's rotation vectors, (frames, 55, 3)."""
     world_rotations = np.empty((len(JOINTS), len(rotations), 3, 3), np.float32)
     for start in range(0, len(rotations), FRAMES_PER_BLOCK):

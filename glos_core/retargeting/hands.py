@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..motion.rotations import swing, turned
+from ..motion.rotations import rotated, swing
 from .body import HANDS, Body
 from .ties import tie_strengths, weighted_sum
 
@@ -25,7 +25,7 @@ def keep_handshapes(source: Body, source_positions: np.ndarray, target: Body, wo
             rotation = swing(points[:, THUMB_TIP] - pivot, goal - pivot)
             world_rotations[hand[knuckle:THUMB_TIP]] = rotation @ world_rotations[hand[knuckle:THUMB_TIP]]
             moved = slice(knuckle, THUMB_TIP + 1)
-            points[:, moved] = pivot[:, None] + turned(rotation[:, None], points[:, moved] - pivot[:, None])
+            points[:, moved] = pivot[:, None] + rotated(rotation[:, None], points[:, moved] - pivot[:, None])
 
 
 def _thumb_goal(source: Body, source_hand: np.ndarray, target: Body, target_hand: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..motion.rotations import dot, swing, turned, unit
+from ..motion.rotations import dot, rotated, swing, unit
 from ..motion.skeleton import JOINT, SIDES
 from .body import HANDS, POINT, Body
 from .hands import keep_handshapes
@@ -126,7 +126,7 @@ def _move_wrist(world_rotations: np.ndarray, positions: np.ndarray, side: str, m
     shoulder, elbow, wrist = positions[[shoulder_joint, elbow_joint, wrist_joint]]
     to_goal = wrist + move - shoulder
     aim = swing(wrist - shoulder, to_goal)
-    upper, lower = turned(aim, elbow - shoulder), turned(aim, wrist - elbow)
+    upper, lower = rotated(aim, elbow - shoulder), rotated(aim, wrist - elbow)
     upper_length, lower_length, distance, distance_before = (
         np.linalg.norm(vector, axis=1, keepdims=True) for vector in (upper, lower, to_goal, upper + lower)
     )

@@ -7,7 +7,7 @@ import numpy as np
 from ..motion.motion import Motion
 from ..motion.rotations import frame, swing
 from ..motion.skeleton import FINGERS, JOINT, JOINTS, PARENTS, SIDES
-from .body import Body, other_side, rotations_to_turns, world_to_rotvecs
+from .body import Body, other_side, rotvecs_to_world, world_to_rotvecs
 from .places import context_frames, keep_places
 from .skin import signer_with_skin
 
@@ -40,7 +40,7 @@ def left_handed(motion: Motion) -> Motion:
     """Return the mirror image, retargeted to keep its contacts, as SMPL-X's zero pose is not symmetric."""
     mirrored = motion.rotations[:, [JOINT[other_side(name)] for name in JOINTS]] * _MIRROR
     world_rotations = retarget(
-        rotations_to_turns(mirrored), signer_with_skin().mirrored(), _signer_in_mirror_order(), motion.fps
+        rotvecs_to_world(mirrored), signer_with_skin().mirrored(), _signer_in_mirror_order(), motion.fps
     )
     face = {name: motion.face.get(_mirrored_channel(name), weights) for name, weights in motion.face.items()}
     return replace(motion, rotations=world_to_rotvecs(world_rotations), face=face)

@@ -42,6 +42,7 @@ _FOOTNOTE = re.compile(rf"[{_RAISED}]++(?:[,˒][{_RAISED}]+)*(?!⁄)|(?<=\S)\[\^
 _GROUPED_NUMBER = re.compile(r"(?<![\d.,+-])(?<!\d )[1-9]\d{0,2}(?:[ \xa0\u2007\u2009\u202f'’]\d{3})+(?![\d-]| \d)")
 _STANDS_APART = re.compile(r"[①-⒛⓪-⓿❶-➓]|(?<=\d)[¼-¾⅐-⅞]|(?<=\d)[⁰¹²³⁴-⁹]+⁄[₀-₉]+")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")  # as Python reads a stray byte in an argument
+_TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
 _TOO_LONG = re.compile(rf"(?<![\w'-])(?:(?![{CJK}])[\w'-]){{{LONGEST_WORD + 1},}}")
 # UTF-8 that was read as Windows-1252 or Latin-1, as when one stray byte spoils a file: 'donâ€™t'.
 _BYTE_OF = {bytes([byte]).decode(code, "ignore"): byte for byte in range(0x80, 0x100) for code in ("cp1252", "latin-1")}
@@ -56,7 +57,8 @@ def plain_characters(line: Line, left_out: list[LeftOut]) -> str:
         left_out.append(line.left_out(mark[0], "footnote"))
         return " "
 
-    text = _GROUPED_NUMBER.sub(_as_one_number, _MISREAD.sub(_as_utf8, _LONE_SURROGATE.sub("\ufffd", line.text)))
+    text = _LONE_SURROGATE.sub("\ufffd", _TERMINAL_COLOUR.sub("", line.text))
+    text = _GROUPED_NUMBER.sub(_as_one_number, _MISREAD.sub(_as_utf8, text))
     text = _POWER.sub(
         lambda power: f"{power[0].removesuffix(power[1])}^{unicodedata.normalize('NFKC', power[1])}", text
     )

@@ -11,8 +11,9 @@ import numpy as np
 
 from glos_core.errors import GlosError
 from glos_core.files import read_versioned_json, write_json
-from glos_core.motion.motion import ROTATION_FEATURES, Motion, Sign
+from glos_core.motion.motion import ROTATION_FEATURES, Motion
 from glos_core.motion.skeleton import Skeleton
+from glos_core.motion.spec import Sign
 
 from .folder import DESCRIPTION, FRAMES, corpus_file
 

@@ -14,7 +14,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from glos_core.motion.motion import Sign
+from glos_core.motion.spec import Sign
 from glos_core.networks.runtime import choose_device
 
 from ..corpus.store import TRAIN, Clip

@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from glos_core.model.folder import ModelInfo
 from glos_core.model.track import Segment, is_repeat
-from glos_core.model.vocabulary import REST, is_letter
+from glos_core.model.vocabulary import REST
 from glos_core.motion.motion import sample
 from glos_core.motion.skeleton import JOINT, SIDES, finger_joints
 
@@ -39,7 +39,9 @@ class Composer:
         self.rest = np.r_[info.rest.ravel(), np.zeros(len(info.face_channels))].astype(np.float32)[None]
         self.takes = {number: take for number, take in enumerate(takes, start=1) if take is not None}
         self.drawn = list(self.takes)  # a variant may be listed often, to be drawn often
-        self.letters = [number for number in self.takes if is_letter(self.vocabulary.variants[number].gloss)]
+        self.letters = [
+            number for number in self.takes if info.language.is_letter(self.vocabulary.variants[number].gloss)
+        ]
 
     def random_segments(self, steps: int, random: np.random.Generator) -> list[Segment]:
         """Random signs, spelled words and rests, which start at rest and last at least `steps`."""

@@ -5,7 +5,6 @@ Only the new signs' learned vectors are trained, through the frozen denoiser, so
 
 import math
 import shutil
-import tempfile
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,7 +13,7 @@ import numpy as np
 import torch
 
 from glos_core.errors import GlosError
-from glos_core.files import claiming_folder, read_text, replacing
+from glos_core.files import claiming_folder, read_text, replacing, scratch_folder
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
 from glos_core.model.language import LANGUAGE_FILE
 from glos_core.model.track import Segment
@@ -59,14 +58,17 @@ def teach(
             f"{len(entries)} takes are too many to teach at once: give up to {MOST_TAKES}, or train on them."
         )
     entries = [_as_take(entry) for entry in entries]
+    options = replace(
+        options, fps=old.fps, signed_language=old.signed_language, described_language=old.described_language
+    )
     with (
         claiming_folder(folder, MODEL_FILES, "model"),
-        tempfile.TemporaryDirectory() as scratch,
+        scratch_folder() as scratch,
         join_process_group(generator.device) as group,
     ):
         if (folder / DESCRIPTION).exists():
             raise GlosError(f"{folder} already holds a model: choose another folder for the copy.")
-        corpus = prepare(entries, Path(scratch, "corpus"), replace(options, fps=old.fps))
+        corpus = prepare(entries, scratch / "corpus", options)
         info = replace(
             old, vocabulary=old.vocabulary.with_variants(take_variants(corpus.clips, old.skeleton, old.config))
         )
@@ -83,7 +85,7 @@ def teach(
         batches = Batches(info, composer, group.device)
         stage = denoiser_stage(networks, batches, batches, schedule)
         stage = replace(stage, name="teaching", begin=lambda: _first_guess(networks, composer, first_new))
-        run_stage(stage, Run(group, Checkpoints(Path(scratch), {}), None, seed=0, mixed_precision=True))
+        run_stage(stage, Run(group, Checkpoints(scratch, {}), None, seed=0, mixed_precision=True))
 
         taught = list(dict.fromkeys(clip.glosses[0] for clip in corpus.clips))
         _save(generator.folder, folder, networks, info, taught)

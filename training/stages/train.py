@@ -10,12 +10,11 @@ from torch import Tensor
 
 from glos_core.errors import GlosError
 from glos_core.files import claiming_folder, replacing, write_json
-from glos_core.language.any_language import language_code
 from glos_core.language.glosses import as_words
 from glos_core.model.checksums import CHECKED_FILES, CHECKSUMS
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
-from glos_core.model.language import LANGUAGE_FILE
-from glos_core.motion.motion import Sign
+from glos_core.model.language import LANGUAGE_FILE, language_code
+from glos_core.motion.spec import Sign
 from glos_core.networks.glos import GLOS
 from glos_core.networks.runtime import load_networks
 from glos_core.pipeline.conditions import sentence_texts

@@ -10,8 +10,9 @@ import torch
 from glos_core.model.config import ModelConfig
 from glos_core.model.track import Segment
 from glos_core.model.vocabulary import USUAL_STEP_RATE, USUAL_TRAVEL, Travel, Variant, Vocabulary, wrist_travel
-from glos_core.motion.motion import ROTATION_FEATURES, Sign
+from glos_core.motion.motion import ROTATION_FEATURES
 from glos_core.motion.skeleton import Skeleton
+from glos_core.motion.spec import Sign
 
 from ..corpus.store import Clip, Corpus
 from ..kinematics import Kinematics

@@ -346,6 +346,20 @@ def check_typed_glosses_set_and_clear_marks():
     assert signing.glosses == "YOU LIKE BOOK"
 
 
+def check_the_head_shake_follows_the_negative_signs():
+    bpy.ops.glos.generate(text="ME NOT EAT MEAT", glosses=True)
+    signs = bpy.context.object.animation_data.action.glos.signs
+    signs[3].negation = True  # the user's own
+    for edit, shaken in (
+        (lambda: setattr(signs[1], "name", "always"), ["MEAT"]),
+        (lambda: setattr(signs[1], "name", "never"), ["NEVER", "EAT", "MEAT"]),
+        (lambda: bpy.ops.glos.delete_sign(index=1), ["MEAT"]),
+        (lambda: bpy.ops.glos.insert_sign(index=0, gloss="not"), ["NOT", "EAT", "MEAT"]),
+    ):
+        edit()
+        assert [sign.name for sign in signs if sign.negation] == shaken
+
+
 def check_a_plan_from_another_model_is_edited_without_a_jump():
     bpy.ops.glos.generate(text="MOTHER LIKE BOOK HOUSE", glosses=True)
     rig = bpy.context.object

@@ -74,9 +74,12 @@ def test_clips_are_checked_only_as_far_as_the_limit(monkeypatch):
     assert len(checked) == 4
 
 
-def test_a_clip_that_cannot_be_signed_is_named(backend):
+def test_a_clip_that_cannot_be_signed_is_named_or_rests(backend):
+    client = Client(backend.address, "secret")
     with pytest.raises(GlosError, match="In clip 2: "):
-        Client(backend.address, "secret").answer_all([Request("Hello"), Request("你好")], lambda _: None)
+        client.answer_all([Request("Hello"), Request("你好", glosses=True)], lambda _: None)
+    _, empty = client.answer_all([Request("Hello"), Request(cues=[{"text": "你好", "start": 1, "end": 2}])], print)
+    assert (empty.signs, empty.left_out[0].text) == ((), "你好")
 
 
 def test_clips_share_the_limit_on_frames_and_are_refused_before_any_is_signed(backend):

@@ -125,7 +125,6 @@ def test_another_format_is_refused_by_name(generator, tmp_path, name, content, t
     ("text", "named_format", "message"),
     [
         ("Hello", "subrip", "no line like"),
-        ("00:02,0 --> 00:01,0\nHi", "subrip", "line 1 ends before"),
         ("\n00:01,0 --> soon\nHi", "subrip", "line 2 must"),
         ("[Script Info]\nDialogue: Hi", "", "line 2 must"),
         ("<tt><body><p begin='1s'>Hi</p></body></tt>", "", "no end"),
@@ -209,6 +208,13 @@ def test_a_sound_is_left_out_with_its_place(sound):
         (["Ready?\nThank you.", "Thank you.\nYou too."], "Ready? / Thank you. / Thank you. / You too."),
         (["TYLENOL: One.", "TYLENOL: No more."], "TYLENOL: One. / TYLENOL: No more."),
         (["ZORG: Hi.", "MIRBO: No.", "ZORG: Go."], "Hi. / No. / Go."),
+        (["Run!", "Run! Run!", "Run! Run! Run!"], " / ".join(["Run!"] * 6)),
+        (["I can't", "Help me!"], "I can't / Help me!"),
+        (["You should not -", "- drink this."], "You should not drink this."),
+        (["NURSE: Here.", "Tylenol: two tablets."], "Here. / Tylenol: two tablets."),
+        (["The winner is", "Ana Lee: our best."], "The winner is Ana Lee: our best."),
+        (["Your balance?", "-$50."], "Your balance? / −$50."),
+        (["Take <s>two</s> 10<sup>3</sup>."], "Take 10^3."),
         (["No.", "No.", "No."], "No. / No. / No."),
         (["A B", "A B\nC D.", "A B\nC D.\nE F", "C D.\nE F\nG."], "A B C D. / E F G."),
         (["Yes.", "Yes.\nNo.", "No.\nGo.", "Go.\nStop."], "Yes. / No. / Go. / Stop."),
@@ -217,6 +223,22 @@ def test_a_sound_is_left_out_with_its_place(sound):
 )
 def test_cues_become_whole_sentences_each_said_once(shown, wanted):
     assert said(subrip(*shown)) == wanted
+
+
+def test_one_bad_cue_refuses_no_film():
+    body = subrip("One.", "Two.", "Three.", first=35_998, seconds=3)
+    script = read_script(subrip("Title.", first=0) + body + "\n99:59:58,0 --> 99:59:59,0\nBy me\n")
+    assert [(cue.text, cue.start) for cue in script.cues] == [("Title.", 0), ("One.", 0), ("Two.", 1), ("Three.", 4)]
+    assert [(piece.text, piece.kind) for piece in script.left_out] == [("By me", "stray cue")]
+    assert read_script("00:02,0 --> 00:01,0 Hi").cues == (Cue("Hi", 2, 2),)
+    assert said("<tt><body><p end='1s'>A & B&nbsp;C.</p></body></tt>") == "A & B C."
+
+
+def test_markdown_changes_no_number_and_hides_no_word():
+    text = "1. It is 2*3*4.\n1. It is $5<sup>1</sup>.[^a]\n\n[^a]: Not here.\n\n<Danger>\nGo.\n\n[Warning]: hot"
+    script = read_script(text, "markdown")
+    assert script.text == "1. It is 2×3×4. 2. It is $5 . Not here. (Danger) Go."
+    assert script.left_out[-1].text == "[WARNING]: hot"
 
 
 def test_a_long_silence_ends_a_sentence():
@@ -237,11 +259,24 @@ def test_a_long_silence_ends_a_sentence():
         ("Bring:\n- eggs\n* milk\n▪ salt\n2) oil", "Bring: / eggs / milk / salt / 2) oil"),
         ("# Title\nsome text\n\n> Do not\n> run.", "Title / some text / Do not run."),
         ("\x1b[1;31mDo not\x1b[0m go", "Do not go"),
+        ("9:00 -> 10:00 Welcome.", "9:00 -> 10:00 Welcome."),
+        ("Never\nTry again\nI don't\nOpen it", "Never / Try again / I don't / Open it"),
+        ("You must not\nDrive it.", "You must not Drive it."),
+        ("You must not\n\f\ndrive a car.", "You must not drive a car."),
+        ("Rest. Do not:\n- drink wine\n- drive\nGo home.", "Rest. / Do not drink wine / Do not drive / Go home."),
+        ("NEVER:\n1. Run\n2. Swim", "1. / NEVER Run / 2. / NEVER Swim"),
+        ("It is run by the members of the Association of Muslim\nScholars and by us.", None),
+        ("It is forty-\ntwo.", "It is forty-two."),
+        ("Mother: Jane\nFather: Tom", "Mother: Jane / Father: Tom"),
+        ("Children: Take one.\nWomen: Ask.", "Children: Take one. / Women: Ask."),
+        ("Press <A> or <b>stop</b>.", "Press (A) or stop."),
+        ("[00:00.000 --> 00:04.000] We go\n[00:04.000 --> 00:05.000] home.", "We go home."),
+        ("0:03\ntoday we\n0:06\ncook", "today we cook"),
         ("Donâ€™t go", "Don't go"),
     ],
 )
 def test_lines_become_whole_sentences(text, wanted):
-    assert said(text) == wanted
+    assert said(text) == (wanted or text.replace("\n", " "))
 
 
 def test_markdown_is_said_without_its_markup():
@@ -298,7 +333,32 @@ DROPPED = set("a an the is are was were be been am do does did have has had of a
 PIECES = [
     *"I you she it we the a is was did have not never to of on by that so well and or if but who what".split(),
     *"dog bitten gave take water home yesterday free up out going yet Ana Zorp John man DANGER laughs music".split(),
-    *["don't", "(", ")", "[", "]", ":", ",", ".", "?", "-", "\n", "\n", "\n- ", "\n\n", "*", '"', "...", "/"],
+    *[
+        "don't",
+        "(",
+        ")",
+        "[",
+        "]",
+        ":",
+        ",",
+        ".",
+        "?",
+        "-",
+        "\n",
+        "\n",
+        "\n- ",
+        "\n\n",
+        "*",
+        '"',
+        "...",
+        "/",
+        "<",
+        ">",
+        "{",
+        "|",
+        "9:00",
+        "->",
+    ],
     *["7", "0.5mg", "$3", "²", "😀", "©", "→", "你", "é", "a@b.com", "x" * 120],
 ]
 
@@ -311,7 +371,7 @@ def test_every_word_is_signed_spelled_dropped_by_a_rule_or_reported(generator, p
         request = Request(subrip(*map(html.escape, filter(None, cues)), gap=0.5))
     else:
         request = Request(text, format=form)
-    glossed = generator.glossed(request)
+    glossed = generator.gloss_request(request)
 
     def words(texts):
         return Counter(

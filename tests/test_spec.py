@@ -15,7 +15,7 @@ from glos_core.backend.protocol import encode_motion, encode_requests, read_answ
 from glos_core.language.glosses import read_typed, write_typed
 from glos_core.model.folder import BUNDLED_MODEL, ModelInfo
 from glos_core.model.language import signed_language
-from glos_core.motion.spec import SignSpec
+from glos_core.motion.spec import SignSpec, filled_cues
 from glos_core.pipeline.request import Request
 
 ASL = signed_language("ase")
@@ -51,6 +51,23 @@ def test_typed_sentences_read_back_as_they_were_written(words):
 def test_a_wrong_field_is_named(key, value):
     with pytest.raises(GlosError, match=key):
         SignSpec.from_json({"gloss": "BOOK", key: value})
+
+
+@pytest.mark.parametrize("gloss", ["3.5", "-5", "1/2", "fs-0.5"])
+def test_a_number_in_a_plan_is_never_spelled_as_another(generator, gloss):
+    with pytest.raises(GlosError, match="not a gloss"):
+        generator.gloss(signs=[{"gloss": gloss}])
+
+
+def test_a_sign_without_a_cue_goes_with_its_sentence():
+    signs = [
+        SignSpec("A"),
+        SignSpec("B", cue=1),
+        SignSpec("C", ends_sentence=True),
+        SignSpec("D"),
+        SignSpec("E", cue=2),
+    ]
+    assert filled_cues([*signs, SignSpec("F")]) == [1, 1, 1, 2, 2, 2]
 
 
 def test_requests_survive_the_wire():

@@ -9,7 +9,7 @@ from transformers import AutoConfig, AutoModelForSeq2SeqLM, T5Tokenizer
 from glos_core import Generator, GlosError
 from glos_core.language.any_language import normalised, words_of
 from glos_core.networks.translator import Translator
-from glos_core.scripts.sentences import sentences_of
+from glos_core.scripts.reading import read_script
 from glos_training.corpus.store import Translation
 from glos_training.running.checkpoints import Checkpoints
 from glos_training.running.loop import Run, run_stage
@@ -18,6 +18,10 @@ from glos_training.running.process_group import ProcessGroup
 from glos_training.stages.glosser import glosser_stage, new_translator
 
 CHINESE = {"你好": "你好", "妈妈": "母亲", "书": "书本", "谢谢": "感谢"}
+
+
+def sentences_of(text):
+    return [utterance.text for utterance in read_script(text, "text").utterances]
 
 
 def test_text_is_brought_to_the_corpuss_form():

@@ -71,6 +71,9 @@ def _replaced(entry: "SignEntry", context: bpy.types.Context) -> None:
         with recording():
             entry.name = typed.gloss
         entry.variant, entry.substituted, entry.words = typed.variant, False, ""
+        earlier, entry.former_name = entry.former_name or entry.keyed, entry.name
+        if earlier:
+            entry.id_data.glos.follow_renaming(entry, earlier)
 
 
 def _set_spelled(entry: "SignEntry", spelled: bool) -> None:
@@ -82,6 +85,7 @@ class SignEntry(bpy.types.PropertyGroup):
     """`name` is the gloss. Frames are the scene's, and `end` is exclusive.
 
     keyed: the gloss that those frames show, whatever it has been changed to since.
+    former_name: the gloss as it stood after the last change, since Blender does not tell a callback.
     number: its place among the signs that were keyed, from 1, or 0 if it is new.
     other_marks: those of the model's language that have no control, with spaces between them.
     """
@@ -151,6 +155,7 @@ class SignEntry(bpy.types.PropertyGroup):
     cue: IntProperty(default=NO_CUE)
     other_marks: StringProperty()
     keyed: StringProperty()
+    former_name: StringProperty()
     number: IntProperty()
     changed: BoolProperty()
 

@@ -11,7 +11,7 @@ import bpy
 from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringProperty
 
 from glos_core.errors import GlosError
-from glos_core.language.glosses import write_typed
+from glos_core.language.glosses import is_under_negation, write_typed
 from glos_core.model.language import SignedLanguage, signed_language
 from glos_core.motion.motion import Motion
 from glos_core.motion.spec import Sign, SignSpec
@@ -44,7 +44,7 @@ def _set_glosses(signing: "Signing", text: str) -> None:
 
 
 class Signing(bpy.types.PropertyGroup):
-    """What an action signs. `signs` is the plan that the user edits, and `signed` what its keys were made from."""
+    """What an action signs. `signs` is the plan that the user edits, and `signed` is JSON of what was keyed."""
 
     version: IntProperty()
     text: StringProperty()
@@ -95,7 +95,7 @@ class Signing(bpy.types.PropertyGroup):
             self.chosen = min(self.chosen, len(signs) - 1)
 
     def stored(self) -> tuple[dict[str, Any], list[Sign]]:
-        """What `store` was last given."""
+        """What `store` was last given: the state, which `record` lays out, and the signs."""
         if self.version > VERSION:
             raise GlosError("This action's plan comes from a newer GLOS: upgrade the add-on to edit it.")
         state = json.loads(self.signed)
@@ -130,9 +130,29 @@ class Signing(bpy.types.PropertyGroup):
         frame, question, cue = (before.end, before.question, before.cue) if before else (0, NO_QUESTION, NO_CUE)
         entry = self.signs.add()
         entry.name, entry.start, entry.end, entry.question, entry.cue = typed, frame, frame, question, cue
-        entry.negation = self.signed_language().is_negative(entry.name)
         self.signs.move(len(self.signs) - 1, index)
         return self.signs[index]
+
+    def implied_shakes(self, names: Sequence[str] = ()) -> list[bool]:
+        """For each sign, whether the glosses alone would shake the head. `names` stand in for the signs' own."""
+        language, phrase, shakes = self.signed_language(), [], []
+        for entry, name in zip(self.signs, names or [entry.name for entry in self.signs], strict=True):
+            phrase.append(name)
+            shakes.append(is_under_negation(phrase, language))
+            if entry.phrase_end or entry.ends_sentence:
+                phrase = []
+        return shakes
+
+    def follow_negatives(self, implied_before: Sequence[bool | None]) -> None:
+        """Set the head shake of each sign whose glosses imply another than they did. The user's own settings stay."""
+        for entry, before, now in zip(self.signs, implied_before, self.implied_shakes(), strict=True):
+            if before != now and entry.negation != now:
+                entry.negation = now
+
+    def follow_renaming(self, renamed: SignEntry, former_name: str) -> None:
+        self.follow_negatives(
+            self.implied_shakes([former_name if entry == renamed else entry.name for entry in self.signs])
+        )
 
     def gloss_at(self, frame: float) -> str:
         frame -= self.offset()

@@ -29,11 +29,16 @@ def retype(signing: Any, text: str, language: SignedLanguage) -> None:
             continue
         for _ in range(old_start, old_end):
             signing.signs.remove(old_start)
-        for spec in reversed(typed[new_start:new_end]):
+        for position, spec in reversed(list(enumerate(typed[new_start:new_end]))):
             entry = signing.insert(old_start, spec.typed())
             _set_differences(entry, {}, _controls(spec))
-            if kind == "replace":
-                entry.cue = NO_CUE if before[old_start].cue is None else before[old_start].cue
+            # It takes the cue of the sign that it replaces. An added one is left to go with its sentence.
+            replaced = (
+                before[old_start + position * (old_end - old_start) // (new_end - new_start)]
+                if kind == "replace"
+                else spec
+            )
+            entry.cue = NO_CUE if replaced.cue is None else replaced.cue
     signing.pending = True
 
 

@@ -74,10 +74,17 @@ class Editing:
             index = self.index if self.index >= 0 else signing.chosen
             if not 0 <= index < len(signing.signs):
                 raise GlosError("Click a sign in the list first.")
+            implied = dict(zip(map(_identity, signing.signs), signing.implied_shakes(), strict=True))
             signing.chosen, signing.pending = self.edit(signing, index), True
+            signing.follow_negatives([implied.get(_identity(entry)) for entry in signing.signs])
         except GlosError as error:
             return refuse(self, error)
         return {"FINISHED"}
+
+
+def _identity(entry: bpy.types.PropertyGroup) -> tuple[int, str, int]:
+    """What tells a sign from the others once the list has changed."""
+    return entry.number, entry.name, entry.start
 
 
 def _end_sentence(entry: bpy.types.PropertyGroup, ends: bool) -> None:

@@ -1,12 +1,13 @@
 """The numbered files of `--clips`, and those that a longer, earlier run left beside them."""
 
 from collections.abc import Sequence
-from itertools import count
+from itertools import count, takewhile
 from pathlib import Path
 
 from ..limits import MOST_CLIPS
 
 SET_ASIDE_SUFFIX = ".old"
+THREE_DIGITS = 999  # a longer number is a clip's only if all before it are there. It may be a year
 
 
 def numbered(path: Path, clips: int) -> list[Path]:
@@ -15,8 +16,12 @@ def numbered(path: Path, clips: int) -> list[Path]:
 
 
 def stale_clips(path: Path, clips: int) -> list[Path]:
-    """The files that would pass for the later clips of a run that makes only so many."""
-    return [clip for clip in numbered(path, MOST_CLIPS)[clips:] if clip.is_file()]
+    """The files of an earlier run that would pass for the later clips of one that makes only so many."""
+    earlier = numbered(path, MOST_CLIPS)
+    if not earlier[0].is_file():
+        return []
+    stale = [clip for clip in earlier[clips:THREE_DIGITS] if clip.is_file()]
+    return stale + list(takewhile(Path.is_file, earlier[max(clips, THREE_DIGITS) :]))
 
 
 def set_aside(stale: Sequence[Path]) -> list[str]:

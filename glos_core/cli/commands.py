@@ -53,7 +53,7 @@ def generate(options: Namespace) -> None:
 
 def gloss(options: Namespace) -> None:
     (request,) = _requests(options, clips=False)
-    glossed = Generator(options.model).glossed(request)
+    glossed = Generator(options.model).gloss_request(request)
     for sentence in glossed.sentences:
         print(*(sign.typed() for sign in sentence))
     _report(glossed.signs, [*glossed.notes, *summary((), glossed.left_out)])

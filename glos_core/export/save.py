@@ -1,10 +1,10 @@
 """Saving Motions in the format that a file's extension names.
 
-To add a file format, put its extension in FORMATS, in delivery.py, and give it a writer:
+To add a file format, put its extension and title in FORMAT_TITLES, in delivery.py, and give it a writer:
 
 - If it can be written from a Motion alone, add the writer to WRITERS below.
 - Every other format is written by a child Blender, which calls blender_addon/export/export.py. The panel exports
-  through that file too, so every format needs a writer there, and a name in the panel's list of formats.
+  through that file too, so every format needs a writer there.
 """
 
 from collections.abc import Callable, Mapping

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from ..errors import GlosError
 from ..model.language import SignedLanguage
-from ..motion.spec import NEGATION, PHRASE_END, QUESTION_MARKS, WH, YES_NO, Sentence, SignSpec
+from ..motion.spec import NEGATION, PHRASE_END, QUESTION_MARKS, WH, YES_NO, Sentence, SignSpec, number_fault
 
 _PUNCTUATION = str.maketrans({"。": ".", "…": ",", "—": ",", "、": ",", ";": ","})
 
@@ -18,8 +18,8 @@ def read_typed(text: str, language: SignedLanguage) -> list[Sentence]:
     A full stop, '?', '!' or a line's end closes a sentence, and a comma closes a phrase.
     """
     text = unicodedata.normalize("NFKC", text.translate(_PUNCTUATION).replace("´", "'"))
-    if number := next((word for word in text.split() if re.match(r"[^#]*?\d[.,:/]\d|-\d|\.\d", word)), None):
-        raise GlosError(f"'{number[:40]}' is not a gloss: type its signs, as in THREE POINT FIVE.")
+    if fault := next(filter(None, map(number_fault, text.split())), ""):
+        raise GlosError(fault)
     sentences = []
     for body, ending in re.findall(r"([^.?!\n]+)([.?!]*)", text):
         phrases = [[SignSpec.from_typed(word) for word in _words(phrase)] for phrase in body.split(",")]
@@ -51,18 +51,20 @@ def question_mark(phrase: Sequence[SignSpec], language: SignedLanguage) -> str:
     return WH if any(sign.gloss in language.question_signs for sign in phrase) else YES_NO
 
 
+def is_under_negation(phrase_so_far: Sequence[str], language: SignedLanguage) -> bool:
+    """Whether the head shakes over the last of these glosses. It does over a negative sign and the next one."""
+    return any(map(language.is_negative, phrase_so_far[-2:]))
+
+
 def marked(
     phrases: Sequence[Sequence[SignSpec]], questions: Sequence[str | None], language: SignedLanguage
 ) -> Sentence:
-    """One sentence from its phrases, each with its question's mark if it has one.
-
-    The head shakes over a negative sign and the next one.
-    """
+    """One sentence from its phrases, each with its question's mark if it has one."""
     sentence = []
     for phrase, question in zip(phrases, questions, strict=True):
         for position, sign in enumerate(phrase):
             marks = [question] if question else []
-            if any(language.is_negative(near.gloss) for near in phrase[max(position - 1, 0) : position + 1]):
+            if is_under_negation([near.gloss for near in phrase[max(position - 1, 0) : position + 1]], language):
                 marks.append(NEGATION)
             if position == len(phrase) - 1 or PHRASE_END in sign.marks:
                 marks.append(PHRASE_END)

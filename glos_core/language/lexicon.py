@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from ..limits import LONGEST_WORD
 from ..model.language import SignedLanguage
 from ..model.vocabulary import Vocabulary
-from ..motion.spec import SPELLING_PREFIX, SignSpec
+from ..motion.spec import SPELLING_PREFIX, SignSpec, number_fault
 from .letters import without_accents
 
 
@@ -31,7 +31,7 @@ class Lexicon:
         """A typed or planned sign as this model will sign it. A gloss without a sign is spelled."""
         if spec.variant > 1 and spec.typed() in self.vocabulary:  # a corpus may have '#' in a gloss
             return replace(spec, gloss=spec.typed(), variant=1)
-        if spec.gloss in self.vocabulary or self._is_invented(spec):
+        if spec.gloss in self.vocabulary or self._is_invented(spec) or number_fault(spec.gloss):
             return spec
         return replace(spec, gloss=self.spelled(spec.gloss.removeprefix(SPELLING_PREFIX)), variant=1)
 
@@ -46,6 +46,8 @@ class Lexicon:
         """Why a resolved spec cannot be signed, as a message for the user; or '' if it can."""
         if not all(mark in self.language.marks for mark in spec.marks):
             return f"The marks of {spec.gloss[:40]} must be among {', '.join(self.language.marks)}."
+        if spec.gloss not in self.vocabulary and (fault := number_fault(spec.gloss)):
+            return fault
         if spec.spelled:
             return self._spelling_fault(spec)
         count = len(self.vocabulary.by_gloss.get(spec.gloss, [0]))

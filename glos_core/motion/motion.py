@@ -113,7 +113,7 @@ class Motion:
             padded = np.pad(source_frames, reach, "reflect", reflect_type="odd")
             source_frames = np.convolve(padded, np.full(2 * reach + 1, 1 / (2 * reach + 1)), "valid")
         borders = [(sign.start - sign.rise, sign.start, sign.end, sign.end + sign.fall) for sign in self.signs]
-        played_borders = np.rint(np.interp(borders, frames, seconds) * fps).astype(int).tolist()
+        played_borders = np.rint(np.interp(np.array(borders), frames, seconds) * fps).astype(int).tolist()
         signs = []
         for sign, (rises, starts, ends, rests) in zip(self.signs, played_borders, strict=True):
             start = min(starts, count - 1)

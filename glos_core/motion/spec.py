@@ -6,7 +6,7 @@ in the panel, add a property of the same name to `SignEntry` in blender_addon/ed
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from typing import Any, Self
 
@@ -19,15 +19,17 @@ SPELLING_PREFIX = "fs-"
 YES_NO, WH, NEGATION, PHRASE_END = "yes-no", "wh", "negation", "phrase-end"
 QUESTION_MARKS = (YES_NO, WH)
 
-_TYPOGRAPHY = str.maketrans(dict.fromkeys("‘’‛ʼ´`′", "'") | dict.fromkeys("‐‑−–", "-"))
+STRAIGHT_QUOTES = str.maketrans(dict.fromkeys("‘’‛ʼ´`′", "'"))
 _JSON_KINDS = {str: "text", bool: "true or false", int: "a whole number", tuple: "a list of names"}
 
 
 def _declared(
-    default: Any, kind: type, limits: tuple[float, float] | None = None, *, moves: bool = True, **options: Any
+    default: Any, kind: type, limits: tuple[float, float] | None = None, *, changes_motion: bool = True, **options: Any
 ) -> Any:
-    """A field of the spec. `moves` says whether changing it changes the sign's own frames."""
-    return field(default=default, metadata={"kind": kind, "limits": limits, "moves": moves}, **options)
+    """A field of the spec. `changes_motion` says whether editing it changes the sign's own frames."""
+    return field(
+        default=default, metadata={"kind": kind, "limits": limits, "changes_motion": changes_motion}, **options
+    )
 
 
 @dataclass(frozen=True)
@@ -48,15 +50,15 @@ class SignSpec:
 
     gloss: str
     _: KW_ONLY
-    words: str = _declared("", str, moves=False)
-    substituted: bool = _declared(False, bool, moves=False)
+    words: str = _declared("", str, changes_motion=False)
+    substituted: bool = _declared(False, bool, changes_motion=False)
     marks: tuple[str, ...] = _declared((), tuple)
     variant: int = _declared(1, int, VARIANTS)
     length: float = _declared(1, float, LENGTHS)
     pause: float = _declared(0, float, PAUSES)
-    ends_sentence: bool = _declared(False, bool, moves=False)
-    cue: int | None = _declared(None, int, (0, MOST_CUES), moves=False)
-    tokens: str = _declared("", str, moves=False, repr=False, compare=False)
+    ends_sentence: bool = _declared(False, bool, changes_motion=False)
+    cue: int | None = _declared(None, int, (0, MOST_CUES), changes_motion=False)
+    tokens: str = _declared("", str, changes_motion=False, repr=False, compare=False)
 
     @property
     def name(self) -> str:
@@ -72,7 +74,7 @@ class SignSpec:
 
     def moves_like(self, other: "SignSpec") -> bool:
         """Whether frames that were made for one of the two would serve for the other."""
-        compared = [name for name, rules in SPEC_FIELDS.items() if rules["moves"] and name != "marks"]
+        compared = [name for name, rules in SPEC_FIELDS.items() if rules["changes_motion"] and name != "marks"]
         return set(self.marks) == set(other.marks) and all(
             getattr(self, name) == getattr(other, name) for name in ("gloss", *compared)
         )
@@ -84,7 +86,9 @@ class SignSpec:
     @staticmethod
     def from_typed(typed: str) -> "SignSpec":
         """The inverse of `typed`. Letter case and typographic quotes do not matter, and a space is a hyphen."""
-        gloss = "-".join(unicodedata.normalize("NFKC", typed.translate(_TYPOGRAPHY)).upper().split())
+        gloss = "-".join(
+            unicodedata.normalize("NFKC", re.sub("[‐‑−–]", "-", typed.translate(STRAIGHT_QUOTES))).upper().split()
+        )
         if gloss.startswith(SPELLING_PREFIX.upper()):
             return SignSpec(SPELLING_PREFIX + gloss[len(SPELLING_PREFIX) :], words=typed)
         if numbered := re.fullmatch(r"(.+)#([1-9][0-9]{0,2})", gloss):
@@ -147,6 +151,27 @@ class Sign(SignSpec):
 Sentence = list[SignSpec]
 SPEC_FIELDS = {declared.name: declared.metadata for declared in fields(SignSpec) if declared.metadata}
 _SIGN_KEYS = frozenset(declared.name for declared in fields(Sign))
+
+
+def filled_cues(signs: Sequence[SignSpec]) -> list[int]:
+    """Each sign's cue. One that names none goes with the sign before it, unless that ends a sentence."""
+    coming, cue = [], None
+    for sign in reversed(signs):
+        coming.append(cue := cue if sign.cue is None else sign.cue)
+    cues, latest, begins_sentence = [], 0, True
+    for sign, next_named in zip(signs, reversed(coming), strict=True):
+        if next_named is not None and (sign.cue is not None or begins_sentence):
+            latest = next_named
+        cues.append(latest)
+        begins_sentence = sign.ends_sentence
+    return cues
+
+
+def number_fault(typed: str) -> str:
+    """A message if the word is a number that spelling would change, as it would make 35 of 3.5; or else ''."""
+    if re.match(r"[^#]*?\d[.,:/]\d|[-.]\d", typed.removeprefix(SPELLING_PREFIX)):
+        return f"'{typed[:40]}' is not a gloss: type its signs, as in THREE POINT FIVE."
+    return ""
 
 
 def _checked(name: str, value: Any, gloss: str) -> Any:

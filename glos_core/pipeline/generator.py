@@ -65,7 +65,7 @@ class Generator:
 
     def gloss(self, text: str = "", script: Path | str | None = None, **options: Any) -> list[Sentence]:
         """The signs that `generate` would sign: a list for each sentence, or for each cue that ends one."""
-        return self.glossed(_request(text, script, options)).sentences
+        return self.gloss_request(_request(text, script, options)).sentences
 
     def generate(
         self, text: str = "", progress: Progress | None = None, script: Path | str | None = None, **options: Any
@@ -79,7 +79,7 @@ class Generator:
         with self._loading_networks():
             for number, request in enumerate(requests, start=1):
                 with located(f"clip {number}" if len(requests) > 1 and not request.signs else ""):
-                    glossed.append(self.glossed(request))
+                    glossed.append(self.gloss_request(request, may_be_empty=len(requests) > 1))
                     plans.append(self._plans(request, glossed[-1]))
                     clocks.append(self._clock(request, plans[-1]))
         _check_frames(requests, clocks)
@@ -90,13 +90,16 @@ class Generator:
             for request, signs, parts, clock in zip(requests, glossed, plans, clocks, strict=True)
         ]
 
-    def glossed(self, request: Request) -> Glossed:
-        """The request's signs, with what is left out. No frames are made, so there is no limit on them."""
+    def gloss_request(self, request: Request, may_be_empty: bool = False) -> Glossed:
+        """The request's signs, with what is left out. No frames are made, so there is no limit on them.
+
+        `may_be_empty`: it is one of several clips, and if none of its words can be signed, the signer rests.
+        """
         lexicon = Lexicon(self.info.vocabulary, self.info.language, request.invent)
         if request.script.signs:
             return gloss_plan(request.script, lexicon, request.inpaint)
         glosser = TypedGlosser() if request.glosses else self.glosser
-        return gloss_script(request.script, glosser, lexicon, cast(Glossary, request.glossary))
+        return gloss_script(request.script, glosser, lexicon, cast(Glossary, request.glossary), may_be_empty)
 
     def perform(self, plans: Sequence[Plan], seed: int = 0, progress: Progress | None = None) -> list[Motion]:
         """What the networks make of each plan, at the model's frame rate."""
@@ -128,6 +131,8 @@ class Generator:
         info = self.info_for([glossed.signs])
         lexicon = Lexicon(info.vocabulary, info.language)
         planned = [plan_sign(spec, lexicon) for spec in glossed.signs]
+        if not planned:
+            return [lay_out([], info)]
         if info.config.condition_kind.needs_text:
             if request.glosses or request.script.signs or request.script.cues:
                 raise GlosError("This model is conditioned on a sentence's text, and signs plain text only.")
@@ -142,7 +147,7 @@ class Generator:
 
     def _clock(self, request: Request, plans: Sequence[Plan]) -> Clock:
         signs, frames = signs_of(plans), sum(plan.frames for plan in plans)
-        if request.script.cues:
+        if signs and request.script.cues:
             return Schedule(request.script.cues, self.info, request.speed).clock(signs, frames)
         return steady_clock(signs, frames, self.info.fps, request.speed)
 

@@ -39,7 +39,8 @@ class Glossed:
         return [sentence for sentence in sentences if sentence]
 
 
-def gloss_script(script: Script, glosser: Glosser, lexicon: Lexicon, glossary: Glossary) -> Glossed:
+def gloss_script(script: Script, glosser: Glosser, lexicon: Lexicon, glossary: Glossary, may_be_empty: bool) -> Glossed:
+    """`may_be_empty`: a script that has only words to leave out is not refused."""
     utterances, left_out, passages, faults = script.utterances, list(script.left_out), [], []
     texts = [utterance.text for utterance in utterances]
     glossed = iter(glosser.gloss(texts, lexicon, glossary))
@@ -53,7 +54,7 @@ def gloss_script(script: Script, glosser: Glosser, lexicon: Lexicon, glossary: G
         left_out += [LeftOut(sign.words, "word", utterance.line, time) for sign in unsigned]
         if signs:
             passages.append((utterance.text, _over_cues(signs, utterance)))
-    if not passages:
+    if not (passages or (faults and may_be_empty)):
         raise GlosError(faults[0] if faults else "There is nothing to sign: type a sentence.")
     if script.cues:
         _run_on_within_cues([signs for _, signs in passages])

@@ -7,12 +7,13 @@ from functools import lru_cache
 
 from ..limits import LONGEST_ADDRESS, LONGEST_WORD
 from ..motion.cues import LeftOut
-from ..word_tables import word_table
+from ..motion.spec import STRAIGHT_QUOTES
+from ..word_tables import word_set, word_table
 from .script import Line
 
 CJK = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0002ffff"
 SOFT_HYPHEN = "\xad"
-_DOMAINS = "com|org|net|edu|gov|mil|int|io|info|biz|app|dev|tv|ly|ai|co|uk|ca|au|de|fr|eu|nz"
+_DOMAINS = "|".join(sorted(word_set("domains.txt")))
 _HOST = r"[a-z0-9][a-z0-9-]{0,62}(?:\.[a-z0-9-]{1,63}){0,6}"
 _PATH = r"""[^\s<>"]*[^\s<>"'.,;:!?)\]]"""
 # A web or e-mail address, a handle or a hashtag.
@@ -26,9 +27,8 @@ ADDRESS = re.compile(
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
 
-_TYPOGRAPHY = str.maketrans(
-    dict.fromkeys("‘’‛ʼ´`′", "'")
-    | dict.fromkeys("‐‑‒", "-")
+_TYPOGRAPHY = STRAIGHT_QUOTES | str.maketrans(
+    dict.fromkeys("‐‑‒", "-")
     | dict.fromkeys("µ", "u")  # as in ug
     | {"⁄": "/", "″": '"', "º": "°", "˚": "°", "℃": " °C", "℉": " °F", "№": "No. "}
 )
@@ -38,11 +38,16 @@ _RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 _POWER = re.compile(
     rf"(?:(?<![\w$€£¥.,])(?:10|\d|[b-zB-HJ-Z])|(?<![^\W\d])(?:[ckm]?m|ft|in|yd|mi|s))(?!¹(?![{_RAISED}]))(⁻?[{_RAISED}]+)"
 )
-_FOOTNOTE = re.compile(rf"[{_RAISED}]++(?:[,˒][{_RAISED}]+)*(?!⁄)|(?<=\S)\[\^?\d{{1,3}}(?:[,–-] ?\d{{1,3}})*\]")
+_FOOTNOTE = re.compile(
+    rf"[{_RAISED}]++(?:[,˒][{_RAISED}]+)*(?!⁄)|\[\^\w{{1,20}}\]:?"
+    rf"|(?<=\S)\[\d{{1,3}}(?:[,–-] ?\d{{1,3}})*\]"
+)
 _GROUPED_NUMBER = re.compile(r"(?<![\d.,+-])(?<!\d )[1-9]\d{0,2}(?:[ \xa0\u2007\u2009\u202f'’]\d{3})+(?![\d-]| \d)")
 _STANDS_APART = re.compile(r"[①-⒛⓪-⓿❶-➓]|(?<=\d)[¼-¾⅐-⅞]|(?<=\d)[⁰¹²³⁴-⁹]+⁄[₀-₉]+")
 _LONE_SURROGATE = re.compile("[\ud800-\udfff]")  # as Python reads a stray byte in an argument
 _TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]{0,20}m")
+_STRUCK = re.compile(r"~~([^~\s][^~]{0,500})~~")
+_WORDS_BULLET = re.compile(r"^\s*o\t")  # as Word pastes a list's second level
 _TOO_LONG = re.compile(rf"(?<![\w'-])(?:(?![{CJK}])[\w'-]){{{LONGEST_WORD + 1},}}")
 # UTF-8 that was read as Windows-1252 or Latin-1, as when one stray byte spoils a file: 'donâ€™t'.
 _BYTE_OF = {bytes([byte]).decode(code, "ignore"): byte for byte in range(0x80, 0x100) for code in ("cp1252", "latin-1")}
@@ -51,18 +56,20 @@ _MISREAD = re.compile(rf"[ÂÃ]{_TRAILING}|[âï]{_TRAILING}{{2}}|ð{_TRAILING}{
 
 
 def plain_characters(line: Line, left_out: list[LeftOut]) -> str:
-    """The line with straight quotes and single spaces, and without footnote marks or anything invisible."""
+    """The line with straight quotes, and without footnote marks, struck text or invisible characters."""
 
-    def leave_footnote_out(mark: re.Match[str]) -> str:
-        left_out.append(line.left_out(mark[0], "footnote"))
+    def leave_out(text: str, kind: str) -> str:
+        left_out.append(line.left_out(text, kind))
         return " "
 
     text = _LONE_SURROGATE.sub("\ufffd", _TERMINAL_COLOUR.sub("", line.text))
+    text = _STRUCK.sub(lambda struck: leave_out(struck[1], "struck text"), text)
+    text = _WORDS_BULLET.sub("- ", text)
     text = _GROUPED_NUMBER.sub(_as_one_number, _MISREAD.sub(_as_utf8, text))
     text = _POWER.sub(
         lambda power: f"{power[0].removesuffix(power[1])}^{unicodedata.normalize('NFKC', power[1])}", text
     )
-    text = _FOOTNOTE.sub(leave_footnote_out, _STANDS_APART.sub(r" \g<0> ", text))
+    text = _FOOTNOTE.sub(lambda mark: leave_out(mark[0], "footnote"), _STANDS_APART.sub(r" \g<0> ", text))
     if not text.isascii():
         pieces = _KEPT_FROM_NFKC.split(re.sub(r"μ(?=[glm]\b)", "u", text).translate(_TYPOGRAPHY))
         pieces[::2] = [unicodedata.normalize("NFKC", piece) for piece in pieces[::2]]

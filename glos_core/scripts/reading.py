@@ -8,12 +8,12 @@ from itertools import groupby
 from ..errors import GlosError
 from ..limits import MOST_CHARACTERS, MOST_CUES
 from ..motion.cues import Cue
-from ..motion.spec import SignSpec
-from .captions import count_from_broadcast_hour, in_order, without_rolled_lines
+from ..motion.spec import SignSpec, filled_cues
+from .captions import count_from_broadcast_hour, in_order, without_rolled_lines, without_strays
 from .characters import SOFT_HYPHEN, plain_characters, without_unspoken
 from .formats.registry import PLAIN, read_page
 from .script import Caption, Line, Page, Script, Utterance
-from .sentences import paragraphs_of
+from .sentences import paragraphs_of, with_negated_items
 from .sounds import without_sounds
 from .speakers import take_labels, with_turns
 
@@ -33,7 +33,7 @@ def read_script(text: str, named_format: str = "", *, typed: bool = False, for_c
     if page.signs:
         return replace(plan_script(page.signs, page.cues), left_out=tuple(page.left_out), notes=tuple(page.notes))
     if page.captions:
-        page.captions = without_rolled_lines(in_order(page.captions))
+        page.captions = without_rolled_lines(without_strays(in_order(page.captions), page.left_out))
         page.notes += count_from_broadcast_hour(page.captions)
     return _spoken_script(page, typed, for_clips)
 
@@ -43,21 +43,20 @@ def cues_script(cues: Sequence[Cue], *, typed: bool = False) -> Script:
     page = Page()
     for cue in sorted(cues, key=lambda cue: cue.start):
         lines = read_page(cue.text, PLAIN).lines
-        for index, line in enumerate(lines):
-            line.number, line.speaker, line.begins = None, cue.speaker, line.begins and index > 0
+        for line in lines:
+            line.number, line.speaker = None, cue.speaker
         page.captions.append(Caption(cue.start, cue.end, lines))
     return _spoken_script(page, typed, for_clips=False)
 
 
 def plan_script(signs: Sequence[SignSpec], cues: Sequence[Cue]) -> Script:
-    """A plan. With cues, a sign that names none is signed during that of the sign before it."""
+    """A plan. With cues, its signs are checked to follow them in order."""
     if not cues:
         is_timed = any(sign.cue is not None for sign in signs)
         notes = ("These signs come from subtitles: give their 'cues' too, to keep their times.",) if is_timed else ()
         return Script(signs=tuple(replace(sign, cue=None) if is_timed else sign for sign in signs), notes=notes)
     timed, latest = [], next((sign.cue for sign in signs if sign.cue is not None), 0)
-    for number, sign in enumerate(signs, start=1):
-        cue = latest if sign.cue is None else sign.cue
+    for number, (sign, cue) in enumerate(zip(signs, filled_cues(signs), strict=True), start=1):
         if cue >= len(cues):
             raise GlosError(f"Sign {number}, {sign.gloss[:40]}, names cue {cue}: the last is {len(cues) - 1}.")
         if cues[cue].start < cues[latest].start:
@@ -105,9 +104,11 @@ def _spoken_lines(page: Page, typed: bool) -> list[Line]:
             line.text = without_sounds(line, page.left_out)
         take_labels(lines, page.left_out)
     for line in lines:
-        line.begins |= bool(_BEGINS_WITH_ORNAMENT.match(line.text))  # a bullet, or a note that opens a song's line
+        if _BEGINS_WITH_ORNAMENT.match(line.text):  # a bullet, or a note that opens a song's line
+            line.opens_block = line.is_item = True
         line.text = without_unspoken(line, page.left_out)
-    return _lines_with_words(lines)
+    lines = _lines_with_words(lines)
+    return lines if typed else with_negated_items(lines)
 
 
 def _caption_lines(caption: Caption) -> list[Line]:
@@ -126,9 +127,9 @@ def _lines_with_words(lines: Sequence[Line]) -> list[Line]:
     kept: list[Line] = []
     speaker_waiting, break_waiting, speaking = "", False, ""
     for line in lines:
-        speaker_waiting, break_waiting = line.speaker or speaker_waiting, line.begins or break_waiting
+        speaker_waiting, break_waiting = line.speaker or speaker_waiting, line.opens_block or break_waiting
         if line.text.strip("-=_*#~|" + SOFT_HYPHEN + " "):
-            line.speaker, line.begins = speaker_waiting, break_waiting or speaker_waiting not in ("", speaking)
+            line.speaker, line.opens_block = speaker_waiting, break_waiting or speaker_waiting not in ("", speaking)
             kept.append(line)
             speaker_waiting, break_waiting, speaking = "", False, line.speaker or speaking
         elif line.text:  # a rule
@@ -140,7 +141,7 @@ def _cue(caption: Caption, lines: Sequence[Line]) -> Cue:
     """Its text is one line, but for the breaks that matter: before a new turn, and within a hyphenated word."""
     text = lines[0].text
     for line in lines[1:]:
-        if line.begins:
+        if line.opens_block:
             text += f"\n- {line.text}"
         else:
             text += f"\n{line.text}" if text.endswith(("-", SOFT_HYPHEN)) else f" {line.text}"

@@ -12,13 +12,17 @@ class Line:
     """One line of text, without its format's markup.
 
     number: its line in the file, from 1. In subtitles it is the line of its cue's times.
-    begins: it begins a paragraph, an item or a speaker's turn, so that no sentence runs on into it.
+    opens_block: it opens a heading, an item or a speaker's turn, so that no sentence runs on into it.
+    after_blank: a blank line stands before it, which a sentence crosses only if it plainly goes on.
+    is_item: it has a list's marker.
     caption: the subtitle that shows it.
     """
 
     text: str
     number: int | None = None
-    begins: bool = False
+    opens_block: bool = False
+    after_blank: bool = False
+    is_item: bool = False
     speaker: str = ""
     caption: "Caption | None" = field(default=None, repr=False)
 

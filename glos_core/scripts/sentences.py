@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from enum import Enum
 from typing import NamedTuple
 
@@ -12,12 +13,13 @@ from .script import Caption, Line, Utterance
 LONGEST_GAP, LONGEST_DOUBTFUL_GAP = 5, 2  # seconds between two cues of one sentence
 LINES_TO_AN_END = 6  # if no sentence ends within so many lines, the text does not use full stops
 FULL_LINE = 0.75  # of the longest line nearby. A shorter one was not wrapped
+WRAPPED_LINE = 45  # characters. A full line this long was wrapped, even if a capital follows
 MOST_WORDS = 60  # after which a sentence that spans cues is cut at a cue's end, so that its signs stay near their cues
 _CLOSERS = "\"'”»)]*_"
 _STOP_WITHOUT_SPACE = re.compile(r"(?<=[。!?])(?=[^\x00-\x7f。」』”])")
 _NEGATION_AT_END = re.compile(r"(?i)(?:\b(?:do|does|did|must|should|can|will|may|is|are) ?not|n't|\bnever)$")
 _ELLIPSES = ("...", "…", "--")
-_GERMAN_MONTHS = ("Jan", "Feb", "Mär", "Apr", "Mai", "Jun", "Jul", "Aug", "Sep", "Okt", "Nov", "Dez")
+_PROHIBITION_AT_END = re.compile(r"(?i)(?:^|\byou |\bplease )(?:do|must|should) ?(?:not|n't|never)$")
 
 
 class Join(Enum):
@@ -57,20 +59,40 @@ def paragraphs_of(
             paragraph = []
 
 
-def sentences_of(text: str) -> list[str]:
-    """The sentences of one line of text."""
-    return [utterance.text for utterance in _utterances(_line_words(Line(text), []), {})]
+def with_negated_items(lines: list[Line]) -> list[Line]:
+    """Under 'Do not:', every item of a list gets those words. Without them, each would say the opposite."""
+    result: list[Line] = []
+    lead_in = ""
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        if (
+            following
+            and following.is_item
+            and not line.is_item
+            and _NEGATION_AT_END.search(line.text[-20:].rstrip(":"))
+        ):
+            earlier, lead_in = re.fullmatch(r"(?s)(.*[.?!] )?(.*?):?", line.text).groups("")  # type: ignore[union-attr]
+            result += [replace(line, text=earlier.strip())] if earlier else []
+            continue
+        if line.is_item and lead_in:
+            line.text = re.sub(r"^(?:\d{1,2}[.)] )?", lambda number: f"{number[0]}{lead_in} ", line.text)  # noqa: B023
+        elif line.opens_block or line.after_blank or not line.text[0].islower():
+            lead_in = ""
+        result.append(line)
+    return result
 
 
 def _join(lines: Sequence[Line], index: int) -> Join:
     """Whether a sentence runs on from `lines[index]` into the next line."""
     before, after = lines[index], lines[index + 1]
     gap = after.caption.start - before.caption.end if after.caption and before.caption else 0
-    if after.begins or gap > LONGEST_GAP:
+    if after.opens_block or gap > LONGEST_GAP:
         return Join.NO
-    if before.caption and after.caption is before.caption:
+    if before.caption and after.caption is before.caption and not after.after_blank:
         return Join.YES
     first_word, last_word = after.text.split()[0].lstrip("\"'“(["), before.text.split()[-1]
+    if after.after_blank:  # as at a page's end, or in double-spaced text
+        goes_on = first_word[:1].islower() and not (is_finished(last_word) or before.text.istitle())
+        return Join.YES if goes_on and _ends_soon(_paragraph_ahead(lines, index + 1)) else Join.NO
     if last_word.endswith(_ELLIPSES):
         return Join.YES if first_word[:1].islower() or first_word.startswith(_ELLIPSES) else Join.NO
     if is_finished(last_word):
@@ -78,30 +100,38 @@ def _join(lines: Sequence[Line], index: int) -> Join:
         return Join.YES if is_cut_short else Join.NO
     if last_word.endswith((",", ";", ":", "(", SOFT_HYPHEN)) or _rejoined(last_word, first_word, before, after):
         return Join.YES
-    if _NEGATION_AT_END.search(before.text[-20:]):
+    negation = _PROHIBITION_AT_END if _opens_a_sentence(after.text) else _NEGATION_AT_END
+    if negation.search(before.text[-20:]):
         return Join.YES  # cut off from its verb, a negation would leave the opposite
 
     ahead = _paragraph_ahead(lines, index + 1)
-    ends_later = any(re.search(r"[.?!。](?:\W|$)", line.text) for line in ahead)
+    ends_later = _ends_soon(ahead)
     if first_word[:1].islower():
         return Join.YES if ends_later or not before.text[0].islower() else Join.MAYBE
     is_open_ended = last_word.lower() in word_set("english/open-ended-words.txt")
     if is_open_ended and ends_later:
         return Join.YES
     is_heading_in_capitals = before.text.isupper() and not after.text.isupper()
+    is_full = len(before.text) + 1 + len(first_word) >= FULL_LINE * max(len(line.text) for line in ahead)
+    is_wrapped = is_full and ends_later and len(before.text) >= WRAPPED_LINE and not before.caption
+    if is_wrapped and not before.text.istitle() and first_word not in word_set("english/sentence-openers.txt"):
+        return Join.YES
     if gap > LONGEST_DOUBTFUL_GAP or is_heading_in_capitals or _opens_a_sentence(after.text):
         return Join.NO
     if not ends_later:
         return Join.MAYBE if is_open_ended else Join.NO
     has_earlier_sentence = bool(re.search(r"[.?!] ", before.text))
-    is_full = len(before.text) + 1 + len(first_word) >= FULL_LINE * max(len(line.text) for line in ahead)
     is_heading = before.text.istitle() and first_word.isalpha()
     return Join.YES if before.caption or has_earlier_sentence or (is_full and not is_heading) else Join.NO
 
 
+def _ends_soon(lines: Sequence[Line]) -> bool:
+    return any(re.search(r"[.?!。](?:\W|$)", line.text) for line in lines)
+
+
 def _paragraph_ahead(lines: Sequence[Line], first: int) -> Sequence[Line]:
     ahead = lines[first : first + LINES_TO_AN_END]
-    return ahead[: next((at for at, line in enumerate(ahead) if at and line.begins), len(ahead))]
+    return ahead[: next((at for at, line in enumerate(ahead) if at and line.opens_block), len(ahead))]
 
 
 def _opens_a_sentence(text: str) -> bool:
@@ -129,7 +159,7 @@ def _rejoined(last_word: str, first_word: str, before: Line, after: Line) -> str
         return last_word[:-1] + first_word
     if before.caption is not after.caption:
         return ""  # the speaker broke off
-    is_compound = not (head[0] + tail[0]).isalpha() or (tail[0].lower() in words and len(tail[0]) > 3)
+    is_compound = not (head[0] + tail[0]).isalpha() or (tail[0].lower() in words and len(tail[0]) > 2)
     return last_word + first_word if is_compound else last_word[:-1] + first_word
 
 
@@ -170,7 +200,9 @@ def _ends_sentence(word: _Word, following: str) -> bool:
         return not following.startswith(("?", "!"))
     if not text.endswith(".") or _is_abbreviation(text) or (text == "No." and following[:1].isdigit()):
         return False
-    is_ordinal = text[:-1].isdigit() and (following[:1].islower() or following.startswith(_GERMAN_MONTHS))
+    is_ordinal = text[:-1].isdigit() and (
+        following[:1].islower() or following[:3] in word_set("months-after-ordinals.txt")
+    )
     return word.ends_line or not is_ordinal  # as in '12. August'
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from ..motion.cues import LeftOut
 from ..word_tables import word_set
@@ -33,10 +34,16 @@ def with_turns(lines: list[Line]) -> list[Line]:
         neighbours = [texts[other + 1] for other in nearby if lines[other].caption is line.caption]
         marker = _MARKER.match(line.text) or _dialogue_dash(line, texts[index], neighbours)
         continues_quotation = line.text.startswith("> ") and texts[index].startswith("> ")
-        line.begins |= after_heading or bool(_ITEM_NUMBER.match(line.text) and _may_precede_item(texts[index]))
+        line.opens_block |= after_heading or bool(_ITEM_NUMBER.match(line.text) and _may_precede_item(texts[index]))
         after_heading = line.text.startswith("#") and bool(marker)
+        line.is_item = bool(_ITEM_NUMBER.match(line.text) or (marker and not after_heading and not line.caption))
         if marker:
-            line.text, line.begins = line.text[marker.end() :].strip(), line.begins or not continues_quotation
+            line.text = line.text[marker.end() :].strip()
+            # Some subtitlers end a cue with a dash, and begin the next with one, where a sentence goes on.
+            continues_cue = index > 0 and texts[index].endswith((" -", " –")) and line.text[:1].islower()
+            if continues_cue:
+                lines[index - 1].text = lines[index - 1].text[:-2]
+            line.opens_block |= not (continues_quotation or continues_cue)
             if after_heading:
                 line.text = line.text.rstrip("# ")  # in subtitles, these enclose a song
         elif _DASH_AND_NUMBER.match(line.text):
@@ -47,18 +54,32 @@ def with_turns(lines: list[Line]) -> list[Line]:
 def take_labels(lines: list[Line], left_out: list[LeftOut]) -> None:
     """Move each speaker's label from its line's text to its `speaker`."""
     labels = [(line, label) for line in lines if (label := _LABEL.match(line.text))]
+    is_list = not (lines and lines[0].caption) and 2 * sum(not is_finished(line.text) for line, _ in labels) > len(
+        labels
+    )
+    recurring = {name for name, count in Counter(_name_in(label) for _, label in labels).items() if count > 1}
+    within_sentence = {
+        id(line) for before, line in pairwise(lines) if not (is_finished(before.text) or line.opens_block)
+    }
+    labels = [
+        (line, label)
+        for line, label in labels
+        if line.speaker.lower() in ("", _name_in(label).lower())
+        # 'The winner is / Ana Lee: our best student.'
+        and not (id(line) in within_sentence and _name_in(label) not in recurring and _goes_on(line, label))
+    ]
     speakers = [(line, label) for line, label in labels if _is_speaker(line, label, in_dialogue=False)]
     possible = [(line, label) for line, label in labels if _is_speaker(line, label, in_dialogue=True)]
     # Names that no table has are speakers where there are others, or where they come back. 'TYLENOL:' alone is said.
     counts = Counter(_name_in(label).lower() for _, label in possible)
     if speakers or (len(possible) > 2 and len(counts) < len(possible)):
         speakers = possible
-    if len(speakers) == 1 and not speakers[0][0].caption:
-        return  # in prose, 'Mom: call me' is addressed to her
+    if is_list or (len(speakers) == 1 and not speakers[0][0].caption):
+        return  # in prose, 'Mother: Jane' is an entry in a form, and 'Mom: Call me.' is addressed to her
     for line, label in speakers:
         left_out.append(line.left_out(label[0].strip(), "speaker"))
         line.text, line.speaker = line.text[label.end() :], _name_in(label)
-        line.begins |= not line.caption
+        line.opens_block |= not line.caption
 
 
 def _cut_at_turns(line: Line) -> Iterator[Line]:
@@ -79,13 +100,19 @@ def _dialogue_dash(line: Line, text_before: str, neighbours: list[str]) -> re.Ma
     if _MEASURE.match(line.text):
         return None
     if line.caption:
-        return dash if dashed or not text_before or is_finished(text_before) else None
+        is_debt = line.text[1] in "$€£" and not dashed
+        return dash if not is_debt and (dashed or not text_before or is_finished(text_before)) else None
     return dash if dashed and re.search("[A-Za-z]", line.text) else None
 
 
 def _may_precede_item(text: str) -> bool:
     """In 'Go to room / 5. Then wait', the number ends a sentence and begins no item."""
     return is_finished(text) or text.endswith(":") or bool(_ITEM_NUMBER.match(text)) or len(text.split()) < 3
+
+
+def _goes_on(line: Line, label: re.Match[str]) -> bool:
+    """Whether the line reads as the rest of a sentence: lower case after a label that is not in capitals."""
+    return line.text[label.end() :][:1].islower() and not label[0].isupper()
 
 
 def _name_in(label: re.Match[str]) -> str:
@@ -100,13 +127,15 @@ def _is_speaker(line: Line, label: re.Match[str], in_dialogue: bool) -> bool:
         re.findall(r"[a-z']+", label[0].lower().removeprefix("will"))
     ):
         return False
-    has_more_evidence = (in_dialogue or (line.begins and line.caption is not None)) and not said[:1].isdigit()
+    has_more_evidence = (in_dialogue or (line.opens_block and line.caption is not None)) and not re.match(
+        r"[\da-z]", said
+    )
     return all(_is_person(name, has_more_evidence) for name in re.split(r"(?i) (?:and|&) ", _name_in(label)))
 
 
 def _is_person(name: str, has_more_evidence: bool) -> bool:
     """With more evidence, such as a dash before it, a word that English lacks is taken for a name too."""
-    as_written = re.sub(r"(?:[ _]?#? ?\d{1,2}| [A-Z])$", "", name).split()
+    as_written = re.sub(r"(?:[ _]?#? ?\d{1,2}| [A-Z]| (?i:(?:on|over) (?:tv|phone|radio)))$", "", name).split()
     words = [word.lower().rstrip(".") for word in as_written]
     if not 0 < len(words) <= MOST_WORDS:
         return False

@@ -33,15 +33,18 @@ _TOKEN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _RANGE = re.compile(
-    rf"(?<![\w.:,-])(?!\d{{3}}-\d{{4}}\b)(\d[\d:.,]*(?: ?[ap]m|[a-z]{{1,3}}|%)?)"
+    rf"(?<![\w.:,-])(?!\d{{3}}-\d{{4}}\b(?<!00)(?! ?[a-z]{{1,3}}\b(?<=[glm])))(\d[\d:.,]*(?: ?[ap]m|[a-z]{{1,3}}|%)?)"
     rf"-(?={CURRENCY_SYMBOL}?\d[\d:.,]*+(?!-))",
     re.IGNORECASE,
 )
 _UNIT = rf"(?:{'|'.join(sorted(UNIT_SYMBOLS))})\b"
-_SCALED_MONEY = re.compile(rf"(?i)({CURRENCY_SYMBOL}\d[\d.,]*) ?({'|'.join(MONEY_SCALES)})\b")
+_SCALED_MONEY = re.compile(
+    # After a space, a single letter may begin another word, as in '$20 T-bone'.
+    rf"(?i)({CURRENCY_SYMBOL}\d[\d.,]*)(?: (?=\w\w|(?-i:[KMB])(?![\w/&-])))?({'|'.join(MONEY_SCALES)})\b"
+)
 _DECIMAL_COMMA = re.compile(
     rf"(?i)(?<![\d,.])(?:({CURRENCY_SYMBOL}\d{{1,3}}(?:\.\d{{3}})*|0),(?=\d\d?(?![\d,]\d?))"
-    rf"|(\d{{1,3}}(?:\.\d{{3}})*),(?=\d\d? ?(?:{CURRENCY_SYMBOL}|[%°]|{_UNIT})))"
+    rf"|(\d{{1,3}}(?:\.\d{{3}})*),(?=\d\d? ?(?:{CURRENCY_SYMBOL}|[%°]|{_UNIT})|\d (?!and\b|or\b)[a-z]))"
 )
 _CLITIC = re.compile(r"(.+?)(n't|'s|'re|'ve|'ll|'d|'m)", re.IGNORECASE)
 _NEGATIVE_WITHOUT_APOSTROPHE = re.compile(
@@ -107,14 +110,24 @@ def _with_plain_numbers(text: str) -> str:
     """
     text = re.sub(r"\bNo\. ?(?=\d)", "number ", text)
     text = re.sub(r"\b(Rs|Fr|Kr|pp?|[Ff]ig|[Vv]ol|[Nn]o)\.(?=\d)", r"\1 ", text)
-    text = re.sub(r"\bUS(?:D ?|\$)(?=\d)", "$", text)
+    text = re.sub(r"\bUS[D$] ?(?=\d)", "$", text)
     text = re.sub(r"(?<![\w.])([^\W\d_]+)(?=\d+[.,]\d)", r"\1 ", text)  # EUR1.50, v2.5
     text = re.sub(rf"({CURRENCY_SYMBOL})(?: ?(-)| )(?=\.?\d)", r"\2\1", text)
     text = _DECIMAL_COMMA.sub(lambda whole: (whole[1] or whole[2]).replace(".", "") + ".", text)
     text = re.sub(r"(?<![^\W\d])([ckm]?m|ft|in|yd|mi)\^([23])\b", _area_or_volume, text)
     text = re.sub(r"(?<=\d)-(?=[1-7]/[2-8]\b(?!/))", " ", text)  # 1-1/2
     text = re.sub(r"(?<=\d)[eE]\+?(-?\d{1,3})\b", r" multiply 10 power \1", text)
-    operators = {"-": "minus" if "=" in text else "to", "*": "multiply", "x": "multiply", "/": "divide"}
+    operators = {
+        "-": "minus" if re.search(r"\d ?- ?[\d.]+[\d ()+*/x-]*=", text) else "to",
+        "*": "multiply",
+        "x": "multiply",
+        "/": "divide",
+    }
+    text = re.sub(r"(?i)\b((?:step|part|chapter|day|week|lesson|level|rule) \d+) - (?=\d+ [a-z])", r"\1, ", text)
+    text = re.sub(
+        rf"({CURRENCY_SYMBOL})(\d[\d.]*)-(\d[\d.]*)( [mb]illion| thousand|[KMB]\b)", r"\1\2\4 to \1\3\4", text
+    )
+    text = re.sub(rf"(?i)(\d ?{_UNIT}) ?/ ?(?=\d)", r"\1 per ", text)
     text = re.sub(r"(?<=\d) ([-*x/]) (?=\$?\d)", lambda match: f" {operators[match[1]]} ", text)
     text = re.sub(r"(?<=\d)[*x](?=\d)", " multiply ", text)
     text = _RANGE.sub(rf"\1 {operators['-']} ", text)

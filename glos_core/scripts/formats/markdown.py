@@ -7,11 +7,10 @@ from typing import Any
 
 from ...motion.cues import LeftOut
 from ..script import Line, Page
-from .tags import without_tags
+from .tags import with_meaning_in_text, without_tags
 
 _FRONT_MATTER = re.compile(r"---\n(?:[\w-]+:.*\n)(?:.*\n){0,50}?---(?=\n)")
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1>", re.DOTALL | re.IGNORECASE)
-_TAG = re.compile(r"</?[a-zA-Z][^<>]{0,500}>")
 _STRIKING_TAG = re.compile(r"<(/?)(?:s|del|strike)>", re.IGNORECASE)
 _CHECKBOX = re.compile(r"^\[[ xX]\] ")
 
@@ -20,30 +19,41 @@ def read_markdown(text: str) -> Page:
     from markdown_it import MarkdownIt  # only now, as it takes as long to load as a sentence to sign
 
     page = Page()
+    text = re.sub(r"(?m)^\[\^", r"\\[^", text)  # a footnote's text, which would pass for a link's definition
     if front_matter := _FRONT_MATTER.match(text):
         page.left_out.append(LeftOut(front_matter[0].strip("-\n"), "remark", 1))
         text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
-    number, item_number = 1, ""
-    for token in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text):
+    text = re.sub(r"(?<=\d)\*(?=\d)", "×", with_meaning_in_text(text))  # 2*3*4 is no emphasis
+    number, item_marker, definitions = 1, "", dict[str, Any]()
+    next_numbers: list[int | None] = []  # of each list that is open, as a reader sees it numbered
+    for token in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text, definitions):
         number = token.map[0] + 1 if token.map else number
-        if token.type == "list_item_open":
-            item_number = f"{token.info}. " if token.info else ""
+        if token.type.endswith("_list_open"):
+            next_numbers.append(int(token.attrs.get("start", 1)) if token.tag == "ol" else None)
+        elif token.type.endswith("_list_close"):
+            next_numbers.pop()
+        elif token.type == "list_item_open":
+            item = next_numbers[-1]
+            item_marker, next_numbers[-1] = ("- ", None) if item is None else (f"{item}. ", item + 1)
         elif token.type == "inline":
             shown = _CHECKBOX.sub("", _inline_text(token.children or (), number, page.left_out))
-            _add_block(page, item_number + shown, number)
-            item_number = ""
+            _add_block(page, item_marker + shown, number)
+            item_marker = ""
         elif token.type == "fence" and token.info.strip() not in ("", "text"):
             page.left_out.append(LeftOut(token.content.strip(), "code", number))
         elif token.type in ("fence", "code_block"):
             _add_block(page, token.content, number)
         elif token.type == "html_block":
             page.left_out += [LeftOut(comment[0], "remark", number) for comment in _COMMENT.finditer(token.content)]
-            _add_block(page, html.unescape(_TAG.sub(" ", _COMMENT.sub("", token.content))), number)
+            _add_block(page, html.unescape(without_tags(_COMMENT.sub("", token.content).replace("><", "> <"))), number)
+    for label, definition in definitions.get("references", {}).items():
+        defined = f"[{label}]: {definition['href']} {definition['title']}".strip()
+        page.left_out.append(LeftOut(defined, "address", definition["map"][0] + 1))
     return page
 
 
 def _add_block(page: Page, text: str, first_number: int) -> None:
-    page.lines += [Line(line, first_number + at, begins=not at) for at, line in enumerate(text.splitlines())]
+    page.lines += [Line(line, first_number + at, opens_block=not at) for at, line in enumerate(text.splitlines())]
 
 
 def _inline_text(tokens: Iterable[Any], number: int, left_out: list[LeftOut]) -> str:

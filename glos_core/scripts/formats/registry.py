@@ -10,7 +10,7 @@ from ...limits import LARGEST_SCRIPT_BYTES, MOST_CHARACTERS
 from ..script import Page
 from .markdown import read_markdown
 from .plain import read_plain
-from .subrip import TIMING, read_subrip
+from .subrip import read_subrip
 from .substation import read_substation
 from .timeline import read_timeline
 from .ttml import read_ttml
@@ -41,7 +41,12 @@ FORMATS = {
     ),
     "ass": Format("ASS", ".ass .ssa", r"(?mi)^\[Script Info\]|^Dialogue: ?[^,\n]{1,12},\d:\d\d:", read_substation),
     "ttml": Format("TTML", ".ttml .dfxp .itt", r"(?s)\A\s*<.{0,2000}?(?<=<)(?:\w{1,9}:)?tt[\s>]", read_ttml),
-    "subrip": Format("SubRip or WebVTT", ".srt .vtt", rf"\A\s*WEBVTT\b|(?m:^[ \t]*{TIMING.pattern})", read_subrip),
+    "subrip": Format(
+        "SubRip or WebVTT",
+        ".srt .vtt",
+        r"\A\s*WEBVTT\b|(?m:^[ \t]*(?:\d+:\d+:\d+ ?-->|\d[\d:]{3,9}[.,]\d{1,4} ?[-–—]+ ?> ?\d+:))",
+        read_subrip,
+    ),
     "rtf": Format("RTF", ".rtf", r"\A\s*\{\\rtf"),
     "sbv": Format("SubViewer (SBV)", ".sbv", r"(?m)^\d{1,2}:\d\d:\d\d\.\d{2,3},\d{1,2}:\d\d:\d\d\.\d{2,3}\s*$"),
     "microdvd": Format("MicroDVD", ".sub", r"(?m)^\{\d+\}\{\d*\}"),

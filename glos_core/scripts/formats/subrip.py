@@ -12,6 +12,7 @@ MOST_SHOWN_CUES = 4 * MOST_CUES  # roll-up captions show each cue several times
 _TIME = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,4}))?"
 TIMING = re.compile(rf"{_TIME}\s*[-–—]+\s*>\s*{_TIME}(?![\d:.,])")
 _MEANT_AS_TIMING = re.compile(r"-?\d+:\d.{0,30}?(?:\d\s{0,4}[-–—]{1,3}\s?>|-->)|\d+\.\d+\.\d[\d.,]* ?-->")
+_SETTING = re.compile(r"\b\w+:\S+")  # of a cue's position, after its times
 _OVERRIDE = re.compile(r"\{\\[^{}]{0,200}\}|\{/?[ibu]\}|\{[A-Za-z]:[^{}]{0,40}\}")
 _VOICE = re.compile(r"<v(?:\.[\w.-]{1,80})?\s+([^<>]{1,200})>")
 _NOT_A_CUE = ("WEBVTT", "NOTE", "STYLE", "REGION")
@@ -34,7 +35,8 @@ def read_subrip(text: str) -> Page:
             line.left_out(line.text, "remark") for line in before_first if re.search("[^\\d ]", line.text)
         ]
     for index, following in zip(timings, [*timings[1:], None], strict=True):
-        body = lines[index + 1 : following]
+        said_after_times = _SETTING.sub("", TIMING.sub("", lines[index])).strip()
+        body = [*filter(None, [said_after_times]), *lines[index + 1 : following]]
         body = _without_next_name(body, is_webvtt) if following else body
         page.captions.append(Caption(*_times(lines[index], index + 1), _shown_lines(body, index + 1, is_webvtt)))
     return page

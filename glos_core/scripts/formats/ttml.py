@@ -1,5 +1,6 @@
 """Timed Text (TTML), and its profiles DFXP, IMSC and iTT."""
 
+import html
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 
 DEEPEST = 100  # elements within one another
 _CLOCK = re.compile(r"(?:(\d{1,3}):)?(\d\d?):(\d\d(?:[.,]\d{1,9})?)(?:[:;](\d{1,3})(?:\.\d+)?)?")
+_STRAY_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\w{1,8});)(?:\w{1,10};)?")  # or one of HTML's entities
 _OFFSET = re.compile(r"(\d{1,18}(?:\.\d{1,9})?)(h|ms|m|s|f|t|)")
 
 
@@ -20,6 +22,7 @@ def read_ttml(text: str) -> Page:
 
     if "<!ENTITY" in text:
         raise GlosError("This TTML file declares entities: save it without them.")
+    text = _STRAY_AMPERSAND.sub(lambda stray: html.escape(html.unescape(stray[0])), text)
     try:
         root = ElementTree.fromstring(re.sub(r"\A\s*<\?xml[^>]*>", "", text))
         for element in root.iter():  # profiles differ in their namespaces, and some files have none

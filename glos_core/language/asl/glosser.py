@@ -13,7 +13,8 @@ from ..glosses import marked
 from ..lexicon import Lexicon
 from .clauses import asks, asks_wh, split_phrases
 from .grammar import in_asl_order
-from .numbers import BREAK, settle_numbers
+from .number_signs import BREAK, NumberSigns
+from .numbers import settle_numbers
 from .phrases import PhraseMatcher, phrase_key
 from .readings import readings
 from .tables import FORMS, PHRASES
@@ -32,12 +33,14 @@ class AslGlosser:
     def __init__(self, lexicon: Lexicon, notes: Sequence[str] = ()) -> None:
         self._lexicon, self._notes = lexicon, list(notes)
         self._signs = frozenset(lexicon.vocabulary.by_gloss)
+        self._numbers = NumberSigns(self._signs)
         phrases = {
             tuple(words.split()): (glosses, _rewords(words, glosses))
             for words, glosses in PHRASES.items()
             if self._knows(glosses)
         }
-        phrases |= {tuple(sign.lower().split("-")): ((sign,), False) for sign in self._signs if "-" in sign.strip("-")}
+        hyphenated = (sign for sign in self._signs - self._numbers.compounds if "-" in sign.strip("-"))
+        phrases |= {tuple(sign.lower().split("-")): ((sign,), False) for sign in hyphenated}
         self._phrases = PhraseMatcher(phrases)
         self._last_glossary: tuple[Mapping[str, str], PhraseMatcher] = {}, PhraseMatcher({})  # clips share one
 
@@ -68,7 +71,7 @@ class AslGlosser:
 
     def _sentence(self, tokens: list[str], glossary: PhraseMatcher) -> Sentence:
         words = self._phrases.settle(self._without_hyphens(glossary.settle(tag_sentence(tokens))))
-        phrases = split_phrases(settle_numbers(words, self._signs))
+        phrases = split_phrases(settle_numbers(words, self._numbers))
         questions = [asks(phrase) and tokens[-1][0] not in ".!" for phrase in phrases]
         if "?" in tokens[-1] and not isinstance(tokens[-1], Spelled) and not any(questions):
             questions = [True] * len(phrases)

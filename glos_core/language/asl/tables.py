@@ -38,3 +38,7 @@ UNIT_SYMBOLS = word_set("english/units.txt")
 UNITS_BEFORE_PER = UNIT_SYMBOLS | word_set("english/units-before-per.txt")
 CURRENCY_SYMBOL = f"[{''.join(CURRENCIES)}]"  # as a regular expression
 NUMBER_WORDS = word_table("english/numbers.txt")
+DENOMINATORS = word_table("english/denominators.txt")
+YEAR_WORDS = word_table("english/year-words.txt")
+CODE_WORDS = word_table("english/code-words.txt")
+STREET_WORDS = word_set("english/street-words.txt")

@@ -26,6 +26,9 @@ three hundred and twelve => 300 12 => THREE ONE TWO
 3/4 => 3-OVER-4 => THREE OVER FOUR
 3/16 => 3 OVER 16 => THREE OVER SIXTEEN
 1 1/2 hours => 1 AND 1-OVER-2 HOUR => ONE AND HALF HOUR
+7/32 inch => 7 OVER 32 fs-INCH => SEVEN OVER THREE TWO fs-INCH
+9/10 of them => 9 OVER 10 THEY => NINE OVER TEN THEY
+by 1/4 cup => fs-BY 1-OVER-4 CUP => fs-BY ONE OVER FOUR CUP
 two thirds => 2-OVER-3 => TWO fs-THIRDS
 a third of them => 1-OVER-3 THEY => THIRD THEY
 a third book => THIRD BOOK => THIRD BOOK

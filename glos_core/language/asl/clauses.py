@@ -3,10 +3,9 @@
 import unicodedata
 from dataclasses import dataclass
 
-from .tables import MONTHS
-from .tagging import NAME, NUMBER, SUBJECTS, Word, word_at
+from .tables import MONTHS, QUESTION_WORDS, SUBJECTS
+from .tagging import NAME, NUMBER, Word, word_at
 
-QUESTION_WORDS = frozenset({"who", "whom", "whose", "what", "when", "where", "why", "which", "how"})
 AUXILIARIES = ("VB", "VD", "VH", "VM")
 NOUN_PHRASE = ("AT0", "DPS", "DT0", "AJ", "NN", "NP0", "PNP", "PNI", "POS", "ORD", "CRD", NUMBER, NAME)
 

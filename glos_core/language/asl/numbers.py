@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from .number_signs import BREAK, NumberSigns, digit_by_digit
 from .numerals import is_code, is_year, written_fraction, written_out
-from .tables import CURRENCIES, CURRENCY_SYMBOL
+from .tables import CURRENCIES, CURRENCY_SYMBOL, MEASURES, PROPORTION_WORDS
 from .tagging import NAME, NUMBER, Word, word_at
 from .tokens import Spelled
 
@@ -15,6 +15,7 @@ _NUMERAL = re.compile(
     re.IGNORECASE,
 )
 _FRACTION = re.compile(r"([1-7])/([2-9]|10|16)")
+_TWO_NUMBERS = re.compile(r"([1-9]\d?)/([1-9]\d?|100)")
 _DATE = re.compile(r"[12]\d{3}([-/])[01]?\d\1[0-3]?\d|[0-3]?\d([-/])[0-3]?\d\2[12]\d{3}")
 _CLOCK = ("am", "pm", "o'clock")
 _SCALES = ("hundred", "thousand", "million", "billion", "trillion")
@@ -55,7 +56,7 @@ def _number_at(words: list[Word], start: int, signs: NumberSigns) -> tuple[list[
     if _is_clock_time(words, start, numeral, following):
         glosses = signs.clock_time(parts["digits"], following)
         end += following in _CLOCK
-    elif "/" in numeral and _is_fraction(numeral, word, before):
+    elif "/" in numeral and _is_fraction(words, start, numeral):
         glosses = signs.fraction(*numeral.split("/"))
     elif following in _SCALES:
         glosses = _quantity(parts, signs, word.text, scale=following.upper())
@@ -94,14 +95,26 @@ def _is_clock_time(words: list[Word], start: int, numeral: str, following: str) 
     if following in _CLOCK and re.fullmatch(r"\d\d?(?:[.:]?\d\d){0,2}", numeral):
         return True
     is_verse = word_at(words, start - 1).tag == NAME
-    is_ratio = any(near.lemma in ("ratio", "score") for near in words[max(start - 4, 0) : start])
-    return bool(re.fullmatch(r"[0-2]?\d:[0-5]\d", numeral)) and not is_verse and not is_ratio
+    return bool(re.fullmatch(r"[0-2]?\d:[0-5]\d", numeral)) and not is_verse and not _is_proportion(words, start)
 
 
-def _is_fraction(numeral: str, word: Word, before: Word) -> bool:
-    """'on 3/4' is a date."""
-    is_in_words = word.text.isalpha()
-    return is_in_words or (bool(_FRACTION.fullmatch(numeral)) and before.lower not in ("on", "by", "until", "since"))
+def _is_proportion(words: list[Word], start: int) -> bool:
+    """Whether a word such as 'ratio' or 'reduce' comes shortly before, and no 'at' or 'on' just before."""
+    is_timed = word_at(words, start - 1).lower in ("at", "on", "until", "since", "before", "after")
+    return not is_timed and any(near.lemma in PROPORTION_WORDS for near in words[max(start - 4, 0) : start])
+
+
+def _is_fraction(words: list[Word], start: int, numeral: str) -> bool:
+    """'on 3/4' and '9/11' are dates. 'by 1/4 cup', '9/10 of them' and 'cut it by 1/2' are not."""
+    if words[start].text.isalpha():
+        return True
+    parts = _TWO_NUMBERS.fullmatch(numeral)
+    following = word_at(words, start + 1)
+    if parts and int(parts[1]) < int(parts[2]) and (following.lower == "of" or following.lemma in MEASURES):
+        return True
+    before = word_at(words, start - 1).lower
+    is_dated = before in ("on", "until", "since") or (before == "by" and not _is_proportion(words, start))
+    return bool(_FRACTION.fullmatch(numeral)) and not is_dated
 
 
 def _whole_number(

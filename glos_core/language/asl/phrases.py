@@ -4,10 +4,8 @@ from collections.abc import Mapping
 
 from ..letters import folded
 from .readings import Reading
-from .tables import FOLLOWED_BY
+from .tables import FOLLOWED_BY, PARTICLES
 from .tagging import NAME, Word, word_at
-
-PARTICLES = frozenset({"up", "down", "off", "on", "out"})
 
 
 def phrase_key(token: str) -> str:

@@ -6,7 +6,16 @@ from importlib.resources import files
 from typing import Any
 
 from ..letters import folded, without_accents
-from .tables import ACRONYMS, COMMON_SUBJECTS, IRREGULAR, NAME_WORDS, PROPER_SIGNS, STATIVE_PARTICIPLES, TITLES
+from .tables import (
+    ACRONYMS,
+    COMMON_SUBJECTS,
+    IRREGULAR,
+    NAME_WORDS,
+    PROPER_SIGNS,
+    STATIVE_PARTICIPLES,
+    SUBJECTS,
+    TITLES,
+)
 from .tokens import Spelled
 
 LONGEST_RUN = 80  # tokens tagged at once
@@ -15,7 +24,6 @@ REMEMBERED = 8192  # words
 NAME = "NAME"  # our own tag, for a word that must be spelled
 NUMBER = "NUMBER"  # and for a number whose signs are settled
 FINITE_VERBS = ("VVD", "VVZ", "VBZ", "VBD", "VHZ", "VHD", "VDZ", "VDD", "VM0")
-SUBJECTS = frozenset({"i", "you", "he", "she", "it", "we", "they"})
 CONJUGATED = {"ing": "VVG", "ed": "VVD", "s": "VVZ"}
 
 

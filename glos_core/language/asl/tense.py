@@ -4,21 +4,19 @@ from dataclasses import replace
 
 from .clauses import Verbs, find_verbs
 from .order import TIME
-from .tables import STATES, STATIVE_PARTICIPLES, TIME_UNITS
-from .tagging import SUBJECTS, Word, word_at
+from .tables import (
+    AFTER_AUXILIARY,
+    GUESSED_VERBS,
+    NEGATIVES,
+    SAYS_WHEN,
+    STATES,
+    STATIVE_PARTICIPLES,
+    SUBJECTS,
+    TIME_UNITS,
+)
+from .tagging import Word, word_at
 
 PAST_TAGS = ("VVD", "VBD", "VDD", "VHD")
-_NEGATIVES = frozenset({"not want", "not able to", "no", "nobody", "nothing", "none", "nowhere", "neither", "no one"})
-_GUESSED = frozenset(
-    {"be", "have", "need", "want", "feel", "think", "know", "like"}
-)  # 'you may be right' permits nothing
-_AFTER_AUXILIARY = {
-    ("have", "got"): ("HAVE",),
-    ("be", "got"): ("HAVE",),
-    ("be", "done"): ("FINISH",),
-    ("be", "left"): ("fs-LEFT",),
-}
-_SAYS_WHEN = frozenset({"already", "never", "yet", "ever", "ago", "used to"})
 
 
 class Tense:
@@ -31,7 +29,7 @@ class Tense:
     def marked(self, clause: list[Word]) -> list[Word]:
         """The clause with its marker, and with 'do' and 'have' left out where they only serve another verb."""
         verbs = find_verbs(clause)
-        self._dated |= any(word.tag == TIME or word.lower in _SAYS_WHEN for word in clause)
+        self._dated |= any(word.tag == TIME or word.lower in SAYS_WHEN for word in clause)
         if not verbs.chain:
             self._joined_by = clause[-1].lower
             return clause
@@ -69,7 +67,7 @@ def _is_past(clause: list[Word], verbs: Verbs) -> bool:
 
 def _is_completed_act(clause: list[Word], verbs: Verbs) -> bool:
     first, main = clause[verbs.chain[0]], clause[verbs.chain[-1]]
-    negated = any(word.is_a("XX0") or {word.lemma, word.lower} & _NEGATIVES for word in clause)
+    negated = any(word.is_a("XX0") or {word.lemma, word.lower} & NEGATIVES for word in clause)
     state = main.lemma in STATES or (first.lemma == "be" and main.lower in STATIVE_PARTICIPLES)
     return not (negated or state or first.is_a("VM") or main.lemma == "finish")
 
@@ -86,11 +84,11 @@ def _as_asl(clause: list[Word], position: int, verbs: Verbs) -> Word:
     if word.lower == "going" and after.tag == "TO0":
         return replace(word, glosses=("PLAN",) if clause[verbs.chain[0]].is_a("VBD") else ("WILL",))
     if word.lower == "may" and word.is_a("VM"):
-        addressed = word_at(clause, position - 1).lower == "you" and clause[verbs.chain[-1]].lemma not in _GUESSED
+        addressed = word_at(clause, position - 1).lower == "you" and clause[verbs.chain[-1]].lemma not in GUESSED_VERBS
         return replace(word, glosses=("CAN",) if addressed or after.lower in SUBJECTS else ("MAYBE",))
     if position == verbs.chain[-1] and len(verbs.chain) > 1:
         auxiliary = clause[verbs.chain[-2]].lemma
-        if glosses := _AFTER_AUXILIARY.get((auxiliary, word.lower)):
+        if glosses := AFTER_AUXILIARY.get(f"{auxiliary} {word.lower}"):
             return replace(word, glosses=glosses)
     if word.lower == "would" and word_at(clause, position + 1 + after.is_a("XX0")).is_a("VH"):
         return replace(word, glosses=("fs-WOULD",))  # WILL would promise what never happened

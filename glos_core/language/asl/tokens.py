@@ -6,6 +6,7 @@ from ...scripts.characters import ADDRESS, without_scheme
 from .tables import (
     ADDRESS_SYMBOLS,
     CURRENCY_SYMBOL,
+    HOSTS_OF_NOT,
     MONEY_SCALES,
     RUN_TOGETHER,
     SENTENCE_OPENERS,
@@ -50,7 +51,6 @@ _CLITIC = re.compile(r"(.+?)(n't|'s|'re|'ve|'ll|'d|'m)", re.IGNORECASE)
 _NEGATIVE_WITHOUT_APOSTROPHE = re.compile(
     r"(do|does|did|is|are|was|were|has|have|had|ca|wo|could|should|would|must|need|ai)nt", re.IGNORECASE
 )
-_HOSTS_OF_NOT = {"ca": "can", "wo": "will", "sha": "shall", "ai": "is"}
 
 
 class Spelled(str):
@@ -148,5 +148,5 @@ def _opened(token: str) -> list[str]:
         return [token]
     host, clitic = parts[1], parts[2].lower()
     if clitic == "n't":
-        return [_HOSTS_OF_NOT.get(host.lower(), host), "not"]
+        return [HOSTS_OF_NOT.get(host.lower(), host), "not"]
     return [*_opened(host), clitic]

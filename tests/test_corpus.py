@@ -19,7 +19,7 @@ from glos_core.motion.skeleton import JOINT, JOINTS, PARENTS, signer_skeleton
 from glos_training.corpus.store import Corpus
 from glos_training.evaluation.distances import POINTS, dtw_jpe
 from glos_training.fitting.anatomy import Anatomy, per_freedom
-from glos_training.fitting.hints import POINTING, Contact, Hint, read_asl_lex
+from glos_training.fitting.hints import Contact, Hint, read_asl_lex
 from glos_training.importers.index import read_index
 from glos_training.kinematics import Kinematics
 from glos_training.landmarks.cleaning import without_lost_hands
@@ -82,16 +82,11 @@ def test_left_handed_takes_are_mirrored_and_holds_are_cut(tmp_path, performances
     assert len(held.motion) <= len(left.motion) + 6
 
 
-def test_a_lexicon_brings_a_hand_onto_the_chest_and_aims_a_finger(tmp_path, pose_folder):
-    write_index(tmp_path, [(pose_folder / "PLEASE.pose", gloss) for gloss in ("NEAR", "FAR", "POINT")])
-    hints = {"NEAR": Hint(Contact.TRUNK), "POINT": Hint(aim=(0, 0, 1), handshape=POINTING)}
-    near, far, point = (
-        places(clip.motion, SKELETON, ["right_index1", "right_index_tip"])
-        for clip in prepare_pose([tmp_path], hints).clips
-    )
+def test_a_lexicon_brings_a_hand_onto_the_chest(tmp_path, pose_folder):
+    write_index(tmp_path, [(pose_folder / "PLEASE.pose", gloss) for gloss in ("NEAR", "FAR")])
+    clips = prepare_pose([tmp_path], {"NEAR": Hint(Contact.TRUNK)}).clips
+    near, far = (places(clip.motion, SKELETON, ["right_index1"]) for clip in clips)
     assert near[:, 0, 2].min() < far[:, 0, 2].min() - 0.02
-    finger = point[:, 1] - point[:, 0]
-    assert (finger[:, 2] / np.linalg.norm(finger, axis=1)).min() > 0.9
 
 
 HEBREW = replace(signed_language("isr"), alphabet=["א", "ז"], moving_letters=["ז"], digits=["EFES"] * 10)

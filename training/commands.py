@@ -32,13 +32,14 @@ def prepare(options: Namespace) -> None:
     from .corpus.summary import summary
     from .importers.formats import format_named
     from .importers.languages import ASL
+    from .importers.written import read_written
     from .preparing import prepare as preparing
 
     _check_ranges(options)
     if not options.replace:
         check_vacant(options.output)
     source_format = format_named(options.format, options.sources)
-    entries = source_format.read(options.sources)
+    entries = source_format.read(options.sources) + (read_written(options.written) if options.written else [])
     signed_language = options.signed_language
     if options.asl_lex and not (signed_language or any(entry.signed_language for entry in entries)):
         signed_language = ASL
@@ -63,7 +64,13 @@ def train(options: Namespace) -> None:
     preset = replace(preset, **{name: value for name, value in shorthands.items() if value is not None})
     corpus = Corpus.load(options.corpus)
     info = training.train(
-        corpus, options.output, preset, device=options.device, terms=options.terms, codec_from=options.codec_from
+        corpus,
+        options.output,
+        preset,
+        device=options.device,
+        terms=options.terms,
+        codec_from=options.codec_from,
+        start_from=options.start_from,
     )
     if os.environ.get("RANK", "0") == "0":
         glosser = ", and a glosser" if info.has_glosser else ""

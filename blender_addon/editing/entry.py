@@ -156,6 +156,7 @@ class SignEntry(bpy.types.PropertyGroup):
     other_marks: StringProperty()
     keyed: StringProperty()
     former_name: StringProperty()
+    source: StringProperty()
     number: IntProperty()
     changed: BoolProperty()
 
@@ -170,6 +171,7 @@ class SignEntry(bpy.types.PropertyGroup):
     def show(self, sign: Sign) -> None:
         """Take on the values of a sign that has been keyed."""
         self.name = self.keyed = sign.gloss
+        self.source = sign.source
         self.start, self.end, self.cue = sign.start, sign.end, NO_CUE if sign.cue is None else sign.cue
         for name, value in ({name: getattr(sign, name) for name in _PLAIN_FIELDS} | mark_controls(sign)).items():
             setattr(self, name, value)

@@ -4,6 +4,8 @@ from typing import Any
 
 import bpy
 
+from glos_core.model.vocabulary import WRITTEN
+
 from ..backend import VOCABULARY
 from ..editing.entry import SignEntry
 from ..editing.plan import Signing
@@ -25,6 +27,8 @@ class SignList(bpy.types.UIList):
             icon, note = "SORTALPHA", "spelled"
         elif sign.substituted:
             icon, note = "ARROW_LEFTRIGHT", f"for “{sign.words}”"
+        elif sign.source == WRITTEN:
+            icon, note = "TEXT", "written"
         if sign.changed:
             icon, note = "GREASEPENCIL", "changed"
         elif sign.start <= context.scene.frame_current < sign.end:

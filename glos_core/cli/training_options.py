@@ -30,13 +30,14 @@ def _importing_options() -> ArgumentParser:
 
 def _add_prepare(parser: ArgumentParser) -> None:
     option = parser.add_argument
-    formats = f"{' or '.join(DATASETS)}; or, with an index.csv, {', '.join(INDEXED)}"
-    option("format", choices=DATASETS + INDEXED, metavar="FORMAT", help=formats)
+    formats = f"{', '.join(DATASETS)}, written; or, with an index.csv, {', '.join(INDEXED)}"
+    option("format", choices=(*DATASETS, *INDEXED, "written"), metavar="FORMAT", help=formats)
     option("sources", nargs="+", type=Path, metavar="SOURCE", help="folders of annotations and of motion")
     option("-o", "--output", type=Path, required=True, metavar="CORPUS")
     option("--fps", type=float, metavar="N", help="of the corpus, and of .pkl fits (default: 25 for phoenix, else 30)")
     option("--language", default="", metavar="CODE", help="of the text, such as de, if the annotations do not say")
     option("--signed-language", default="", metavar="CODE", help="of the signs: ASL, DGS or an ISO 639-3 code")
+    option("--written", nargs="+", type=Path, metavar="SIGNS", help="written signs to add, which also guide the fit")
     option("--replace", action="store_true", help="replace a corpus that is already in CORPUS")
 
 
@@ -49,13 +50,15 @@ def _add_train(parser: ArgumentParser) -> None:
     option("--set", action="append", default=[], metavar="KEY=VALUE", help="one more, as in denoiser.updates=5000")
     option("--seed", type=int, metavar="N")
     option("--text-encoder", metavar="NAME", help="a transformers model's name or folder")
-    option("--codec-from", type=Path, metavar="MODEL", help="reuse that model's codec, as for an ablation")
+    borrowing = parser.add_mutually_exclusive_group().add_argument
+    borrowing("--codec-from", type=Path, metavar="MODEL", help="reuse that model's codec, as for an ablation")
+    borrowing("--start-from", type=Path, metavar="MODEL", help="train that model's weights further")
     option("--terms", default="", metavar="TEXT", help="the model's terms of use, in one line")
 
 
 def _add_teach(parser: ArgumentParser) -> None:
     option = parser.add_argument
-    takes = "a .pose file or a video that is named after its gloss, GLOSS=FILE, or a folder of them"
+    takes = "a .pose file or a video that is named after its gloss, GLOSS=FILE, a folder of them, or a .signs file"
     option("sources", nargs="+", type=Path, metavar="TAKE", help=takes)
     option("-o", "--output", type=Path, required=True, metavar="MODEL", help="where the copy goes")
 

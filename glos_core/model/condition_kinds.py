@@ -12,13 +12,15 @@ from .track import Track
 class ConditionKind:
     """What one kind of condition is made of. `name` is its setting in model.json.
 
-    has_sign_vectors: each sign has learned vectors, which hold its motion.
+    has_sign_vectors: each sign has vectors, which hold its motion.
+    encodes_signs: those are the codec's codes of that motion. They need no training, and no text goes with them.
     embeds_sentences: one embedding stands for a whole sentence, in place of one for each gloss.
     needs_text: that embedding is of the spoken language's text, so glosses alone cannot be signed or learnt from.
     """
 
     name: str
     has_sign_vectors: bool = False
+    encodes_signs: bool = False
     embeds_sentences: bool = False
     needs_text: bool = False
 
@@ -59,7 +61,8 @@ class ConditionKind:
 
 
 LEARNED = ConditionKind("learned", has_sign_vectors=True)
+ENCODED = ConditionKind("encoded", has_sign_vectors=True, encodes_signs=True)
 REPEATED = ConditionKind("repeated")
 SENTENCE_GLOSSES = ConditionKind("sentence-glosses", embeds_sentences=True)
 SENTENCE_TEXT = ConditionKind("sentence-text", embeds_sentences=True, needs_text=True)
-CONDITION_KINDS = {kind.name: kind for kind in (LEARNED, REPEATED, SENTENCE_GLOSSES, SENTENCE_TEXT)}
+CONDITION_KINDS = {kind.name: kind for kind in (LEARNED, ENCODED, REPEATED, SENTENCE_GLOSSES, SENTENCE_TEXT)}

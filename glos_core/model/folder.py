@@ -15,7 +15,7 @@ from .config import ModelConfig
 from .language import SignedLanguage, read_language, signed_language
 from .vocabulary import Variant, Vocabulary
 
-VERSION = 2
+VERSION = 3  # version 2 has no encoded condition, and no `origin` on its variants
 BUNDLED_MODEL = DATA / "asl"
 DESCRIPTION, WEIGHTS, CARD = "model.json", "weights.safetensors", "MODEL_CARD.md"
 # The ONNX graphs, and the names of their inputs. Those of "condition" are a Track's fields, and the novel embeddings.

@@ -10,6 +10,8 @@ REST = 0  # the first variant of every vocabulary is the resting pose, with the 
 Travel = Sequence[float]  # the steps that a transition takes: at least, and for each metre that a wrist goes
 USUAL_TRAVEL = (2, 6.3)  # at USUAL_STEP_RATE
 USUAL_STEP_RATE = 15
+# Where a variant comes from: a recording alone, a recording that agrees with a description, or a description alone.
+RECORDED, GUIDED, WRITTEN = "recorded", "guided", "written"
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Variant:
     enter: Sequence[float]
     leave: Sequence[float]
     source: str = ""
+    origin: str = RECORDED
 
 
 def wrist_travel(before: Variant, after: Variant) -> float:

@@ -120,6 +120,7 @@ class Sign(SignSpec):
 
     rise, fall: the frames that the hands take from and to rest, at a sentence's ends.
     speed: as it is played.
+    source: 'recorded' if its motion was learnt from a recording, or 'written' if from a description alone.
     """
 
     start: int
@@ -128,11 +129,12 @@ class Sign(SignSpec):
     rise: int = 0
     fall: int = 0
     speed: float = 1
+    source: str = "recorded"
 
     @staticmethod
-    def of(spec: SignSpec, start: int, end: int, rise: int = 0, fall: int = 0) -> "Sign":
+    def of(spec: SignSpec, start: int, end: int, **played: Any) -> "Sign":
         values = {name: getattr(spec, name) for name in SPEC_FIELDS}
-        return Sign(spec.gloss, start, end, rise=rise, fall=fall, **values)
+        return Sign(spec.gloss, start, end, **played, **values)
 
     def moved(self, frames: int) -> "Sign":
         return replace(self, start=self.start + frames, end=self.end + frames)

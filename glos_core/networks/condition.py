@@ -1,6 +1,6 @@
 """The gloss-level condition (paper, section 4.2).
 
-Both networks map a Track's fields, each (..., steps, n), to the paper's S, (..., steps, width). `novel`, of shape
+Each network maps a Track's fields, each (..., steps, n), to the paper's S, (..., steps, width). `novel`, of shape
 (rows, text_width), holds the text embeddings that the model does not store: those of whole sentences, or of glosses
 that training never saw. Its rows are numbered after the stored ones.
 """
@@ -85,3 +85,27 @@ class LearnedCondition(nn.Module):
         axes = torch.linalg.eigh(codes.T @ codes).eigenvectors.flip(1)[:, : self.learned.shape[1]]
         components = codes @ axes
         self.learned[:, : axes.shape[1]] = components / components.std().clamp(min=1)
+
+
+class EncodedCondition(nn.Module):
+    """Each step of a sign as the codec's encoder gives it. So a new sign needs no training, and no text embedding."""
+
+    codes: Tensor
+
+    def __init__(self, config: ModelConfig, vectors: int, code_width: int) -> None:
+        super().__init__()
+        self.register_buffer("codes", torch.zeros(vectors, code_width))
+        inputs = code_width + PHASE_FEATURES
+        self.direct = nn.Linear(inputs, config.width)
+        self.mix = nn.Sequential(
+            nn.Linear(inputs + code_width, 2 * config.width), nn.GELU(), nn.Linear(2 * config.width, config.width)
+        )
+
+    def forward(self, vector_rows: Tensor, text_rows: Tensor, blend: Tensor, phase: Tensor, novel: Tensor) -> Tensor:
+        earlier, later = nn.functional.embedding(vector_rows, self.codes).unbind(-2)
+        features = torch.cat([earlier + (later - earlier) * blend, phase], -1)
+        return self.direct(features) + self.mix(torch.cat([features, later - earlier], -1))
+
+    def start_from_codes(self, codes: Tensor) -> None:
+        """Keep the codes of every step of every variant, (vectors, code_width). Training does not change them."""
+        self.codes.copy_(codes)

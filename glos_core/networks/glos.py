@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 
 from ..model.folder import ModelInfo
-from .condition import GlossLevelCondition, LearnedCondition
+from .condition import EncodedCondition, GlossLevelCondition, LearnedCondition
 from .denoiser import Denoiser
 from .diffusion import MaskAndReplace
 from .pvqvae import PVQVAE
@@ -15,12 +15,14 @@ class GLOS(nn.Module):
         super().__init__()
         self.config = config = info.config
         self.codec = PVQVAE(config, len(info.face_channels))
-        glosses = len(info.vocabulary.trained)
-        self.condition = (
-            LearnedCondition(config, glosses, info.vocabulary.vector_count)
-            if config.condition_kind.has_sign_vectors
-            else GlossLevelCondition(config, glosses)
-        )
+        glosses, vectors = len(info.vocabulary.trained), info.vocabulary.vector_count
+        self.condition: EncodedCondition | LearnedCondition | GlossLevelCondition
+        if config.condition_kind.encodes_signs:
+            self.condition = EncodedCondition(config, vectors, sum(part.width for part in self.codec.quantisers))
+        elif config.condition_kind.has_sign_vectors:
+            self.condition = LearnedCondition(config, glosses, vectors)
+        else:
+            self.condition = GlossLevelCondition(config, glosses)
         self.denoiser = Denoiser(config)
         self.process = MaskAndReplace(config.mask, config.diffusion_steps, config.replace_rate)
 

@@ -14,6 +14,7 @@ from ..model.folder import GRAPH_FILES, GRAPH_INPUTS, WEIGHTS, damaged
 from ..model.track import Track
 
 MOST_THREADS = 8
+NEEDED_INPUT = {"condition": "blend", "step": "noise", "decode": "tokens"}  # which tells the three graphs apart
 
 
 class OnnxRuntime:
@@ -58,8 +59,7 @@ class _Graph:
         except Exception as error:  # ONNX Runtime's errors share no narrower class
             raise damaged(folder) from error
         self.used_inputs = {graph_input.name for graph_input in self.session.get_inputs()}
-        # The last input of each graph is one that it cannot do without. This tells the three apart.
-        if self.inputs[-1] not in self.used_inputs or not self.used_inputs <= set(self.inputs):
+        if NEEDED_INPUT[name] not in self.used_inputs or not self.used_inputs <= set(self.inputs):
             raise damaged(folder)
 
     def run(self, *arrays: np.ndarray) -> np.ndarray:

@@ -7,7 +7,7 @@ from itertools import accumulate
 from ..language.lexicon import Lexicon
 from ..model.folder import ModelInfo
 from ..model.track import Segment
-from ..model.vocabulary import REST, Vocabulary
+from ..model.vocabulary import RECORDED, REST, WRITTEN, Vocabulary
 from ..motion.spec import PHRASE_END, Sentence, Sign, SignSpec
 
 REST_STEPS = 2
@@ -72,7 +72,9 @@ def lay_out(planned: Iterable[PlannedSign], info: ModelInfo, text: str = "") -> 
             fall = transition_steps(sign, None, info.vocabulary)
             segments.append(Segment(REST, REST_STEPS, fall))
             step, before = end + fall + REST_STEPS, None
-        signs.append(Sign.of(sign.spec, start * stride, end * stride, rise * stride, fall * stride))
+        is_written = all(info.vocabulary.variants[segment.variant].origin == WRITTEN for segment in sign.segments)
+        played = {"rise": rise * stride, "fall": fall * stride, "source": WRITTEN if is_written else RECORDED}
+        signs.append(Sign.of(sign.spec, start * stride, end * stride, **played))
     return Plan(info.vocabulary, segments, tuple(signs), step * stride, text)
 
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from glos_core.errors import GlosError
 from glos_core.files import read_versioned_json, write_json
+from glos_core.model.vocabulary import RECORDED
 from glos_core.motion.motion import ROTATION_FEATURES, Motion
 from glos_core.motion.skeleton import Skeleton
 from glos_core.motion.spec import Sign
@@ -78,6 +79,7 @@ class Clip:
     first: the number of its first frame in `file`.
     mirrored: whether its signer was left-handed, and was mirrored.
     aligned: whether its signs' spans were found by alignment, and not given.
+    origin: as a model's `Variant` has it. The file has this key only where it is not 'recorded'.
     """
 
     source: str
@@ -90,15 +92,18 @@ class Clip:
     text: str = ""
     split: str = TRAIN
     aligned: bool = False
+    origin: str = RECORDED
 
     def to_json(self) -> dict[str, Any]:
         signs = [{key: getattr(sign, key) for key in _SIGN_KEYS} for sign in self.signs]
-        return {key: getattr(self, key) for key in _CLIP_KEYS} | {"signs": signs}
+        content = {key: getattr(self, key) for key in _CLIP_KEYS} | {"signs": signs}
+        return content if self.origin == RECORDED else content | {"origin": self.origin}
 
     @classmethod
     def from_json(cls, content: dict[str, Any], first: int, file: FrameFile) -> "Clip":
         signs = tuple(Sign(**{key: sign[key] for key in _SIGN_KEYS}) for sign in content["signs"])
-        return cls(signs=signs, first=first, file=file, **{key: content[key] for key in _CLIP_KEYS})
+        origin = content.get("origin", RECORDED)
+        return cls(signs=signs, first=first, file=file, origin=origin, **{key: content[key] for key in _CLIP_KEYS})
 
     @property
     def glosses(self) -> tuple[str, ...]:

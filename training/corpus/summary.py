@@ -1,5 +1,7 @@
 """What `glos prepare` says of a corpus."""
 
+from glos_core.model.vocabulary import GUIDED, WRITTEN
+
 from .folder import DESCRIPTION
 from .store import SPLITS, TRAIN, Corpus
 
@@ -10,6 +12,12 @@ FEW_USES = 3  # of a gloss, on average, below which alignment is unreliable
 def summary(corpus: Corpus) -> str:
     vocabulary = {gloss for clip in corpus.clips if clip.split == TRAIN for gloss in clip.glosses}
     lines = [*_table_of_splits(corpus, vocabulary), *_skipped_lines(corpus), *_span_lines(corpus, vocabulary)]
+    if written := {clip.glosses[0] for clip in corpus.clips if clip.origin == WRITTEN}:
+        described = [clip for clip in corpus.takes() if clip.origin != WRITTEN and clip.glosses[0] in written]
+        guided = sum(clip.origin == GUIDED for clip in described)
+        lines.append(
+            f"{len(written):,} glosses are written. Of their {len(described):,} takes, {guided:,} were guided."
+        )
     if corpus.unfilmed:
         lines.append(f"The text and glosses of {len(corpus.unfilmed):,} skipped sentences are kept, for the glosser.")
     if corpus.signed_language:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from glos_core.errors import GlosError
 from glos_core.model.folder import ModelInfo
+from glos_core.model.vocabulary import RECORDED
 from glos_core.motion.spec import SignSpec
 from glos_core.pipeline.generator import Generator
 from glos_core.tables import read_rows
@@ -38,7 +39,10 @@ def choose_defaults(generator: Generator, signers: Path | None, preferences: Pat
 
 
 def _by_agreement(generator: Generator, judges: Judges) -> dict[str, list[int]]:
-    """Sort each gloss's variants by the probability that the recogniser gives to that gloss, highest first."""
+    """Sort each gloss's variants by the probability that the recogniser gives to that gloss, highest first.
+
+    The recogniser sees no depth or place. So a variant that agrees with a description comes before any that does not.
+    """
     vocabulary = generator.info.vocabulary.choosing({})
     generator.info = replace(generator.info, vocabulary=vocabulary)
     columns = {word: column for column, word in enumerate(judges.words)}
@@ -59,7 +63,11 @@ def _by_agreement(generator: Generator, judges: Judges) -> dict[str, list[int]]:
         contested[spec.gloss][spec.variant - 1]: row[columns[spec.gloss]]
         for spec, row in zip(specs, log_probabilities, strict=True)
     }
-    return {gloss: sorted(variants, key=lambda variant: -scores[variant]) for gloss, variants in contested.items()}
+
+    def rank(variant: int) -> tuple[bool, float]:
+        return vocabulary.variants[variant].origin == RECORDED, -scores[variant]
+
+    return {gloss: sorted(variants, key=rank) for gloss, variants in contested.items()}
 
 
 def _read_preferences(path: Path, info: ModelInfo) -> dict[str, int | None]:

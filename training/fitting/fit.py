@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from math import radians
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from glos_core.motion.skeleton import JOINT, SIDES
 from ..landmarks.cutting import CutSign
 from ..landmarks.take import RIGHT
 from .anatomy import FREEDOM, FREEDOMS, per_freedom
+from .guides import guide_for, guided_targets, with_guide
 from .hints import Contact, Hint
 from .mouth import FACE_CHANNELS, fit_mouth
 from .objective import IS_FINGER, Objective
@@ -26,22 +28,36 @@ FIST_CURLS = (1.3, 1.65, 1.0)  # radians, at each knuckle
 STRAIGHT_ENOUGH = radians(14)
 
 
-def fit_signs(signs: list[CutSign], glosses: list[str], hints: list[Hint], language: SignedLanguage) -> list[Motion]:
+class Fitted(NamedTuple):
+    """guided: the take agreed with its sign's description, which then guided the fit."""
+
+    motion: Motion
+    guided: bool
+
+
+def fit_signs(signs: list[CutSign], glosses: list[str], hints: list[Hint], language: SignedLanguage) -> list[Fitted]:
     """Return a motion for each sign. They are fitted together for speed, and none affects another.
 
     A whole sentence may stand for a sign, with the gloss ''.
     """
     if not signs:
         return []
-    targets, fitted_hints = [], []
+    targets, fitted_hints, guides = [], [], []
     for sign, gloss, hint in zip(signs, glosses, hints, strict=True):
         spelling = language.is_letter(gloss) or gloss in language.digits
-        targets.append(sign_targets(sign, spelling, hint.aim))
-        fitted_hints.append(replace(hint, contact=Contact.NOTHING) if spelling else hint)
+        seen = sign_targets(sign, spelling)
+        guide = guide_for(seen, hint.form) if hint.form and not spelling else None
+        guides.append(guide := guide if guide and guide.fits else None)
+        targets.append(guided_targets(seen, guide) if guide else seen)
+        fitted_hints.append(replace(hint, contact=Contact.NOTHING) if spelling or guide else hint)
     objective = Objective(targets, fitted_hints)
     angles = _minimise(objective, *_limits(objective, fitted_hints))
     rotations = np.split(objective.anatomy.smplx_rotations(angles), np.cumsum(objective.lengths)[:-1])
-    return list(map(_with_mouth, rotations, signs, map(language.is_letter, glosses)))
+    motions = map(_with_mouth, rotations, signs, map(language.is_letter, glosses))
+    return [
+        Fitted(with_guide(motion, guide), True) if guide else Fitted(motion, False)
+        for motion, guide in zip(motions, guides, strict=True)
+    ]
 
 
 def _with_mouth(rotations: np.ndarray, sign: CutSign, is_letter: bool) -> Motion:
@@ -59,14 +75,12 @@ def _limits(objective: Objective, hints: list[Hint]) -> tuple[torch.Tensor, torc
     for side, active in zip(SIDES, objective.active, strict=True):
         idle[[freedom.name.startswith(side) for freedom in FREEDOMS]] = active == 0
     low, high = (per_freedom("rest").where(idle, per_freedom(limit)) for limit in ("low", "high"))
-    by_sign = (values.split(objective.lengths, dim=1) for values in (low, high, objective.reach[RIGHT]))
-    for hint, sign_low, sign_high, reach in zip(hints, *by_sign, strict=True):
+    by_sign = (values.split(objective.lengths, dim=1) for values in (high, objective.reach[RIGHT]))
+    for hint, sign_high, reach in zip(hints, *by_sign, strict=True):
         straight = torch.tensor([finger in hint.straight for finger in STRAIGHT_REACH])
         if hint.straight and _shows_shape(reach, straight):
             for finger in hint.straight:
                 sign_high[[FREEDOM[f"right_{finger}{knuckle}.curl"] for knuckle in (2, 3)]] = STRAIGHT_ENOUGH
-        for name, angle in hint.handshape.items():
-            sign_low[FREEDOM[f"right_{name}"]] = sign_high[FREEDOM[f"right_{name}"]] = radians(angle)
     return low, high
 
 

@@ -1,15 +1,13 @@
-"""What a lexicon knows of a sign that a front view cannot show: what it touches, and where its fingers point."""
+"""What a lexicon knows of a sign that a front view cannot show: what it touches, and which fingers are straight."""
 
 import csv
-import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
 from glos_core.errors import GlosError
-from glos_core.motion.skeleton import DATA
+from glos_core.notation.form import Form
 
 
 class Contact(Enum):
@@ -26,26 +24,16 @@ class Hint:
 
     contact: what its hands touch.
     straight: the dominant hand's fingers that stay unbent while the others stay curled.
-    aim: for a pointing sign, the index finger's direction (the signer's left, up, forward).
-    handshape: angles of the dominant hand that are known outright, in degrees.
+    form: its written description, which guides the fit of a take that agrees with it.
     """
 
     contact: Contact = Contact.UNKNOWN
     straight: tuple[str, ...] = ()
-    aim: tuple[float, float, float] | None = None
-    handshape: Mapping[str, float] = field(default_factory=dict)
+    form: Form | None = None
 
 
 _LOCATIONS = {"Head": Contact.HEAD, "Body": Contact.TRUNK, "Hand": Contact.HAND, "Arm": Contact.HAND}
 _FINGERS = {"i": "index", "m": "middle", "r": "ring", "p": "pinky"}
-_FIST = {"thumb1.across": 28, "thumb1.down": 32, "thumb1.twist": 0, "thumb2.curl": 35, "thumb3.curl": 35} | {
-    f"{finger}{knuckle}.curl": angle
-    for finger in ("middle", "ring", "pinky")
-    for knuckle, angle in enumerate((82, 98, 55), start=1)
-}
-POINTING = _FIST | {"index2.curl": 8, "index3.curl": 5}
-_HOOKED = _FIST | {"index1.curl": 5, "index2.curl": 85, "index3.curl": 60}
-_HANDSHAPES = {"pointing": POINTING, "hooked": _HOOKED}
 
 
 def read_asl_lex(path: Path) -> dict[str, Hint]:
@@ -59,21 +47,6 @@ def read_asl_lex(path: Path) -> dict[str, Hint]:
                 hints.setdefault(gloss, _hint(row))
     except (OSError, KeyError, TypeError, csv.Error) as error:
         raise GlosError(f"Cannot read {path} as ASL-LEX 2.0: give its signdata.csv, as published.") from error
-    return _with_hand_hints(hints)
-
-
-def _with_hand_hints(hints: dict[str, Hint]) -> dict[str, Hint]:
-    """Add the handshapes and directions that trackers lose in a few ASL signs.
-
-    A pointing sign's direction is its meaning, and a tracker sees a finger worst along the camera's axis.
-    """
-    hints = dict(hints)
-    for gloss, row in json.loads((DATA / "asl_hand_hints.json").read_text(encoding="utf-8")).items():
-        handshape = _HANDSHAPES[row["handshape"]]
-        if "aim" in row:
-            hints[gloss] = replace(hints.get(gloss, Hint()), aim=tuple(row["aim"]), handshape=handshape)
-        else:  # a letter, which the lexicon's word of that name does not describe
-            hints[gloss] = Hint(handshape=handshape)
     return hints
 
 

@@ -87,8 +87,7 @@ class Objective:
         reach = finger_reach(self.target["hands"])
         self.reach = reach - 0.15 * ((1.2 - reach) / 0.2).clamp(0, 1)  # MediaPipe leaves a fist loose
         self.pull = self._contact_pulls([hint.contact for hint in hints])
-        self.aim = F.normalize(torch.tensor([hint.aim or (0.0, 0.0, 0.0) for hint in hints]))[self.sign_of_frame].T
-        self.trust[RIGHT] *= 1 - 0.99 * self.aim.any(0)
+        self.depth_known = stacked["depth_known"]
 
     def __call__(self, angles: Tensor, depth_shift: Tensor, progress: float) -> Tensor:
         """Return the cost of angles (freedoms, frames), when the fit's `progress` is from 0 to 1.
@@ -121,15 +120,15 @@ class Objective:
         )
         # A curled finger and one that points at the camera look alike; how far the tip is from the wrist tells.
         reach = _robust((finger_reach(hands) - self.reach).square(), 0.15).sum(1)
-        pointing = ((hands[RIGHT, 8] - hands[RIGHT, 5]) * self.aim).sum()
-        return ((cost + 60 * reach) * self.trust).sum() - 6 * pointing
+        return ((cost + 60 * reach) * self.trust).sum()
 
     def _place_cost(self, hands: Tensor, depth_shift: Tensor) -> Tensor:
         """Keep the hands (2, 21, 3, frames) at their places in the picture, and at a likely, steady depth."""
         miss = ((hands - self.target["hands"])[:, :, :2] * self.anchors).sum(1).square().sum(1)
-        shift = depth_shift[:, self.sign_of_frame] * 100
+        shift = depth_shift[:, self.sign_of_frame] * 100 * (1 - self.depth_known)
         depth = hands[:, 0, 2]
-        cost = 2.5 * _robust(miss, 2) + 0.06 * (depth - self.target["depth"] - shift).square() + 0.006 * shift.square()
+        depth_miss = (0.06 + 2 * self.depth_known) * (depth - self.target["depth"] - shift).square()
+        cost = 2.5 * _robust(miss, 2) + depth_miss + 0.006 * shift.square()
         depth_gap = hands[LEFT, :, 2].mean(0) - hands[RIGHT, :, 2].mean(0)
         unevenness = 0.004 * depth_gap.square() * self.active.prod(0)
         jolt = depth.diff(n=2).square() * self.continues[1:] * self.continues[:-1]

@@ -23,7 +23,6 @@ SPELLING_PLACE = np.array([-0.18, -0.09])  # the wrist, from between the shoulde
 SPELLING_SIZE = 0.6  # of the wrist's movement in the take
 SPELLING_TRUST = 6  # letters differ by millimetres, and a still hand is tracked well
 USUAL_EYES, USUAL_MOUTH = 0.66, 0.46  # heights in shoulder widths, for a take that shows no face
-POINTING_REACH = 0.36
 PICTURE_TO_BODY = np.array([1.0, -1.0, -1.0])
 
 
@@ -33,13 +32,14 @@ class Targets:
 
     hands: (frames, 2, 21, 3), whose z is only good within a hand.
     anchors: (frames, 2, 21), weights that sum to 1: the part of each hand whose place matters most.
-    depth: (frames, 2), a guess at each wrist's z.
+    depth: (frames, 2), a guess at each wrist's z. depth_known: (frames, 2), 1 where it is more than a guess.
     elbows, shoulders: (frames, 2, 2). face: (frames, len(FACE_MARKERS), 2). trust: (frames, 2).
     """
 
     hands: np.ndarray
     anchors: np.ndarray
     depth: np.ndarray
+    depth_known: np.ndarray
     elbows: np.ndarray
     shoulders: np.ndarray
     face: np.ndarray
@@ -93,8 +93,8 @@ class BodyMap:
         return np.stack([across, np.interp(y, self._rows, self._heights)], -1)
 
 
-def sign_targets(sign: CutSign, spelling: bool, aim: tuple[float, float, float] | None = None) -> Targets:
-    """`spelling` tells whether the sign is a letter or a digit, and `aim` is its Hint's."""
+def sign_targets(sign: CutSign, spelling: bool) -> Targets:
+    """`spelling` tells whether the sign is a letter or a digit."""
     take, trust, body = sign.take, sign.trust, BodyMap(sign.whole)
     hand_scale = _hand_scales(take.hands)
     anchors = _anchors(take.hands[..., :2], body)
@@ -116,10 +116,7 @@ def sign_targets(sign: CutSign, spelling: bool, aim: tuple[float, float, float] 
         hands[:, RIGHT, :, :2] += place - wrist
         elbows[:], shoulders[:], face[:] = np.nan, body.shoulders[:, :2], body.markers
         trust = trust * SPELLING_TRUST
-    if aim and aim[2] > 0:  # the arm follows a finger that points away from the body
-        hands[:, RIGHT, :, 0] += POINTING_REACH * aim[0]
-        elbows[:] = np.nan
-    return Targets(hands, anchors, depth, elbows, shoulders, face, trust)
+    return Targets(hands, anchors, depth, np.zeros_like(depth), elbows, shoulders, face, trust)
 
 
 def _anchors(pixels: np.ndarray, body: BodyMap) -> np.ndarray:

@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
+from glos_core.notation.form import Form
+
 from ..corpus.store import DEV, TEST, TRAIN
 
 Spans = tuple[tuple[int, int], ...]  # for each gloss, its first frame in the source and the one after its last
@@ -28,6 +30,7 @@ class Entry:
     sentence: whether it is continuous signing, and not a take of one sign.
     start, end: the part of the file to use, in milliseconds as typed. A blank or 0 cuts nothing.
     fault: why its annotation cannot be used, if it cannot.
+    form: a written sign, in place of a file.
     """
 
     name: str
@@ -43,6 +46,7 @@ class Entry:
     spoken_language: str = ""
     signed_language: str = ""
     fault: str = ""
+    form: Form | None = None
 
     def frame_range(self, fps: float) -> slice:
         """Return the frames from `start` to `end`, in a file at that frame rate."""

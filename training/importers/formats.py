@@ -7,6 +7,7 @@ from pathlib import Path
 from .datasets import CSL_DAILY, PHOENIX, read_csl_daily, read_phoenix
 from .entry import Entry
 from .index import INDEX, read_index
+from .written import read_written
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ def _read_indexes(sources: Sequence[Path]) -> list[Entry]:
 
 INDEXED = Format(_read_indexes, 30)
 DATASETS = {"phoenix": Format(read_phoenix, 25), "csl-daily": Format(read_csl_daily, 30)}
+WRITTEN = Format(read_written, 30)
 
 
 def format_named(name: str, sources: Sequence[Path]) -> Format:
@@ -31,4 +33,4 @@ def format_named(name: str, sources: Sequence[Path]) -> Format:
         for dataset_name, dataset in (("phoenix", PHOENIX), ("csl-daily", CSL_DAILY)):
             if any(any(source.glob(dataset.soke_table.format("*"))) for source in sources):
                 return DATASETS[dataset_name]
-    return DATASETS.get(name, INDEXED)
+    return WRITTEN if name == "written" else DATASETS.get(name, INDEXED)

@@ -10,6 +10,7 @@ from glos_core.tables import read_records
 from ..corpus.store import TRAIN
 from .entry import Entry, gloss_fault, read_glosses, split_named
 from .video import is_video
+from .written import is_written, read_written
 
 INDEX = "index.csv"
 TAKE_SUFFIXES = (".pose", ".npz")
@@ -28,7 +29,9 @@ def read_index(folder: Path) -> list[Entry]:
 
 
 def read_named_takes(source: Path) -> list[Entry]:
-    """Read a file that is named after its gloss, GLOSS=FILE, a folder of such files, or a folder with an index."""
+    """Read a file named after its gloss, GLOSS=FILE, a folder of those or with an index, or written signs."""
+    if is_written(source):
+        return read_written([source])
     if source.suffix.lower() == ".csv" or (source / INDEX).is_file():
         return read_index(source)
     if source.is_dir():

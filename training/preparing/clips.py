@@ -1,6 +1,6 @@
-"""Entries to Motions at the corpus's frame rate: landmarks are fitted, and SMPL-X parameters are converted.
+"""Entries to Motions at the corpus's frame rate: landmarks are fitted, SMPL-X is converted, and forms are played.
 
-A take of either kind is cut and mirrored by the same rules.
+A recorded take of either kind is cut and mirrored by the same rules.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,12 +9,16 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from glos_core.errors import GlosError
 from glos_core.model.language import SignedLanguage
+from glos_core.model.vocabulary import GUIDED, RECORDED, WRITTEN
 from glos_core.motion.motion import EXPRESSIONS, Motion
 from glos_core.motion.skeleton import signer_skeleton
 from glos_core.motion.spec import Sign
+from glos_core.notation.form import Form
 from glos_core.retargeting.retarget import left_handed
 
+from ..fitting.anatomy import Anatomy
 from ..fitting.fit import fit_signs
 from ..fitting.hints import Hint
 from ..fitting.mouth import FACE_CHANNELS as LIP_CHANNELS
@@ -25,6 +29,7 @@ from ..landmarks.cutting import CutSign, cut_sign, find_sign
 from ..landmarks.front_view import take_from_front
 from ..landmarks.sentences import whole_sentence
 from ..landmarks.take import LONGEST_TAKE_SECONDS, has_landmarks, read_take
+from .playing import played_take
 
 SPARE_FRAMES = 3  # by which spans may outrun a clip whose last fits are missing
 
@@ -35,6 +40,7 @@ class Converted:
 
     motion: Motion
     mirrored: bool
+    origin: str = RECORDED
 
 
 def convert(
@@ -44,9 +50,10 @@ def convert(
     outcomes: dict[int, Converted | str] = {}
     to_fit: dict[int, CutSign] = {}
     for number, entry in enumerate(entries):
-        assert entry.file
         try:
-            if not has_landmarks(entry.file):
+            if entry.form:
+                outcomes[number] = _from_form(entry, entry.form, conventions, language)
+            elif not (entry.file and has_landmarks(entry.file)):
                 outcomes[number] = _from_smplx(entry, conventions, language)
             elif entry.sentence:
                 to_fit[number] = whole_sentence(read_take(entry), conventions.fps)
@@ -56,13 +63,13 @@ def convert(
             outcomes[number] = str(reason)
 
     glosses = ["" if entries[number].sentence else entries[number].glosses[0] for number in to_fit]
-    motions = fit_signs(list(to_fit.values()), glosses, [hints.get(gloss, Hint()) for gloss in glosses], language)
-    for (number, cut), motion in zip(to_fit.items(), motions, strict=True):
+    fits = fit_signs(list(to_fit.values()), glosses, [hints.get(gloss, Hint()) for gloss in glosses], language)
+    for (number, cut), (motion, guided) in zip(to_fit.items(), fits, strict=True):
         try:
             if not np.isfinite(motion.features()).all():
                 raise Unusable("no pose fits its landmarks")
             timed = _with_signs(entries[number], motion, cut.whole.fps, conventions.fps)
-            outcomes[number] = Converted(timed, cut.mirrored)
+            outcomes[number] = Converted(timed, cut.mirrored, GUIDED if guided else RECORDED)
         except Unusable as reason:
             outcomes[number] = str(reason)
     return [outcomes[number] for number in range(len(entries))]
@@ -72,7 +79,7 @@ def face_channels(entries: Sequence[Entry]) -> tuple[str, ...]:
     """Name the face channels that a corpus of these entries needs."""
     files = [entry.file for entry in entries if entry.file]
     names: list[str] = []
-    if any(has_landmarks(file) or file.suffix.lower() == ".npz" for file in files):
+    if not files or any(has_landmarks(file) or file.suffix.lower() == ".npz" for file in files):
         names += LIP_CHANNELS
     if not all(map(has_landmarks, files)):
         names += EXPRESSIONS
@@ -95,6 +102,14 @@ def _with_twins(names: Iterable[str]) -> tuple[str, ...]:
         else:
             both_sides.append(name)
     return tuple(dict.fromkeys(both_sides))
+
+
+def _from_form(entry: Entry, form: Form, conventions: Conventions, language: SignedLanguage) -> Converted:
+    try:
+        motion = played_take(form, Anatomy(signer_skeleton()).rest_rotations(), language)
+    except GlosError as error:
+        raise Unusable(str(error)) from error
+    return Converted(_with_signs(entry, motion, SIGN_FPS, conventions.fps), False, WRITTEN)
 
 
 def _from_smplx(entry: Entry, conventions: Conventions, language: SignedLanguage) -> Converted:

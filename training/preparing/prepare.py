@@ -6,7 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
@@ -72,7 +72,9 @@ def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = No
         clips = []
         with (draft / FRAMES).open("wb") as stream:
             writer = FrameWriter(stream, options.fps, face_channels(usable))
-            for entry, outcome in zip(usable, _convert_all(usable, options.hints, conventions, language), strict=True):
+            for entry, outcome in zip(
+                usable, _convert_all(usable, _with_forms(options.hints, usable), conventions, language), strict=True
+            ):
                 if isinstance(outcome, str):
                     skipped[entry.place] = outcome
                 else:
@@ -94,9 +96,15 @@ def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = No
     return Corpus.load(folder)
 
 
+def _with_forms(hints: Mapping[str, Hint], entries: Iterable[Entry]) -> dict[str, Hint]:
+    """The hints, with the first written variant of each gloss as the description of its recordings."""
+    forms = (entry.form for entry in entries if entry.form and entry.form.variant == 1)
+    return {**hints, **{form.gloss: replace(hints.get(form.gloss, Hint()), form=form) for form in forms}}
+
+
 def _annotation_fault(entry: Entry) -> str:
     """Return why the entry cannot be used, as far as that shows without reading its motion, or ''."""
-    if entry.fault or not entry.file:
+    if entry.fault or not (entry.file or entry.form):
         return entry.fault or NO_MOTION
     try:
         entry.frame_range(1000)
@@ -109,7 +117,8 @@ def _check_splits_share_no_frames(entries: Sequence[Entry]) -> None:
     """Frames that stood in two splits would be both trained and judged on."""
     cuts_by_file: dict[Path, list[tuple[float, float, str]]] = {}
     for entry in entries:
-        assert entry.file
+        if not entry.file:
+            continue
         milliseconds = entry.frame_range(1000)
         start, end = milliseconds.start, milliseconds.stop or math.inf
         earlier_cuts = cuts_by_file.setdefault(entry.file.resolve(), [])
@@ -181,6 +190,7 @@ def _write_clip(entry: Entry, converted: Converted, writer: FrameWriter) -> Clip
         sentence=entry.sentence,
         text=entry.text if entry.sentence else "",
         split=entry.split,
+        origin=converted.origin,
     )
 
 

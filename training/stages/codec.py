@@ -26,7 +26,15 @@ LEAST_SPREAD = 0.15  # radians; a joint that hardly moves is not magnified
 COMMITMENT = 0.02  # equation 2's beta
 
 
-def codec_stage(codec: PVQVAE, batches: Batches, held_out: Batches, schedule: Schedule, group: ProcessGroup) -> Stage:
+def codec_stage(
+    codec: PVQVAE,
+    batches: Batches,
+    held_out: Batches,
+    schedule: Schedule,
+    group: ProcessGroup,
+    is_trained: bool = False,
+) -> Stage:
+    """`is_trained`: the codec comes from another model, and so keeps the scaling that it learnt with."""
     kinematics = Kinematics(batches.info.skeleton, HAND_POINTS).to(group.device)
     codebooks = [quantiser for quantiser in codec.quantisers if isinstance(quantiser, Codebook)]
     learners = [CodebookLearner(codebook, group) for codebook in codebooks]
@@ -73,12 +81,12 @@ def codec_stage(codec: PVQVAE, batches: Batches, held_out: Batches, schedule: Sc
         loss,
         validate,
         lambda: _set_feature_statistics(
-            codec, [*batches.composer.takes.values(), *batches.sentences], batches.composer.rest
+            codec, [*batches.composer.takes.values(), *batches.sentences], batches.composer.rest, is_trained
         ),
     )
 
 
-def _set_feature_statistics(codec: PVQVAE, clips: Iterable[Performed], rest: np.ndarray) -> None:
+def _set_feature_statistics(codec: PVQVAE, clips: Iterable[Performed], rest: np.ndarray, range_only: bool) -> None:
     """Give the codec each feature's mean, spread and range. Clips are read one at a time, to spare memory."""
     count, total, squares, lowest, highest = 0, 0.0, 0.0, rest[0], rest[0]
     for clip in clips:
@@ -86,7 +94,8 @@ def _set_feature_statistics(codec: PVQVAE, clips: Iterable[Performed], rest: np.
         count, total, squares = count + len(frames), total + frames.sum(0), squares + np.square(frames).sum(0)
         lowest, highest = np.minimum(lowest, frames.min(0)), np.maximum(highest, frames.max(0))
     spread = np.sqrt(np.maximum(squares / count - np.square(total / count), LEAST_SPREAD**2))
-    for name, values in (("mean", total / count), ("spread", spread), ("lowest", lowest), ("highest", highest)):
+    scaling = {} if range_only else {"mean": total / count, "spread": spread}
+    for name, values in (scaling | {"lowest": lowest, "highest": highest}).items():
         getattr(codec, name).copy_(torch.tensor(values))
 
 

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from glos_core.model.config import PARTS
 from glos_core.model.track import Segment
-from glos_core.networks.condition import LearnedCondition
+from glos_core.networks.condition import GlossLevelCondition
 from glos_core.networks.glos import GLOS
 
 from ..precision import full_precision
@@ -59,10 +59,10 @@ def sign_codes(networks: GLOS, performances: Sequence[np.ndarray]) -> Tensor:
 
 
 def _initialise_condition(networks: GLOS, batches: Batches) -> None:
-    if isinstance(networks.condition, LearnedCondition):
-        networks.condition.start_from_codes(_vocabulary_codes(networks, batches))
-    else:
+    if isinstance(networks.condition, GlossLevelCondition):
         networks.condition.standardise(batches.embeddings)
+    else:
+        networks.condition.start_from_codes(_vocabulary_codes(networks, batches))
 
 
 def _vocabulary_codes(networks: GLOS, batches: Batches) -> Tensor:

@@ -1,6 +1,6 @@
 """`glos teach`: a copy of a model that knows a few more signs.
 
-Only the new signs' learned vectors are trained, through the frozen denoiser, so no old sign can change.
+The new signs are encoded or, in a model with learned vectors, only their vectors are trained. No old sign can change.
 """
 
 import math
@@ -72,24 +72,48 @@ def teach(
         info = replace(
             old, vocabulary=old.vocabulary.with_variants(take_variants(corpus.clips, old.skeleton, old.config))
         )
-        networks = _grown(load_networks(generator.folder, old), info).to(group.device)
-        composer = Composer(
-            [*_performed_signs(generator), *(clip.motion.with_channels(info.face_channels) for clip in corpus.clips)],
-            info,
-        )
-        first_new = len(old.vocabulary.variants)
-        new = list(range(first_new, len(info.vocabulary.variants)))
-        composer.drawn += new * math.ceil(2 * len(composer.drawn) / len(new))  # at least two in three signs are new
-
-        schedule = DenoiserSchedule(FEWEST_UPDATES + UPDATES_PER_TAKE * len(new), 8, LEARNING_RATE, validations=2)
-        batches = Batches(info, composer, group.device)
-        stage = denoiser_stage(networks, batches, batches, schedule)
-        stage = replace(stage, name="teaching", begin=lambda: _first_guess(networks, composer, first_new))
-        run_stage(stage, Run(group, Checkpoints(scratch, {}), None, seed=0, mixed_precision=True))
-
+        takes = [clip.motion.with_channels(info.face_channels) for clip in corpus.clips]
+        networks = load_networks(generator.folder, old)
+        if old.config.condition_kind.encodes_signs:
+            networks = _with_encoded_signs(networks, info, takes)
+        else:
+            networks = _with_learned_signs(
+                _grown(networks, info),
+                generator,
+                info,
+                takes,
+                Run(group, Checkpoints(scratch, {}), None, seed=0, mixed_precision=True),
+            )
         taught = list(dict.fromkeys(clip.glosses[0] for clip in corpus.clips))
         _save(generator.folder, folder, networks, info, taught)
     return taught, corpus.skipped
+
+
+def _with_encoded_signs(old: GLOS, info: ModelInfo, takes: Sequence[Motion]) -> GLOS:
+    """A copy of the networks with the takes' codes. They are the last variants of `info`."""
+    first_new = len(info.vocabulary.variants) - len(takes)
+    composer = Composer([*[None] * (first_new - 1), *takes], info)
+    segments = (Segment(number, info.vocabulary.variants[number].steps, 0) for number in composer.takes)
+    codes = [sign_codes(old, [composer.features([segment])]) for segment in segments]
+    networks, weights = GLOS(info), old.state_dict()
+    networks.load_state_dict(weights | {"condition.codes": torch.cat([weights["condition.codes"], *codes])})
+    return networks
+
+
+def _with_learned_signs(
+    networks: GLOS, generator: Generator, info: ModelInfo, takes: Sequence[Motion], run: Run
+) -> GLOS:
+    """Train the new signs' vectors through the frozen denoiser, among old signs that the model performs itself."""
+    networks = networks.to(run.group.device)
+    composer = Composer([*_performed_signs(generator), *takes], info)
+    first_new = len(generator.info.vocabulary.variants)
+    new = list(range(first_new, len(info.vocabulary.variants)))
+    composer.drawn += new * math.ceil(2 * len(composer.drawn) / len(new))  # at least two in three signs are new
+    schedule = DenoiserSchedule(FEWEST_UPDATES + UPDATES_PER_TAKE * len(new), 8, LEARNING_RATE, validations=2)
+    batches = Batches(info, composer, run.group.device)
+    stage = denoiser_stage(networks, batches, batches, schedule)
+    run_stage(replace(stage, name="teaching", begin=lambda: _first_guess(networks, composer, first_new)), run)
+    return networks
 
 
 def _as_take(entry: Entry) -> Entry:

@@ -1,6 +1,7 @@
 """`glos train`: a corpus to a model folder."""
 
 import hashlib
+import math
 import shutil
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -43,8 +44,12 @@ def train(
     device: str = "auto",
     terms: str = "",
     codec_from: Path | None = None,
+    start_from: Path | None = None,
 ) -> ModelInfo:
-    """Train into `folder`, from its checkpoints if it has any. A finished model is never overwritten."""
+    """Train into `folder`, from its checkpoints if it has any. A finished model is never overwritten.
+
+    `codec_from` is a model whose codec is used as it is. `start_from` is one whose weights are trained further.
+    """
     with join_process_group(device) as group, claiming_folder(folder, MODEL_FILES, "model"):
         if (folder / DESCRIPTION).exists():
             raise GlosError(f"{folder} already holds a finished model: choose another folder, or delete that one.")
@@ -54,8 +59,9 @@ def train(
         info = _described(corpus, preset, sentences[TRAIN], terms)
         for split, clips in sentences.items():
             sentences[split] = [clip for clip in clips if all(gloss in info.vocabulary for gloss in clip.glosses)]
-        borrowed = _borrowed_codec(info, codec_from) if codec_from else None
-        launch = (group.size, codec_from and codec_from.resolve())
+        lender = codec_from or start_from
+        borrowed = _borrowed_weights(info, lender) if lender else {}
+        launch = (group.size, codec_from and codec_from.resolve(), start_from and start_from.resolve())
         fingerprints = group.on_leader(lambda: _fingerprints(corpus, preset, launch))
         run = Run(
             group, checkpoints.Checkpoints(folder, fingerprints), folder / LOGS, preset.seed, preset.mixed_precision
@@ -68,16 +74,18 @@ def train(
         info = replace(info, config=replace(info.config, text_width=embedded["glosses"].shape[1]))
         torch.manual_seed(preset.seed)
         networks = GLOS(info).to(group.device)
-        networks.condition.text.copy_(embedded["glosses"])
+        _load_matching(
+            networks, {name: value for name, value in borrowed.items() if start_from or name.startswith("codec.")}
+        )
+        _load_matching(networks, {"condition.text": embedded["glosses"]})
         composer, figures = Composer(corpus.takes(), info), {}
         batches = Batches(info, composer, group.device, sentences[TRAIN], embedded.get(TRAIN))
         held_out = batches  # with no dev sentences, validation draws its own from the training data
         if sentences[DEV]:
             held_out = Batches(info, composer, group.device, sentences[DEV], embedded.get(DEV), composing=False)
-        if borrowed:
-            networks.codec.load_state_dict(borrowed)
-        else:
-            figures["codec"] = run_stage(codec_stage(networks.codec, batches, held_out, preset.codec, group), run)
+        if not codec_from:
+            stage = codec_stage(networks.codec, batches, held_out, preset.codec, group, is_trained=bool(start_from))
+            figures["codec"] = run_stage(stage, run)
         figures["denoiser"] = run_stage(denoiser_stage(networks, batches, held_out, preset.denoiser), run)
         group.on_leader(lambda: save_with_graphs(folder, networks))
         if info.has_glosser:
@@ -116,6 +124,9 @@ def _described(corpus: Corpus, preset: Preset, sentences: list[Clip], terms: str
     encoder = Path(preset.text_encoder)
     # Only the paper's conditions need the encoder again, so only they keep the path of a local one.
     local_name = str(encoder.resolve()) if preset.model.condition_kind.needs_text_encoder else encoder.name
+    encoder_name = local_name if encoder.is_dir() else preset.text_encoder
+    if preset.model.condition_kind.encodes_signs:
+        encoder_name = ""
     return ModelInfo(
         preset.model,
         corpus_vocabulary(corpus, preset.model, sentences),
@@ -125,7 +136,7 @@ def _described(corpus: Corpus, preset: Preset, sentences: list[Clip], terms: str
         corpus.rest,
         corpus.spoken_language,
         corpus.signed_language,
-        local_name if encoder.is_dir() else preset.text_encoder,
+        encoder_name,
         terms,
         has_glosser=bool(corpus.translations() and preset.glosser.updates and not by_rules),
     )
@@ -163,12 +174,15 @@ def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], preset: Preset, ru
     """Embed the glosses, and any sentences that the condition reads, into the checkpoint 'embeddings'."""
     if run.checkpoints.read("embeddings"):
         return
-    from glos_core.networks.text_encoder import TextEncoder  # slow to import, and a resumed run does not need it
-
     if info.has_glosser:
         from .glosser import check_model
 
         check_model(preset.glosser.model)  # now, and not after hours of the other stages
+    if info.config.condition_kind.encodes_signs:  # which reads no text
+        run.checkpoints.write("embeddings", glosses=torch.zeros(0, 1))
+        return
+    from glos_core.networks.text_encoder import TextEncoder  # slow to import, and a resumed run does not need it
+
     encoder = TextEncoder(preset.text_encoder, info.spoken_language, run.group.device, may_download=True)
     embedded: dict[str, Tensor] = {"glosses": encoder.embed([as_words([gloss]) for gloss in info.vocabulary.trained])}
     for split, clips in sentences.items():
@@ -177,14 +191,21 @@ def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], preset: Preset, ru
     run.checkpoints.write("embeddings", **embedded)
 
 
-def _borrowed_codec(info: ModelInfo, folder: Path) -> dict[str, Tensor]:
-    """The weights of the codec of the model in `folder`, which must fit the model that `info` describes."""
+def _load_matching(networks: GLOS, weights: dict[str, Tensor]) -> None:
+    """Load those of the weights for which the networks have a place of the same name and shape."""
+    places = networks.state_dict()
+    matching = {name: value for name, value in weights.items() if name in places and value.shape == places[name].shape}
+    networks.load_state_dict(matching, strict=False)
+
+
+def _borrowed_weights(info: ModelInfo, folder: Path) -> dict[str, Tensor]:
+    """The weights of the model in `folder`, whose codec must fit the model that `info` describes."""
     lender = ModelInfo.load(folder)
     sizes = ("frames_per_step", "part_digits", "mask", "codes", "codec_width", "codec_blocks")
     same_sizes = all(getattr(info.config, name) == getattr(lender.config, name) for name in sizes)
     if not (same_sizes and info.fps == lender.fps and info.face_channels == lender.face_channels):
-        raise GlosError(f"The codec in {folder} has other sizes, or is for another corpus: leave out --codec-from.")
-    return load_networks(folder, lender).codec.state_dict()
+        raise GlosError(f"The codec in {folder} has other sizes, or is for another corpus: train without it.")
+    return load_networks(folder, lender).state_dict()
 
 
 def _train_glosser(corpus: Corpus, folder: Path, preset: Preset, run: Run) -> dict[str, float]:
@@ -211,6 +232,7 @@ def _finish(
     folder: Path, info: ModelInfo, corpus: Corpus, preset: Preset, figures: dict[str, dict[str, float]]
 ) -> None:
     settings = asdict(replace(preset, model=info.config, text_encoder=info.text_encoder))
+    figures = {stage: best for stage, best in figures.items() if math.isfinite(best["score"])}  # if it had any updates
     write_json(folder / RECORD, {"settings": settings, "best_validations": figures})
     if not (folder / CARD).exists():
         with replacing(folder / CARD) as draft:
@@ -221,6 +243,6 @@ def _finish(
 def _card(info: ModelInfo, corpus: Corpus) -> str:
     return (
         f"# GLOS model\n\n{len(info.vocabulary.by_gloss)} glosses, from {len(corpus.takes())} takes and "
-        f"{len(corpus.sentences())} sentences.\n\nGloss embeddings: {Path(info.text_encoder).name}.\n\n"
+        f"{len(corpus.sentences())} sentences.\n\nGloss embeddings: {Path(info.text_encoder).name or 'none'}.\n\n"
         f"Terms: {info.terms or 'those of the recordings that it learnt from.'}\n"
     )

@@ -9,7 +9,17 @@ import torch
 
 from glos_core.model.config import ModelConfig
 from glos_core.model.track import Segment
-from glos_core.model.vocabulary import USUAL_STEP_RATE, USUAL_TRAVEL, Travel, Variant, Vocabulary, wrist_travel
+from glos_core.model.vocabulary import (
+    GUIDED,
+    RECORDED,
+    USUAL_STEP_RATE,
+    USUAL_TRAVEL,
+    WRITTEN,
+    Travel,
+    Variant,
+    Vocabulary,
+    wrist_travel,
+)
 from glos_core.motion.motion import ROTATION_FEATURES
 from glos_core.motion.skeleton import Skeleton
 from glos_core.motion.spec import Sign
@@ -53,7 +63,18 @@ def corpus_vocabulary(corpus: Corpus, config: ModelConfig, sentences: Sequence[C
     usual = np.multiply(USUAL_TRAVEL, corpus.fps / config.frames_per_step / USUAL_STEP_RATE).tolist()
     between_signs = usual if len(corpus.takes()) > len(sentences) else _fitted_travel(sentences, pooled, config)
     variants += [replace(variant, source=IN_SENTENCES) for variant in pooled.values()]
-    return Vocabulary(variants, {}, (between_signs, usual))
+    vocabulary = Vocabulary(variants, {}, (between_signs, usual))
+    return vocabulary.choosing(_described_first(vocabulary))
+
+
+def _described_first(vocabulary: Vocabulary) -> dict[str, list[int]]:
+    """The choices that put a gloss's guided takes first, then its written sign, and then the takes that disagree."""
+    order = (GUIDED, WRITTEN, RECORDED)
+    ranked = {
+        gloss: sorted(numbers, key=lambda number: order.index(vocabulary.variants[number].origin))
+        for gloss, numbers in vocabulary.trained.items()
+    }
+    return {gloss: numbers for gloss, numbers in ranked.items() if numbers != vocabulary.trained[gloss]}
 
 
 def take_variants(takes: Sequence[Clip], skeleton: Skeleton, config: ModelConfig) -> list[Variant]:
@@ -77,7 +98,7 @@ def _variant(uses: Sequence[Use], skeleton: Skeleton, config: ModelConfig) -> Va
     ends = [clip.file.read(clip.first + frame, 1) for clip, sign in uses[:50] for frame in (sign.start, sign.end - 1)]
     enter, leave = _wrists(skeleton, np.concatenate(ends)).reshape(-1, 2, 6).mean(0).round(2).tolist()
     first_clip, first_sign = uses[0]
-    return Variant(first_sign.gloss, steps, enter, leave, first_clip.source)
+    return Variant(first_sign.gloss, steps, enter, leave, first_clip.source, first_clip.origin)
 
 
 def _wrists(skeleton: Skeleton, features: np.ndarray) -> np.ndarray:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 
+from .senses import CuedWord
 from .tables import FORMS, OTHER_SENSES, SENSE_TAGS, SYNONYMS, UNRELATED_DERIVATIONS
 from .tagging import NAME, NUMBER, Word
 
@@ -13,12 +14,19 @@ DEGREES = {"AJC": ("MORE",), "AJS": ("MOST",)}
 
 def readings(word: Word, after: Word, signs: Container[str]) -> Iterator[Reading]:
     """The word's readings, best first. The glosser uses the first whose signs the model has."""
-    yield from _by_context(word, after)
     lower, lemma, degree = word.lower.replace(".", ""), word.lemma, DEGREES.get(word.tag, ())
+    if isinstance(word, CuedWord):
+        for choice in word.sense.choices:
+            is_named_for_word = any(word.sense.word.split()[0].upper() in gloss for gloss in choice)
+            yield (degree if word.sense.word != lower else ()) + choice, not is_named_for_word
+        yield SPELL
+    yield from _by_context(word, after)
     if word.is_a("VV") or lower == lemma or lower.upper() not in signs:
         for tag in filter(word.is_a, SENSE_TAGS):
             if (glosses := OTHER_SENSES.get(f"{tag} {lemma}")) is not None:
-                yield (degree + glosses, True) if glosses else SPELL
+                if glosses:
+                    yield degree + glosses, True
+                yield SPELL  # the word's own sign would be the wrong sense
 
     # A verb's form may spell another word ('saw', 'left'), but a noun's may have its own sign ('glasses').
     if word.is_a("VM"):
@@ -49,8 +57,6 @@ def _by_context(word: Word, after: Word) -> Iterator[Reading]:
         yield (("VERY",), True) if word.lower == "so" else SPELL  # 'too young to drive' says more than VERY
     if word.lower == "past" and word.is_a("PRP", "AVP"):
         yield ("AFTER",) if after.tag == NUMBER else ("PASS",), True
-    if word.lower == "kind" and after.is_a("NN"):
-        yield ("NICE",), True
 
 
 def _stems(word: Word) -> Iterator[tuple[tuple[str, ...], str]]:

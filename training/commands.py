@@ -79,16 +79,14 @@ def train(options: Namespace) -> None:
 
 def teach(options: Namespace) -> None:
     from .importers.index import read_named_takes
-    from .preparing.clips import recorded_face_channels
     from .stages import teach as teaching
 
     generator = Generator(options.model, options.device)
     entries = [entry for source in options.sources for entry in read_named_takes(source)]
-    taught, skipped = teaching.teach(generator, entries, options.output, _import_options(options))
+    taught, skipped, lacking = teaching.teach(generator, entries, options.output, _import_options(options))
     for place, reason in skipped.items():
         print(f"Skipped {place}: {reason}")
-    recorded_channels = recorded_face_channels([entry for entry in entries if entry.place not in skipped])
-    if lacking := [name for name in recorded_channels if name not in generator.info.face_channels]:
+    if lacking:
         print(f"The model has no face channel for {', '.join(lacking)}: to keep those, train a model on the takes.")
     if replaced := [gloss for gloss in taught if gloss in generator.info.vocabulary]:
         print(f"The new take is now the default of: {', '.join(replaced)}. The old ones remain, as variants.")
@@ -144,6 +142,7 @@ def _import_options(options: Namespace) -> "Options":
         hints=read_asl_lex(options.asl_lex) if options.asl_lex else {},
         smplx=read_smplx_model(options.smplx) if options.smplx else None,
         hands=options.hands,
+        mapping=options.mapping,
         device=options.device,
     )
 

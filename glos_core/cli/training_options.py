@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 
-DATASETS, INDEXED = ("phoenix", "csl-daily"), ("pose", "video", "soke", "signavatars", "amass")
+DATASETS, INDEXED = ("phoenix", "csl-daily"), ("pose", "video", "mocap", "soke", "signavatars", "amass")
 
 
 def add_training_commands(
@@ -25,6 +25,7 @@ def _importing_options() -> ArgumentParser:
     option("--asl-lex", type=Path, metavar="signdata.csv", help="tells which signs touch what")
     option("--smplx", type=Path, metavar="SMPLX_NEUTRAL.npz", help="your SMPL-X model: its skeleton and mean hands")
     option("--hands", choices=("flat", "relaxed"), help="the files' zero hand pose (default: each format's own)")
+    option("--mapping", type=Path, metavar="FILE.json", help="which bone is which in motion capture")
     return parser
 
 
@@ -58,7 +59,7 @@ def _add_train(parser: ArgumentParser) -> None:
 
 def _add_teach(parser: ArgumentParser) -> None:
     option = parser.add_argument
-    takes = "a .pose file or a video that is named after its gloss, GLOSS=FILE, a folder of them, or a .signs file"
+    takes = "a video, .pose, .fbx, .bvh or .glb named after its gloss, GLOSS=FILE, a folder of them, or a .signs file"
     option("sources", nargs="+", type=Path, metavar="TAKE", help=takes)
     option("-o", "--output", type=Path, required=True, metavar="MODEL", help="where the copy goes")
 

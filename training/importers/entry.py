@@ -31,6 +31,8 @@ class Entry:
     start, end: the part of the file to use, in milliseconds as typed. A blank or 0 cuts nothing.
     fault: why its annotation cannot be used, if it cannot.
     form: a written sign, in place of a file.
+    retargeted: for a file of motion capture, an .npz file of its motion on the signer.
+    mocap_fault: why there is no such file, if there is none.
     """
 
     name: str
@@ -47,6 +49,8 @@ class Entry:
     signed_language: str = ""
     fault: str = ""
     form: Form | None = None
+    retargeted: Path | None = None
+    mocap_fault: str = ""
 
     def frame_range(self, fps: float) -> slice:
         """Return the frames from `start` to `end`, in a file at that frame rate."""

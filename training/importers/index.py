@@ -9,11 +9,12 @@ from glos_core.tables import read_records
 
 from ..corpus.store import TRAIN
 from .entry import Entry, gloss_fault, read_glosses, split_named
+from .mocap import MOCAP_SUFFIXES
 from .video import is_video
 from .written import is_written, read_written
 
 INDEX = "index.csv"
-TAKE_SUFFIXES = (".pose", ".npz")
+TAKE_SUFFIXES = (".pose", ".npz", *MOCAP_SUFFIXES)
 TEXT_COLUMNS = ("text", "translation", "sentence", "words")
 
 
@@ -37,7 +38,7 @@ def read_named_takes(source: Path) -> list[Entry]:
     if source.is_dir():
         takes = [_named_take(file.stem, file) for file in sorted(source.iterdir()) if _is_take(file)]
         if not takes:
-            raise GlosError(f"{source} holds no .pose file, video or .npz: check the folder.")
+            raise GlosError(f"{source} holds no .pose file, video, .npz or motion capture: check the folder.")
         return takes
     gloss, equals, path = str(source).partition("=")
     if source.is_file():

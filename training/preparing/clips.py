@@ -1,6 +1,6 @@
 """Entries to Motions at the corpus's frame rate: landmarks are fitted, SMPL-X is converted, and forms are played.
 
-A recorded take of either kind is cut and mirrored by the same rules.
+Motion capture comes here as SMPL-X. A recorded take of any kind is cut and mirrored by the same rules.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -29,6 +29,7 @@ from ..landmarks.cutting import CutSign, cut_sign, find_sign
 from ..landmarks.front_view import take_from_front
 from ..landmarks.sentences import whole_sentence
 from ..landmarks.take import LONGEST_TAKE_SECONDS, has_landmarks, read_take
+from .forearms import with_shared_twist
 from .playing import played_take
 
 SPARE_FRAMES = 3  # by which spans may outrun a clip whose last fits are missing
@@ -83,13 +84,13 @@ def face_channels(entries: Sequence[Entry]) -> tuple[str, ...]:
         names += LIP_CHANNELS
     if not all(map(has_landmarks, files)):
         names += EXPRESSIONS
-    return _with_twins([*names, *recorded_face_channels(entries)])
+    return _with_twins([*names, *_recorded_face_channels(entries)])
 
 
-def recorded_face_channels(entries: Sequence[Entry]) -> list[str]:
-    """Name the face channels that move in the entries' SMPL-X files."""
-    files = {entry.file for entry in entries if entry.file and is_smplx_motion(entry.file)}
-    return sorted({name for file in files for name in moving_face_channels(file)})
+def _recorded_face_channels(entries: Sequence[Entry]) -> list[str]:
+    """Name the face channels that move in the entries' SMPL-X files and motion capture."""
+    files = {entry.retargeted or entry.file for entry in entries}
+    return sorted({name for file in files if file and is_smplx_motion(file) for name in moving_face_channels(file)})
 
 
 def _with_twins(names: Iterable[str]) -> tuple[str, ...]:
@@ -112,13 +113,22 @@ def _from_form(entry: Entry, form: Form, conventions: Conventions, language: Sig
     return Converted(_with_signs(entry, motion, SIGN_FPS, conventions.fps), False, WRITTEN)
 
 
-def _from_smplx(entry: Entry, conventions: Conventions, language: SignedLanguage) -> Converted:
+def whole_motion(entry: Entry, conventions: Conventions) -> Motion:
+    """Return all of an entry's SMPL-X motion or motion capture, at its own frame rate."""
     assert entry.file
+    if entry.mocap_fault:
+        raise Unusable(entry.mocap_fault)
+    if entry.retargeted:
+        return with_shared_twist(read_smplx_motion(entry.retargeted, replace(conventions, hands="flat")))
     if not is_smplx_motion(entry.file):
         if not entry.file.exists():
             raise Unusable("cannot read the file (No such file or directory)")
-        raise Unusable("it is not a .pose file, a video, an .npz, a .pkl or a folder of .pkl frames")
-    whole = read_smplx_motion(entry.file, conventions)
+        raise Unusable("it is not a .pose file, a video, an .fbx, .bvh, .glb, .npz or .pkl, or a folder of .pkl frames")
+    return read_smplx_motion(entry.file, conventions)
+
+
+def _from_smplx(entry: Entry, conventions: Conventions, language: SignedLanguage) -> Converted:
+    whole = whole_motion(entry, conventions)
     source_fps, channels = whole.fps, list(whole.face)
     features = whole.features()[entry.frame_range(source_fps)]
     if not 2 <= len(features) <= LONGEST_TAKE_SECONDS * source_fps:

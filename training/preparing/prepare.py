@@ -24,6 +24,7 @@ from ..fitting.anatomy import Anatomy
 from ..fitting.hints import Hint
 from ..importers.entry import Entry, Unusable
 from ..importers.languages import ASL, signed_language_code
+from ..importers.mocap import retargeting_mocap
 from ..importers.smplx_model import WHERE_TO_GET_IT, SmplxModel
 from ..importers.smplx_motion import Conventions, is_smplx_motion
 from ..importers.video import check_tracker, is_video
@@ -43,6 +44,7 @@ class Options:
     language, signed_language: the spoken and the signed language, which override the annotations'.
     replace: whether a corpus that is already in the folder may be replaced.
     described_language: a model's own language.toml, whose letters and digits then stand for the signed language's.
+    mapping: a file that says which bone is which in motion capture.
     """
 
     fps: float = 30
@@ -54,6 +56,7 @@ class Options:
     signed_language: str = ""
     replace: bool = False
     described_language: SignedLanguage | None = None
+    mapping: Path | None = None
 
 
 def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = None) -> Corpus:
@@ -68,7 +71,7 @@ def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = No
         signed_language_code(entry.signed_language) for entry in entries
     )
     language = options.described_language or signed_language(language_code or ASL)
-    with drafting_corpus(folder, options.replace) as draft:
+    with drafting_corpus(folder, options.replace) as draft, retargeting_mocap(usable, options.mapping) as usable:
         clips = []
         with (draft / FRAMES).open("wb") as stream:
             writer = FrameWriter(stream, options.fps, face_channels(usable))

@@ -45,10 +45,11 @@ FEWEST_UPDATES, UPDATES_PER_TAKE, LEARNING_RATE = 200, 6, 0.02
 
 def teach(
     generator: Generator, entries: Sequence[Entry], folder: Path, options: Options
-) -> tuple[list[str], dict[str, str]]:
+) -> tuple[list[str], dict[str, str], list[str]]:
     """Write to `folder` a copy of the generator's model that knows the signs of `entries`.
 
-    Returns the glosses that were taught, and the takes that were skipped, each with its reason.
+    Returns the glosses that were taught; the takes that were skipped, each with its reason; and the face channels that
+    the takes use and the model lacks.
     """
     old = generator.info
     if not old.config.condition_kind.can_be_taught:
@@ -86,7 +87,8 @@ def teach(
             )
         taught = list(dict.fromkeys(clip.glosses[0] for clip in corpus.clips))
         _save(generator.folder, folder, networks, info, taught)
-    return taught, corpus.skipped
+        used_channels = {name for clip in corpus.clips for name, weights in clip.motion.face.items() if weights.any()}
+    return taught, corpus.skipped, sorted(used_channels.difference(info.face_channels))
 
 
 def _with_encoded_signs(old: GLOS, info: ModelInfo, takes: Sequence[Motion]) -> GLOS:

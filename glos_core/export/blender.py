@@ -57,7 +57,7 @@ def write_in_blender(motions: Mapping[Path, Motion], character: Character, deliv
         (folder / ORDER).write_text(json.dumps(order, default=os.fspath), encoding="ascii")
         with (folder / MOTIONS).open("wb") as file:
             file.writelines(map(encode_motion, motions.values()))
-        cause = _run_blender(folder, _environment(folder, renders))
+        cause = run_in_blender("headless.py", folder, renders)
         outcome = json.loads((folder / OUTCOME).read_bytes()) if (folder / OUTCOME).exists() else {}
     if "notes" in outcome:
         return list(outcome["notes"])
@@ -80,17 +80,17 @@ def _environment(folder: Path, renders: bool) -> dict[str, str]:
     return environment
 
 
-def _run_blender(folder: Path, environment: Mapping[str, str]) -> str:
-    """Have Blender carry out the order in `folder`. Return its last error line, or else its exit status, in words."""
+def run_in_blender(script_name: str, folder: Path, renders: bool = False) -> str:
+    """Have a script of the add-on carry out the order in `folder`. Return its last error line, or its exit status."""
     addon = find_spec("glos_blender")
     if not addon or not addon.origin:
         raise GlosError("The glos_blender package is missing: install GLOS again.")
-    script, core = Path(addon.origin).with_name("headless.py"), Path(__file__).parents[1]
+    script, core = Path(addon.origin).parent / script_name, Path(__file__).parents[1]
     command = [*blender_command(), str(script), "--", str(core), str(folder)]
     # Its errors are not kept in `folder`, which Windows could not remove while that file is open.
     with tempfile.TemporaryFile() as errors, ExitStack() as stack:
         with postponing_signals():
-            child = start_child(command, environment, subprocess.DEVNULL, errors)
+            child = start_child(command, _environment(folder, renders), subprocess.DEVNULL, errors)
             stack.callback(end_child, child)
         wait_for_child(child)
         return last_line(errors) or f"exit status {child.returncode}"

@@ -2,19 +2,14 @@
 
 import json
 import os
-import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from importlib.util import find_spec
 from pathlib import Path
 
 from glos_core.errors import GlosError
-from glos_core.export.blender import FOLDER_VARIABLES, ORDER, blender_command
+from glos_core.export.blender import ORDER, blender_command, run_in_blender
 from glos_core.files import scratch_folder
-from glos_core.processes import end_child, last_line, start_child, wait_for_child
-from glos_core.signals import postponing_signals
 
 from .entry import Entry
 
@@ -87,23 +82,8 @@ def _convert(takes: Sequence[_Take], mapping: Path | None, folder: Path) -> None
 def _run_blender(folder: Path) -> str:
     """Have Blender carry out the order in `folder`. Return what to tell the user if it has converted nothing."""
     try:
-        blender = blender_command()
+        blender_command()
     except GlosError:
         return NO_BLENDER
-    core, addon = (_package_folder(name) for name in ("glos_core", "glos_blender"))
-    command = [*blender, str(addon / "mocap" / "headless.py"), "--", str(core), str(folder)]
-    environment = os.environ | dict.fromkeys(FOLDER_VARIABLES, str(folder)) | {"PYTHONIOENCODING": "utf-8"}
-    with tempfile.TemporaryFile() as errors, ExitStack() as stack:
-        with postponing_signals():
-            blender_process = start_child(command, environment, subprocess.DEVNULL, errors)
-            stack.callback(end_child, blender_process)
-        wait_for_child(blender_process)
-        cause = last_line(errors) or f"exit status {blender_process.returncode}"
+    cause = run_in_blender("mocap/headless.py", folder)
     return f"Blender did not start ({cause}): check that Blender 4.2 or later runs here"
-
-
-def _package_folder(name: str) -> Path:
-    package = find_spec(name)
-    if not package or not package.origin:
-        raise GlosError(f"The {name} package is missing: install GLOS again.")
-    return Path(package.origin).parent

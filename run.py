@@ -30,6 +30,7 @@ BLENDER_LIBRARIES = [
 ]
 TEST_PROGRAMS = ["assimp-utils", "libglib2.0-0"]
 TEST_BODIES = "anny==0.6.2"  # only its data is read
+PYTEST_WORKERS = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 GLTF_VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
 
 
@@ -121,7 +122,8 @@ def test(pytest_arguments: list[str]) -> None:
     for check in (["ruff", "check"], ["ruff", "format", "--check"], ["mypy"]):
         call(python, "-m", *check, cwd=ROOT)
     call(program(ROOT / ".venv", "lint-imports"), "--no-cache", cwd=ROOT)
-    call(python, "-m", "pytest", *pytest_arguments, cwd=ROOT)
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # the workers share the cores
+    call(python, "-m", "pytest", *PYTEST_WORKERS, *pytest_arguments, cwd=ROOT)
 
 
 def main(arguments: list[str]) -> None:

@@ -278,9 +278,13 @@ def check_an_edit_moves_bones_alike_in_every_rotation_mode():
         bpy.ops.glos.apply()
         moved[mode] = joints(rig, range(1, bpy.context.scene.frame_end))
         assert np.abs(moved[mode] - moved["QUATERNION"]).max() < 0.001, mode
+        angles = {curve.data_path: curve for curve in curves(rig.animation_data.action) if curve.array_index == 0}
         for curve in curves(rig.animation_data.action):  # no key leads through a half turn to the next
             keys = [(*key.co, key.interpolation == "CONSTANT") for key in curve.keyframe_points]
             seams = {sign.start for sign in signs}
+            if mode == "AXIS_ANGLE" and curve.array_index:  # the axis of a straight joint is free to flip
+                angle = angles[curve.data_path].evaluate
+                seams = {seam for seam in seams if max(angle(seam - 1), angle(seam)) > 0.05}
             assert all(abs(b[1] - a[1]) < 2 or a[2] for a, b in pairwise(keys) if b[0] in seams), mode
 
 

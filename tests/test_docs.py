@@ -4,7 +4,7 @@ import pytest
 from conftest import ROOT
 
 ROWS = re.findall(
-    r"^\|[^|]+\| ([^|]+) \| ([A-Zfs -]+) \|$", (ROOT / "docs/glossing.md").read_text("utf-8"), re.MULTILINE
+    r"^\|[^|]+\| ([^|]+) \| ([A-Z0-9fs' -]+) \|$", (ROOT / "docs/glossing.md").read_text("utf-8"), re.MULTILINE
 )
 
 

@@ -54,7 +54,13 @@ def test_sentences_rest_at_their_ends_only(generator):
     assert np.abs(motion.rotations[[0, -1]] - generator.info.rest).max() < 0.08
     assert height[first.start : last.end].min() > height[0] + 0.1
     assert height[last.end : next_first.start].min() < height[0] + 0.02
-    assert 1 <= 16 / (len(motion) / 30) <= 1.5
+
+
+def test_the_pace_over_the_vocabulary_is_a_signers(generator):
+    words = [gloss for gloss in generator.info.vocabulary.by_gloss if gloss.isalpha() and len(gloss) > 1]
+    sentences = np.random.default_rng(0).choice(words, (25, 8))
+    motion = generator.generate(" . ".join(map(" ".join, sentences)), glosses=True, face=False)
+    assert 1 <= sentences.size / (len(motion) / 30) <= 1.5
 
 
 def test_a_sign_deep_in_a_long_sentence_is_as_good_as_alone(generator):
@@ -160,7 +166,7 @@ def test_signs_that_bring_tokens_are_held_and_steer_the_rest(generator):
     within_book = slice(book.start + 2, book.end - 2)
     reversed_miss = np.linalg.norm(wrists(steered)[within_book] - wrists(usual)[within_book][::-1], axis=-1).mean()
     assert reversed_miss < moved[within_book].mean() / 2  # it is played backwards
-    assert moved[book.end + 1] > 0.02  # the transition leaves from where it now ends
+    assert moved[book.end + 1] > moved[book.end - 1] / 3 > 0.005  # the transition leaves from where it now ends
     assert moved[house.start + 4 :].max() < 0.005
 
 

@@ -3,12 +3,9 @@ from test_numbers import glossing_with
 
 from glos_core.language.asl.phrases import SIGN_PHRASES
 from glos_core.language.asl.senses import PLACES, SENSES
-from glos_core.notation.parser import FORMS, read_forms
+from glos_core.model.vocabulary import WRITTEN
 
-# Signs that the first bundled model lacked, besides those of new-*.signs.
-LATER_SIGNS = ["CROSS-CRUCIFIX", "HAND", "MONDAY", "PATIENT-CALM", "SHORT-HEIGHT"]
-
-# English => with every written sign => without the later ones, where that differs
+# English => with the bundled model => with only its recorded words, as an older model has, where that differs
 CASES = """
 I don't know. => ME DON'T-KNOW => ME NOT KNOW
 I didn't know his name. => PAST ME DON'T-KNOW HIS NAME => PAST ME NOT KNOW HIS NAME
@@ -83,24 +80,17 @@ Everyone is here. => EVERYONE HERE => ALL PEOPLE HERE
 """
 
 
-def written_glosses(pattern):
-    return {form.gloss for form in read_forms((FORMS / "asl").glob(pattern)).values()}
-
-
 @pytest.fixture(scope="module")
-def every_gloss(generator):
-    return written_glosses("*.signs") | set(generator.info.vocabulary.by_gloss)
-
-
-@pytest.fixture(scope="module")
-def with_later_signs(generator, every_gloss):
-    known = generator.info.vocabulary.by_gloss
-    return glossing_with(generator, dict.fromkeys(every_gloss - set(known), known["ONE"]))
+def with_later_signs(generator):
+    return glossing_with(generator, {})
 
 
 @pytest.fixture(scope="module")
 def without_later_signs(generator):
-    return glossing_with(generator, {gloss: [] for gloss in [*written_glosses("new-*.signs"), *LATER_SIGNS]})
+    vocabulary = generator.info.vocabulary
+    recorded = {variant.gloss for variant in vocabulary.variants if variant.origin != WRITTEN}
+    older = (recorded | {"IX"}) - {"BACK", "MISS", "MONDAY"}  # it borrowed a take for IX, and spelled those three
+    return glossing_with(generator, {gloss: [] for gloss in vocabulary.trained if gloss not in older})
 
 
 def typed(signs):
@@ -140,8 +130,8 @@ def test_a_glossary_overrides_a_cue(generator):
     assert typed(generator.gloss("I miss the bus.", glossary={"miss": "SKIP"})[0]) == "ME SKIP BUS"
 
 
-def test_the_tables_name_only_signs_and_places_that_exist(every_gloss):
+def test_the_tables_name_only_signs_and_places_that_exist(generator):
     senses = [sense for of_word in SENSES.values() for sense in of_word]
     glosses = {gloss for sense in senses for choice in sense.choices for gloss in choice} | set(SIGN_PHRASES)
-    assert not {gloss for gloss in glosses - every_gloss if not gloss.startswith("fs-")}
+    assert not {gloss for gloss in glosses - set(generator.info.vocabulary.by_gloss) if not gloss.startswith("fs-")}
     assert {cues.place for sense in senses for cues in sense.conditions} == set(PLACES)

@@ -34,7 +34,8 @@ def test_a_trained_model_signs_its_corpus(tiny_model, corpus):
 
 def test_a_model_without_an_alphabet_names_the_word(tiny_model):
     with pytest.raises(GlosError, match="'zebra' and no alphabet"):
-        Generator(tiny_model).generate("hello zebra")
+        Generator(tiny_model).generate("zebra")
+    assert [part.text for part in Generator(tiny_model).generate("hello zebra").left_out] == ["zebra"]
 
 
 def test_composed_sentences_vary_and_line_up_with_their_track(tiny_model, corpus):
@@ -108,7 +109,7 @@ def test_an_unseen_gloss_is_invented_only_on_request(paper_model, tiny_model):
 def test_each_ablation_trains_and_signs(tmp_path, paper_model, sentence_corpus, text_encoder, setting):
     changes = [
         f"model.{setting}",
-        "denoiser.updates=20",
+        "denoiser.updates=60",
         "glosser.updates=20",
         "glosser.model=scratch",
         "glosser.validations=1",

@@ -77,3 +77,14 @@ def test_a_model_takes_another_corpus_without_training(tmp_path, corpus_path, en
     before = Generator(encoded_model).generate("PUSH#2", glosses=True)
     apart = places(renamed, signer_skeleton(), POINTS) - places(before, signer_skeleton(), POINTS)
     assert np.linalg.norm(apart, axis=-1).mean() < 0.01
+
+
+def test_a_written_sign_is_taught_and_no_other_changes(tmp_path, generator):
+    (tmp_path / "a.signs").write_text(SIGNS.replace("PUSH", "ZORP").split("LIFT")[0])
+    result = glos("teach", tmp_path / "a.signs", "-o", tmp_path / "model")
+    assert result.returncode == 0, result.stderr
+    taught = Generator(tmp_path / "model")
+    motion = taught.generate("ZORP", glosses=True)
+    depth, gap = depth_and_closure(motion.cut(motion.signs[0].start, motion.signs[0].end))
+    assert (depth > 0.15, gap < 0.025, motion.signs[0].source) == (True, True, "written")
+    assert np.array_equal(*(model.generate("Where is the book?").rotations for model in (generator, taught)))

@@ -109,7 +109,7 @@ def test_an_unseen_gloss_is_invented_only_on_request(paper_model, tiny_model):
 def test_each_ablation_trains_and_signs(tmp_path, paper_model, sentence_corpus, text_encoder, setting):
     changes = [
         f"model.{setting}",
-        "denoiser.updates=60",
+        "denoiser.updates=200",
         "glosser.updates=20",
         "glosser.model=scratch",
         "glosser.validations=1",

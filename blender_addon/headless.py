@@ -8,6 +8,7 @@ import json
 import os
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -54,9 +55,7 @@ def deliver(folder: Path, order: dict[str, Any]) -> list[str]:
     return notes
 
 
-def main(core: Path, folder: Path) -> None:
-    load_package("glos_core", core)
-    load_package("glos_blender", Path(__file__).parent)
+def main(folder: Path) -> None:
     from glos_core.errors import GlosError
     from glos_core.export.blender import ORDER, OUTCOME
     from glos_core.processes import end_with_parent
@@ -70,10 +69,18 @@ def main(core: Path, folder: Path) -> None:
     (folder / OUTCOME).write_text(json.dumps(outcome), encoding="ascii")
 
 
-if __name__ == "__main__":
+def run_and_exit(job: Callable[[Path], None]) -> None:
+    """Load both packages, run `job` on the work folder, and end Blender. The files in that folder tell how it went."""
     try:
-        main(*map(Path, sys.argv[-2:]))
+        core, folder = map(Path, sys.argv[-2:])
+        load_package("glos_core", core)
+        load_package("glos_blender", Path(__file__).parent)
+        job(folder)
     except Exception:
         traceback.print_exc()
     sys.stderr.flush()
-    os._exit(0)  # Blender's module can hang as Python ends. The outcome's file tells how it went
+    os._exit(0)  # Blender's module can hang as Python ends
+
+
+if __name__ == "__main__":
+    run_and_exit(main)

@@ -11,14 +11,13 @@ from glos_core.export.delivery import Delivery
 from glos_core.export.parameters import SMPLX_ADDON_FPS, write_npz, write_vtt
 from glos_core.export.pose import write_pose
 from glos_core.files import replacing
-from glos_core.motion.motion import EXPRESSIONS, Motion
-from glos_core.motion.signer import signer_arrays
+from glos_core.motion.motion import Motion
 
-from ..rigs.face import shapes_by_channel
 from ..rigs.humanoid import Humanoid
 from .fbx import write_fbx
 from .glb import write_glb
 from .job import Job
+from .sampled_face import sampled_face
 from .sampling import keeping_the_pose, played_signs, sample
 from .video import write_mp4
 
@@ -72,10 +71,4 @@ WRITERS: dict[str, Callable[[Job], list[str]]] = {
 def _performance(job: Job, humanoid: Humanoid) -> tuple[np.ndarray, dict[str, np.ndarray]]:
     """Return what the rig plays: its joints' world rotations, (55, frames, 3, 3), and a Motion's face."""
     samples = sample(job.context.scene, job.rig, list(humanoid.mapping.values()))
-    names = {str(name).lower(): str(name) for name in (*signer_arrays("shape_names")[0], *EXPRESSIONS)}
-    face = {}
-    for keys, values in samples.shapes.items():
-        for channel, shape in shapes_by_channel(keys).items():
-            if channel in names and (weights := values[:, keys.key_blocks.find(shape.name)]).any():
-                face[names[channel]] = weights
-    return humanoid.world_rotations_of_poses(samples.poses), face
+    return humanoid.world_rotations_of_poses(samples.poses), sampled_face(samples)

@@ -4,20 +4,14 @@ training/importers/mocap.py starts a Blender that runs it, with the arguments `-
 """
 
 import json
-import os
 import runpy
-import sys
-import traceback
 from pathlib import Path
 
 ADDON = Path(__file__).parents[1]
 
 
-def main(core: Path, folder: Path) -> None:
+def main(folder: Path) -> None:
     """Write each take of the order as an .npz file, or else a text file with the reason why it cannot be."""
-    load_package = runpy.run_path(str(ADDON / "headless.py"))["load_package"]
-    load_package("glos_core", core)
-    load_package("glos_blender", ADDON)
     import glos_blender
     from glos_blender.faults import cause_of
     from glos_blender.mocap.take import read_take
@@ -44,9 +38,4 @@ def main(core: Path, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main(*map(Path, sys.argv[-2:]))
-    except Exception:
-        traceback.print_exc()
-    sys.stderr.flush()
-    os._exit(0)  # Blender's module can hang as Python ends. The files tell how it went
+    runpy.run_path(str(ADDON / "headless.py"))["run_and_exit"](main)  # by path, as the add-on is not yet importable

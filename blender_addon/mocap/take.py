@@ -6,16 +6,16 @@ import bpy
 import numpy as np
 
 from glos_core.errors import GlosError
-from glos_core.motion.motion import EXPRESSIONS, Motion
-from glos_core.motion.signer import signer_arrays
+from glos_core.motion.motion import Motion
 from glos_core.motion.skeleton import JOINT
 from glos_core.retargeting.body import world_to_rotvecs
 from glos_core.retargeting.retarget import retarget
 from glos_core.retargeting.skin import signer_with_skin
 
+from ..export.sampled_face import sampled_face
 from ..export.sampling import Samples, sample
 from ..keyframes import scene_fps
-from ..rigs.face import OPEN_JAW, shapes_by_channel
+from ..rigs.face import OPEN_JAW
 from ..rigs.finding import humanoids, meshes_of
 from ..rigs.humanoid import Humanoid
 from ..rigs.mapping import apply_mapping, fault_of, mapping_of
@@ -43,7 +43,7 @@ def read_take(path: Path, given_bones: Mapping) -> Motion:
     poses = samples.poses[:, [samples.bones.index(name) for name in humanoid.mapping.values()]]
     body, world_rotations = with_level_collars(performer_body(humanoid), humanoid.world_rotations_of_poses(poses))
     rotations = world_to_rotvecs(retarget(world_rotations, body, signer_with_skin(), scene_fps(scene)))
-    face = _face(samples)
+    face = sampled_face(samples)
     if "jawOpen" in face and np.ptp(rotations[:, JOINT["jaw"]], axis=0).max() < STILL:  # the signer's jaw is a joint
         rotations[:, JOINT["jaw"], 0] = OPEN_JAW * face.pop("jawOpen")
     return Motion(scene_fps(scene), rotations, face)
@@ -78,14 +78,3 @@ def _humanoid(rig: bpy.types.Object, given_bones: Mapping, samples: Samples) -> 
 
 def _lacking_bones(rig: bpy.types.Object, mapping: Mapping) -> list[str]:
     return [name for name in mapping.values() if name and name not in rig.data.bones]
-
-
-def _face(samples: Samples) -> dict[str, np.ndarray]:
-    """Return the weights, (frames,), of the face channels that the shape keys use."""
-    channels = {name.lower(): name for name in (*signer_arrays("shape_names")[0].tolist(), *EXPRESSIONS)}
-    weights = (
-        (channel, values[:, keys.key_blocks.find(shape.name)])
-        for keys, values in samples.shapes.items()
-        for channel, shape in shapes_by_channel(keys).items()
-    )
-    return {channels[channel]: values for channel, values in weights if channel in channels and values.any()}

@@ -1,11 +1,9 @@
 """Run by test_addon.py inside Blender, with the extension's zip and the sample rigs' folder as arguments."""
 
 import json
-import os
 import sys
 import threading
 import time
-import traceback
 from itertools import pairwise
 from pathlib import Path
 
@@ -13,6 +11,7 @@ import bpy
 import numpy as np
 from clicks import ESCAPE, click, draw
 from mathutils import Matrix, kdtree
+from scenario_runner import run_scenarios
 
 ADDON = "bl_ext.user_default.glos"
 RIGS = Path(sys.argv[2])
@@ -731,15 +730,4 @@ def check_disabling_stops_the_backend():
 
 
 if __name__ == "__main__":
-    bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
-    outcomes = {}
-    for name, check in list(globals().items()):
-        if name.startswith("check_"):
-            try:
-                clear()
-                check()
-                outcomes[name] = "passed"
-            except Exception:
-                outcomes[name] = traceback.format_exc()
-    Path("outcomes.json").write_text(json.dumps(outcomes))
-    os._exit(0)  # Blender's module can hang as Python ends
+    run_scenarios(globals(), clear)

@@ -1,13 +1,11 @@
 """Run by test_released.py inside Blender, with the extension's zip as its argument."""
 
 import json
-import os
-import sys
-import traceback
 from pathlib import Path
 
 import bpy
 import numpy as np
+from scenario_runner import run_scenarios
 
 RELEASED = Path(__file__).with_name("released")
 QUESTION, SUBTITLES = "Do you like my book?", "Hello. Thank you."
@@ -111,15 +109,4 @@ def check_a_mapping_opens_from_its_file_and_from_its_rig():
 
 
 if __name__ == "__main__":
-    bpy.ops.extensions.package_install_files(filepath=sys.argv[1], repo="user_default", enable_on_install=True)
-    outcomes = {}
-    for name, check in list(globals().items()):
-        if name.startswith("check_"):
-            try:
-                bpy.ops.wm.open_mainfile(filepath=str(RELEASED / "plan.blend"))
-                check()
-                outcomes[name] = "passed"
-            except Exception:
-                outcomes[name] = traceback.format_exc()
-    Path("outcomes.json").write_text(json.dumps(outcomes))
-    os._exit(0)  # Blender's module can hang as Python ends
+    run_scenarios(globals(), lambda: bpy.ops.wm.open_mainfile(filepath=str(RELEASED / "plan.blend")))

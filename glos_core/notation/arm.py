@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
-from ..motion.rotations import dot, frame, inverse, matrix_to_rotvec, rotated, swing, unit
+from ..motion.rotations import dot, frame, inverse, matrix_to_rotvec, rotated, swing
 from ..motion.signer import signer_arrays
 from ..motion.skeleton import JOINT, finger_joints, signer_skeleton
-from .geometry import MIRROR, X, Y, Z, axis_rotations, eased, over_quads
+from .geometry import MIRROR, X, Y, Z, axis_rotations, cross, eased, over_quads
 from .hand import ALONG_FINGERS, OUT_OF_PALM, bone_axes, bone_transforms, finger_rotations, hand_spheres
+from .handshapes import handshape_angles
 from .mesh import COLLAR_DROP, quads_of
 from .parts import FACES, hand_part, parts
 
@@ -39,15 +41,19 @@ class Links:
     collar: np.ndarray
 
     def points(self, links: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """Points that the `links` (n,) carry at `offsets` (..., n, 3) from their origins -> (..., n, 3)."""
+        """Points that the `links` (n,), in order, carry at `offsets` (..., n, 3) from their origins -> (..., n, 3)."""
         points = np.empty((*self.origins.shape[:-2], len(links), 3))
-        for link in np.unique(links):
-            carried = offsets[..., links == link, :] @ inverse(self.rotations[..., link, :, :])
-            points[..., links == link, :] = carried + self.origins[..., link, None, :]
+        borders = np.searchsorted(links, range(len(LINKS) + 1)).tolist()
+        for link, (start, end) in enumerate(pairwise(borders)):
+            if end > start:
+                carried = offsets[..., start:end, :] @ inverse(self.rotations[..., link, :, :])
+                np.add(carried, self.origins[..., link, None, :], out=points[..., start:end, :])
         return points
 
     def point(self, link: int | np.ndarray, offset: np.ndarray) -> np.ndarray:
         """One point (..., 3) for each posture. The link may differ from one posture to the next."""
+        if isinstance(link, int):
+            return np.asarray(rotated(self.rotations[..., link, :, :], offset) + self.origins[..., link, :])
         on_each_link = rotated(self.rotations, offset[..., None, :]) + self.origins
         return np.asarray((on_each_link * np.eye(len(LINKS))[link][..., None]).sum(-2))
 
@@ -79,12 +85,17 @@ class Arm:
         self.upper_length, self.fore_length = np.linalg.norm([self._upper_arm, self._forearm], axis=1).tolist()
         self.length = self.upper_length + self.fore_length
         self._rest_frames = [inverse(frame(bone, Z)) for bone in (self._upper_arm, self._forearm)]
+        self._hanging, self._twist_axis = (
+            np.array([self.outward, -1.0, 0]),
+            self._forearm * self.outward / self.fore_length,
+        )
         self._straight_wrist = swing(self.outward * X, self._forearm)
         right_knuckle = skeleton.position("right_middle1") - skeleton.position("right_wrist")
         self._hand_offset = skeleton.position(f"{side}_middle1") - wrist - right_knuckle * self.from_right
         upper = _spheres_along(f"{side}_shoulder", self._upper_arm, UPPER_ARM_SPHERES, (0.02, ELBOW_MARGIN))
         fore = _spheres_along(f"{side}_elbow", self._forearm, FOREARM_SPHERES, (ELBOW_MARGIN, 0.02))
         self._arm_centres, hand_radii = np.vstack([upper[0], fore[0]]), hand_spheres()[1]
+        self._handshape_offsets: dict[str, np.ndarray] = {}
         self.sphere_radii = np.r_[upper[1], fore[1], hand_radii]
         self.sphere_links = np.repeat([UPPER_ARM, SLEEVE, HAND], [UPPER_ARM_SPHERES, FOREARM_SPHERES, len(hand_radii)])
         self.sphere_sinking = np.r_[UPPER_ARM_SINKING, np.linspace(*SLEEVE_SINKING, FOREARM_SPHERES), 0 * hand_radii]
@@ -97,25 +108,41 @@ class Arm:
         forward = 0.05 + 0.3 * eased((wanted[..., 2] - 0.9 * out * wanted[..., 0] - 0.15) / 0.4)
         collar = axis_rotations(Y, -out * forward) @ axis_rotations(Z, out * lift)
         shoulder = self._collar + collar @ self._collar_bone
-        axis = unit(wanted - shoulder)
-        span = np.linalg.norm(wanted - shoulder, axis=-1, keepdims=True)
-        span = span.clip(SHORTEST_SPAN * self.length, LONGEST_SPAN * self.length)
+        reaching = wanted - shoulder
+        span = np.sqrt(dot(reaching, reaching))
+        axis = reaching / span
+        span = np.minimum(np.maximum(span, SHORTEST_SPAN * self.length), LONGEST_SPAN * self.length)
         along = (span**2 + self.upper_length**2 - self.fore_length**2) / (2 * span)
-        hanging = np.array([out, -1, 0])
-        hanging = unit(hanging - dot(hanging, axis) * axis)
+        hanging = self._hanging - dot(self._hanging, axis) * axis
+        hanging /= np.sqrt(dot(hanging, hanging))
         swivel = postures[..., SWIVEL, None]
-        aside = np.cos(swivel) * hanging + np.sin(swivel) * out * np.cross(axis, hanging)
+        aside = np.cos(swivel) * hanging + np.sin(swivel) * out * cross(axis, hanging)
         elbow = shoulder + along * axis + np.sqrt(self.upper_length**2 - along**2) * aside
         wrist = shoulder + span * axis
-        upper_arm = frame(elbow - shoulder, wrist - elbow) @ self._rest_frames[0]
-        untwisted = frame(wrist - elbow, shoulder - elbow) @ self._rest_frames[1]
-        twist_axis = self._forearm * out / self.fore_length
-        sleeve = untwisted @ axis_rotations(twist_axis, SLEEVE_TWIST_SHARE * postures[..., TWIST])
-        forearm = untwisted @ axis_rotations(twist_axis, postures[..., TWIST])
+        # Each bone's frame: along it, toward the inside of the elbow, and the elbow's hinge.
+        frames = np.empty((2, *wrist.shape, 3))
+        frames[0, ..., 0], frames[1, ..., 0] = (
+            (elbow - shoulder) / self.upper_length,
+            (wrist - elbow) / self.fore_length,
+        )
+        frames[..., 2] = cross(aside, axis)
+        frames[..., 1] = cross(frames[..., 2], frames[..., 0])
+        untwisted = frames[1] @ self._rest_frames[1]
+        forearm = untwisted @ axis_rotations(self._twist_axis, postures[..., TWIST])
         wrist_bend = axis_rotations(Z, -out * postures[..., BEND]) @ axis_rotations(Y, -out * postures[..., TILT])
-        hand = forearm @ self._straight_wrist @ wrist_bend
-        rotations = np.stack([upper_arm, sleeve, forearm, hand], -3)
-        return Links(rotations, np.stack([shoulder, elbow, elbow, wrist], -2), collar)
+        rotations, origins = (
+            np.empty((*wrist.shape[:-1], len(LINKS), 3, 3)),
+            np.empty((*wrist.shape[:-1], len(LINKS), 3)),
+        )
+        rotations[..., UPPER_ARM, :, :] = frames[0] @ self._rest_frames[0]
+        rotations[..., SLEEVE, :, :] = untwisted @ axis_rotations(
+            self._twist_axis, SLEEVE_TWIST_SHARE * postures[..., TWIST]
+        )
+        rotations[..., FOREARM, :, :] = forearm
+        rotations[..., HAND, :, :] = forearm @ self._straight_wrist @ wrist_bend
+        for link, origin in enumerate((shoulder, elbow, elbow, wrist)):
+            origins[..., link, :] = origin
+        return Links(rotations, origins, collar)
 
     def facing(self, links: Links) -> tuple[np.ndarray, np.ndarray]:
         """Which way the straight fingers point, and which way the palm faces, each (..., 3)."""
@@ -127,6 +154,12 @@ class Arm:
         hand = hand_spheres()[0].posed(bone_transforms(angles)) * self.from_right + self._hand_offset
         arm = np.broadcast_to(self._arm_centres, (*angles.shape[:-1], *self._arm_centres.shape))
         return np.concatenate([arm, hand], -2)
+
+    def handshape_offsets(self, handshape: str) -> np.ndarray:
+        """The `sphere_offsets` (n, 3) of a named handshape."""
+        if handshape not in self._handshape_offsets:
+            self._handshape_offsets[handshape] = self.sphere_offsets(handshape_angles(handshape))
+        return self._handshape_offsets[handshape]
 
     def spot(self, part_name: str, handshape: str) -> Spot:
         part = parts()[part_name]

@@ -1,19 +1,34 @@
 """Small pieces of geometry that the hand, the body and the player share."""
 
+from functools import cache
+
 import numpy as np
 
 from ..motion.rotations import unit
 
 X, Y, Z = np.eye(3)
 MIRROR = np.array([-1.0, 1.0, 1.0])  # times a point, gives its twin on the body's other side
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
 
 
 def axis_rotations(axis: np.ndarray, angles: np.ndarray) -> np.ndarray:
     """A unit axis (3,) and angles (...) in radians -> (..., 3, 3)."""
-    x, y, z = axis
-    cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+    along, sine_part, cosine_part = _rotation_parts(np.asarray(axis, float).tobytes())
     angles = np.asarray(angles)[..., None, None]
-    return np.asarray(np.eye(3) + np.sin(angles) * cross + (1 - np.cos(angles)) * (cross @ cross))
+    return np.asarray(along + np.sin(angles) * sine_part + np.cos(angles) * cosine_part)
+
+
+@cache
+def _rotation_parts(axis_bytes: bytes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The three matrices of Rodrigues's formula."""
+    axis = np.frombuffer(axis_bytes)
+    along = np.outer(axis, axis)
+    return along, np.cross(np.eye(3), axis), np.eye(3) - along
+
+
+def cross(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """`np.cross` for (..., 3), without the overhead that would be most of the player's time."""
+    return np.asarray(first[..., _NEXT] * second[..., _LAST] - first[..., _LAST] * second[..., _NEXT])
 
 
 def distances(points: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -46,5 +61,5 @@ def thinned(points: np.ndarray, spacing: float) -> np.ndarray:
 
 def eased(progress: np.ndarray) -> np.ndarray:
     """The minimum-jerk curve from 0 to 1, which a reaching hand follows. It is flat outside that range."""
-    t = np.clip(progress, 0, 1)
-    return np.asarray(t**3 * (10 - 15 * t + 6 * t**2))
+    t = np.minimum(np.maximum(progress, 0), 1)
+    return np.asarray(t * t * t * (10 + t * (6 * t - 15)))

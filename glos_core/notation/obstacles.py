@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..motion.rotations import dot, unit
+from ..motion.rotations import dot
 from .arm import HAND, Arm, Links
 from .geometry import X, distances
 from .places import body_surface
@@ -27,18 +27,19 @@ class Obstacles:
     midline: np.ndarray | None = None  # (frames,): whether the hand must keep to its own side
 
     def clearances(self, centres: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The arm's spheres (frames, n, 3) -> gaps (frames, obstacles, n), and the ways out of them (..., 3)."""
-        radii = self.arm.sphere_radii
+        """The arm's first n spheres (frames, n, 3) -> gaps (frames, obstacles, n), and the ways out (..., 3)."""
+        radii, sinking = (values[: centres.shape[1]] for values in (self.arm.sphere_radii, self.arm.sphere_sinking))
         heights, normals = body_surface().clearance(centres)
-        gaps, ways_out = [heights - radii + self.arm.sphere_sinking], [normals]
-        if self.other_centres is not None:
-            apart = distances(centres, self.other_centres) - self.other_radii
-            nearest = apart.argmin(-1)[..., None]
-            gaps.append(
-                np.take_along_axis(apart, nearest, -1)[..., 0] - radii + self.arm.sphere_sinking.clip(max=SLEEVE_SLACK)
-            )
-            others = np.broadcast_to(self.other_centres, (len(centres), *self.other_centres.shape[1:]))
-            ways_out.append(unit(centres - np.take_along_axis(others, nearest, -2)))
+        gaps, ways_out = [heights - radii + sinking], [normals]
+        if self.other_centres is not None and self.other_radii is not None:
+            apart = distances(centres.astype(np.float32), self.other_centres.astype(np.float32))
+            apart -= self.other_radii
+            nearest = apart.argmin(-1)
+            frames = np.arange(len(self.other_centres))[:, None]
+            offsets = centres - self.other_centres[frames, nearest]
+            lengths = np.sqrt(dot(offsets, offsets)).clip(1e-9)
+            gaps.append(lengths[..., 0] - self.other_radii[nearest] - radii + sinking.clip(max=SLEEVE_SLACK))
+            ways_out.append(offsets / lengths)
         if self.midline is not None:
             gaps.append(np.where(self.midline[:, None], self.arm.outward * centres[..., 0] - radii, 1))
             ways_out.append(np.broadcast_to(self.arm.outward * X, centres.shape))
@@ -48,10 +49,10 @@ class Obstacles:
         self, links: Links, offsets: np.ndarray, hand_is_solid: bool = True
     ) -> Callable[[Links], np.ndarray]:
         """Residuals for postures near these: each obstacle is taken as flat where it is nearest to each sphere."""
-        centres = links.points(self.arm.sphere_links, offsets)
+        solid = slice(None if hand_is_solid else np.searchsorted(self.arm.sphere_links, HAND))
+        centres = links.points(self.arm.sphere_links[solid], offsets[..., solid, :])
         gaps, ways_out = self.clearances(centres)
-        watched = (gaps < WATCHED).any(0) & (hand_is_solid | (self.arm.sphere_links != HAND))
-        obstacles, spheres = np.nonzero(watched)
+        spheres, obstacles = np.nonzero((gaps < WATCHED).any(0).T)
         gaps, ways_out, centres = gaps[:, obstacles, spheres], ways_out[:, obstacles, spheres], centres[:, spheres]
         carriers, offsets = self.arm.sphere_links[spheres], offsets[..., spheres, :]
 

@@ -52,6 +52,7 @@ def parts() -> dict[str, Part]:
     return read_table(TABLES / "parts.csv", parse_row)
 
 
+@cache
 def hand_part(part: Part, handshape: str) -> tuple[np.ndarray, np.ndarray]:
     """Where it is on the right hand in that shape, from the wrist, and which way it faces."""
     spots = part.spots

@@ -21,6 +21,7 @@ NEIGHBOURS = 70  # the points that are searched round the nearest of a coarser s
 BACK = -0.03  # hands stay in front of this
 # The grid that remembers which point of the surface is nearest to each cell.
 CELL, GRID_CORNER, GRID_SHAPE = 0.008, np.array([-0.36, 0.7, -0.2]), np.array([90, 146, 66])
+GRID_STRIDES = np.array([GRID_SHAPE[1] * GRID_SHAPE[2], GRID_SHAPE[2], 1.0])
 
 
 @dataclass(frozen=True)
@@ -59,11 +60,10 @@ class BodySurface:
 
     def nearest(self, points: np.ndarray) -> np.ndarray:
         """(..., 3) -> (...), the number of a point of the surface that is about the nearest."""
-        cells = np.ravel_multi_index(
-            tuple(np.moveaxis(np.rint((points - GRID_CORNER) / CELL).astype(int), -1, 0)), tuple(GRID_SHAPE), "clip"
-        )
-        new_cells = np.unique(cells[self._nearest_to_cell[cells] < 0])
-        if len(new_cells):
+        cells = np.minimum(np.maximum(np.rint((points - GRID_CORNER) / CELL), 0), GRID_SHAPE - 1) @ GRID_STRIDES
+        cells = cells.astype(int)
+        if len(new_cells := cells[self._nearest_to_cell[cells] < 0]):
+            new_cells = np.unique(new_cells)
             centres = np.stack(np.unravel_index(new_cells, tuple(GRID_SHAPE)), 1) * CELL + GRID_CORNER
             coarse = self.points[self._coarse]
             patches = ((coarse**2).sum(1) - 2 * centres @ coarse.T).argmin(1)
@@ -84,10 +84,10 @@ class BodySurface:
         heights = dot(offsets, normals)
         aside = offsets - heights * normals
         # Each point of the surface stands for a small disc. What lies beyond its rim is outside, unless it is deep.
-        beyond = unit(aside) * (np.linalg.norm(aside, axis=-1, keepdims=True) - CELL).clip(0)
-        lengths = np.linalg.norm(heights * normals + beyond, axis=-1, keepdims=True)
+        away = heights * normals + aside * (1 - CELL / np.maximum(np.sqrt(dot(aside, aside)), CELL))
+        lengths = np.sqrt(dot(away, away))
         inside = heights <= -0.7 * lengths
-        return np.where(inside, heights, lengths)[..., 0], np.where(inside, normals, unit(heights * normals + beyond))
+        return np.where(inside, heights, lengths)[..., 0], np.where(inside, normals, away / np.maximum(lengths, 1e-12))
 
     def seen_along(self, position: np.ndarray, facing: np.ndarray) -> np.ndarray:
         """Where the line through `position` along `facing` leaves the body, nearest to that position."""

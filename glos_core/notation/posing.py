@@ -1,6 +1,7 @@
 """Finding the posture that makes one key pose: in its place, facing as written, comfortable, and clear of obstacles."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -8,7 +9,6 @@ from ..motion.rotations import unit
 from .arm import BEND, HAND, POSTURE_LIMITS, SLEEVE, SWIVEL, TILT, TWIST, UPPER_ARM, WRIST, Arm, Links, Spot
 from .form import Key
 from .geometry import X, Y, Z, eased
-from .handshapes import handshape_angles
 from .least_squares import Residuals, least_squares
 from .obstacles import SLEEVE_SLACK, Obstacles
 from .places import body_surface, places
@@ -47,13 +47,13 @@ class Pose:
     target: np.ndarray
     normal: np.ndarray
 
-    @property
+    @cached_property
     def links(self) -> Links:
         return self.arm.links(self.posture)
 
-    @property
+    @cached_property
     def sphere_centres(self) -> np.ndarray:
-        offsets = self.arm.sphere_offsets(handshape_angles(self.key.handshape))
+        offsets = self.arm.handshape_offsets(self.key.handshape)
         return self.links.points(self.arm.sphere_links, offsets)
 
 
@@ -72,7 +72,7 @@ def make_pose(arm: Arm, key: Key, before: Pose | None, weak: Pose | None) -> Pos
     if before is not None and _is_the_same(before, key, target):
         if obstacles.clearances(before.sphere_centres[None])[0].min() > -0.004:
             return Pose(arm, key, before.posture, spot, target, normal)
-    offsets = arm.sphere_offsets(handshape_angles(key.handshape))
+    offsets = arm.handshape_offsets(key.handshape)
     fingers, palm = wanted_facing(arm, key)
     # An elbow can only be an upper arm's length from the shoulder, so it may land beside its place, but not above it.
     sideways = ELBOW_LEEWAY if key.part == "elbow" else 1

@@ -55,8 +55,8 @@ def test_a_finished_model_is_never_overwritten(tiny_model, corpus):
 PAPER_IN_SMALL = [
     *("model.codes=[24,32,32,8]", "model.codec_width=32", "model.codec_blocks=1", "model.width=48", "model.layers=1"),
     *("model.heads=2", "model.sampling_steps=5", "model.temperature=0.3", "glosser.updates=0"),
-    *("codec.updates=250", "codec.batch=6", "codec.learning_rate=6e-3"),
-    *("denoiser.updates=250", "denoiser.batch=6", "denoiser.learning_rate=6e-3"),
+    *("codec.updates=500", "codec.batch=6", "codec.learning_rate=6e-3"),
+    *("denoiser.updates=400", "denoiser.batch=6", "denoiser.learning_rate=6e-3"),
     *("codec.validations=1", "denoiser.validations=1"),
 ]
 

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 
 from glos_core.errors import GlosError
 from glos_core.motion.skeleton import JOINT, finger_joints
-from glos_core.notation.arm import POSTURE_LIMITS
+from glos_core.notation.arm import HAND, POSTURE_LIMITS, TWIST, signer_arm
 from glos_core.notation.directions import DIRECTIONS, direction_words, parse_direction
 from glos_core.notation.faults import faults, measure
 from glos_core.notation.form import Citation
-from glos_core.notation.handshapes import handshapes
+from glos_core.notation.handshapes import LIMITS, handshapes
 from glos_core.notation.mesh import mesh_gap, quads_of, skinned_vertices
 from glos_core.notation.parser import parse_forms, read_forms, written_forms
 from glos_core.notation.parts import parts
@@ -297,3 +297,14 @@ def test_references_are_put_in_words():
     entry = {"EntryID": "nod", "Handshape.2.0": "flat_o", "SignType.2.0": "OneHanded", "Contact.2.0": "1"}
     entry |= {"HandshapeM2.2.0": "NA", "SignBankEnglishTranslations": "", "SignFrequency(M)": "5"}
     assert re.fullmatch(r"asl-lex nod: flat-o, one hand, [^;]*contact \(.*", describe_asl_lex(entry))
+
+
+@pytest.mark.parametrize("side", ["left", "right"])
+def test_an_arm_reads_back_the_fingers_and_the_wrist_that_it_posed(side):
+    arm, random = signer_arm(side), np.random.default_rng(0)
+    angles, postures = random.uniform(*LIMITS, (20, 21)), random.uniform(*POSTURE_LIMITS, (20, 7))
+    rotations = np.zeros((20, len(JOINT), 3))
+    arm.write_fingers(rotations, angles)
+    assert np.allclose(arm.read_fingers(rotations), angles, atol=1e-3)
+    straight = np.c_[postures[:, :TWIST], np.zeros((20, 3))]
+    assert np.allclose(arm.turned(straight, arm.links(postures).rotations[:, HAND]), postures, atol=1e-3)

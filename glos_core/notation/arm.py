@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..motion.rotations import dot, frame, inverse, matrix_to_rotvec, rotated, swing
+from ..motion.rotations import dot, frame, inverse, matrix_to_rotvec, rotated, rotvec_to_matrix, swing
 from ..motion.signer import signer_arrays
 from ..motion.skeleton import JOINT, finger_joints, signer_skeleton
 from .geometry import MIRROR, X, Y, Z, axis_rotations, cross, eased, over_quads
-from .hand import ALONG_FINGERS, OUT_OF_PALM, bone_axes, bone_transforms, finger_rotations, hand_spheres
+from .hand import ALONG_FINGERS, OUT_OF_PALM, bone_axes, bone_transforms, finger_angles, finger_rotations, hand_spheres
 from .handshapes import handshape_angles
 from .mesh import COLLAR_DROP, quads_of
 from .parts import FACES, hand_part, parts
@@ -78,6 +78,8 @@ class Arm:
         self.side, self.outward = side, 1 if side == "left" else -1
         self.to_world = np.array([self.outward, 1, 1])  # times a form's vector
         self.from_right = MIRROR if side == "left" else np.ones(3)  # times a point of the right hand
+        self._reflection = -MIRROR if side == "left" else np.ones(3)  # times a rotation vector of the right hand
+        self._fingers = [JOINT[name] for name in finger_joints(side)]
         skeleton = signer_skeleton()
         names = ("collar", "shoulder", "elbow", "wrist")
         self._collar, shoulder, elbow, wrist = (skeleton.position(f"{side}_{name}") for name in names)
@@ -149,11 +151,25 @@ class Arm:
         hand = links.rotations[..., HAND, :, :]
         return hand @ (ALONG_FINGERS * self.from_right), hand @ OUT_OF_PALM
 
+    def turned(self, postures: np.ndarray, hand_rotations: np.ndarray) -> np.ndarray:
+        """The postures (..., 7), with the twist, bend and tilt that give the hand those rotations (..., 3, 3)."""
+        postures = postures.copy()
+        postures[..., TWIST:] = 0
+        joints = inverse(self.links(postures).rotations[..., HAND, :, :]) @ hand_rotations
+        postures[..., TWIST] = np.arctan2(joints[..., 2, 1], joints[..., 1, 1])
+        postures[..., BEND] = self.outward * np.arcsin(joints[..., 0, 1].clip(-1, 1))
+        postures[..., TILT] = -self.outward * np.arctan2(joints[..., 0, 2], joints[..., 0, 0])
+        return postures
+
     def sphere_offsets(self, angles: np.ndarray) -> np.ndarray:
         """A handshape's angles (..., 21) -> (..., n, 3), each sphere's centre from its link's origin."""
         hand = hand_spheres()[0].posed(bone_transforms(angles)) * self.from_right + self._hand_offset
         arm = np.broadcast_to(self._arm_centres, (*angles.shape[:-1], *self._arm_centres.shape))
         return np.concatenate([arm, hand], -2)
+
+    def sphere_centres(self, postures: np.ndarray, angles: np.ndarray) -> np.ndarray:
+        """Postures (..., 7) and handshape angles (..., 21) -> (..., n, 3), in the world."""
+        return self.links(postures).points(self.sphere_links, self.sphere_offsets(angles))
 
     def handshape_offsets(self, handshape: str) -> np.ndarray:
         """The `sphere_offsets` (n, 3) of a named handshape."""
@@ -182,9 +198,14 @@ class Arm:
         local = [world[0], *(inverse(parent) @ child for parent, child in zip(world, world[1:], strict=False))]
         joints = [JOINT[f"{self.side}_{name}"] for name in ("collar", "shoulder", "elbow", "wrist")]
         rotations[:, joints] = matrix_to_rotvec(np.stack(local, 1))
-        reflection = -MIRROR if self.side == "left" else 1
-        fingers = [JOINT[name] for name in finger_joints(self.side)]
-        rotations[:, fingers] = matrix_to_rotvec(finger_rotations(angles)) * reflection
+        self.write_fingers(rotations, angles)
+
+    def write_fingers(self, rotations: np.ndarray, angles: np.ndarray) -> None:
+        rotations[:, self._fingers] = matrix_to_rotvec(finger_rotations(angles)) * self._reflection
+
+    def read_fingers(self, rotations: np.ndarray) -> np.ndarray:
+        """This hand's handshape angles (frames, 21) in a Motion's rotations (frames, 55, 3)."""
+        return finger_angles(rotvec_to_matrix(rotations[:, self._fingers] * self._reflection))
 
 
 @cache

@@ -76,9 +76,7 @@ def _measure_hand(
     meshes: list[np.ndarray], poses: list[Pose], track: Track, other: Arm, other_track: Track
 ) -> Measures:
     arm = poses[0].arm
-    other_centres = other.links(other_track.postures).points(
-        other.sphere_links, other.sphere_offsets(other_track.angles)
-    )
+    other_centres = other.sphere_centres(other_track.postures, other_track.angles)
     hand_joints = (f"{arm.side}_wrist", *finger_joints(arm.side))
     hand = np.unique(quads_of(hand_joints))
     touches_with_arm = any(pose.spot.link != HAND for pose in poses)

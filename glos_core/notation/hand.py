@@ -9,7 +9,7 @@ from functools import cache
 
 import numpy as np
 
-from ..motion.rotations import unit
+from ..motion.rotations import inverse, matrix_to_rotvec, unit
 from ..motion.signer import signer_arrays
 from ..motion.skeleton import FINGERS, JOINT, finger_joints, signer_skeleton
 from .geometry import X, Y, Z, axis_rotations, distances, over_quads, thinned, vertex_normals
@@ -26,7 +26,7 @@ ANGLES = (
     *(("thumb", angle) for angle in THUMB_ANGLES),
 )
 ANGLE = {name: number for number, name in enumerate(ANGLES)}
-TOGETHER = {"index": -3, "middle": 0, "ring": 3, "pinky": 5}  # degrees toward the thumb, at which fingers lie together
+TOGETHER = {"index": -6, "middle": -3, "ring": 0, "pinky": 2}  # degrees toward the thumb, at which fingers lie together
 CUFF = 0.004  # how far the sleeve reaches beyond the wrist
 SPHERES = 130
 SPHERE_TOLERANCE = 0.0012  # skin this near a sphere counts as covered by it; on the palm, twice as far does
@@ -88,8 +88,7 @@ def finger_rotations(angles: np.ndarray) -> np.ndarray:
 
     rotations = []
     for finger in FINGERS:
-        along = bone_axes(f"{finger}1")[0]
-        rest_spread = np.arctan2(along @ TOWARD_THUMB, along @ ALONG_FINGERS)
+        along, rest_spread = bone_axes(f"{finger}1")[0], _rest_spread(finger)
         if finger == "thumb":
             base = about(X, finger, "round") @ about(Y, finger, "out", -rest_spread) @ about(along, finger, "roll")
             bends = ("knuckle", "end")
@@ -98,6 +97,35 @@ def finger_rotations(angles: np.ndarray) -> np.ndarray:
             bends = ("middle", "end")
         rotations += [base, *(about(bone_axes(f"{finger}{n}")[2], finger, bend) for n, bend in enumerate(bends, 2))]
     return np.stack(rotations, -3)
+
+
+def finger_angles(rotations: np.ndarray) -> np.ndarray:
+    """The inverse of `finger_rotations`. Whatever a joint does beyond its ANGLES is dropped."""
+    angles = np.empty((*rotations.shape[:-3], len(ANGLES)))
+    for number, finger in enumerate(FINGERS):
+        base, along = rotations[..., 3 * number, :, :], bone_axes(f"{finger}1")[0]
+        if finger == "thumb":
+            x, y, z = np.moveaxis(base @ along, -1, 0)
+            lean = np.arcsin((along[1] / np.hypot(y, z)).clip(-1, 1))  # the bone lies a little off the palm's plane
+            out, around = np.arctan2(np.hypot(y, z) * np.cos(lean), -x), lean - np.arctan2(y, z)
+            rolled = inverse(axis_rotations(X, around) @ axis_rotations(Y, out - _rest_spread(finger))) @ base
+            found, bends = {"out": out, "round": around, "roll": matrix_to_rotvec(rolled) @ along}, ("knuckle", "end")
+        else:
+            spread = np.arctan2(-base[..., 2, 0], base[..., 2, 2]) + _rest_spread(finger) - np.radians(TOGETHER[finger])
+            found = {"knuckle": np.arctan2(-base[..., 0, 1], base[..., 1, 1]), "spread": spread}
+            bends = ("middle", "end")
+        for joint, bend in enumerate(bends, 1):
+            rotvecs = matrix_to_rotvec(rotations[..., 3 * number + joint, :, :])
+            found[bend] = rotvecs @ bone_axes(f"{finger}{joint + 1}")[2]
+        for name, values in found.items():
+            angles[..., ANGLE[finger, name]] = values
+    return angles
+
+
+@cache
+def _rest_spread(finger: str) -> float:
+    along = bone_axes(f"{finger}1")[0]
+    return float(np.arctan2(along @ TOWARD_THUMB, along @ ALONG_FINGERS))
 
 
 def bone_transforms(angles: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Playing a form: its strokes are sampled in frames, and each frame is kept in contact and out of obstacles."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
@@ -71,12 +72,12 @@ def perform(form: Form, strong_side: str = "right") -> Performance:
 
     weak = _sampled([stroke.weak for stroke in strokes], clocks)
     if any(phrase.weak for phrase in form.phrases):
-        weak = _settled(weak, Obstacles(weak_arm, midline=midline), clocks)
-    weak_centres = weak_arm.links(weak.postures).points(weak_arm.sphere_links, weak_arm.sphere_offsets(weak.angles))
+        weak = settled(weak, Obstacles(weak_arm, midline=midline), _frames_of(clocks))
+    weak_centres = weak_arm.sphere_centres(weak.postures, weak.angles)
 
     strong = _sampled([stroke.strong for stroke in strokes], clocks)
     strong = replace(strong, travel=strong.travel + _carried(strokes, clocks, weak))
-    strong = _settled(strong, Obstacles(strong_arm, weak_centres, weak_arm.sphere_radii), clocks)
+    strong = settled(strong, Obstacles(strong_arm, weak_centres, weak_arm.sphere_radii), _frames_of(clocks))
 
     rotations = np.zeros((len(midline), len(JOINTS), 3), np.float32)
     for arm, track in ((strong_arm, strong), (weak_arm, weak)):
@@ -148,18 +149,18 @@ def _frames_of(clocks: list[np.ndarray]) -> list[np.ndarray]:
     return np.split(np.arange(ends[-1]), ends[:-1])
 
 
-def _settled(track: Track, obstacles: Obstacles, clocks: list[np.ndarray]) -> Track:
-    """The track with postures that make its travel and its contacts, and pass round what is in the way."""
+def settled(track: Track, obstacles: Obstacles, strokes: Sequence[np.ndarray] = ()) -> Track:
+    """The track with postures that make its travel and its contacts, and keep out of the obstacles.
+
+    strokes: the frames of each stroke in which the hand may swerve round something.
+    """
     arm = obstacles.arm
     offsets, planned = arm.sphere_offsets(track.angles), arm.links(track.postures)
     targets, facing = planned.point(track.links, track.offsets) + track.travel, np.concatenate(arm.facing(planned), -1)
     centres = planned.points(arm.sphere_links, offsets) + track.travel[:, None]
-    detour = np.concatenate(
-        [
-            _detour(arm, obstacles.in_frames(frames), centres[frames], track.normals[frames])
-            for frames in _frames_of(clocks)
-        ]
-    )
+    detour = np.zeros_like(targets)
+    for frames in strokes:
+        detour[frames] = _detour(arm, obstacles.in_frames(frames), centres[frames], track.normals[frames])
     targets += detour * (1 - track.contact[:, None])
 
     def residuals_near(current: np.ndarray) -> Residuals:

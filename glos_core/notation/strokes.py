@@ -10,7 +10,7 @@ from .geometry import eased
 from .poses import MOVEMENTS
 from .posing import Pose, idle_pose, make_pose
 
-FIRST_HOLD, LAST_HOLD, STILL_HOLD = 0.04, 0.1, 0.3  # seconds; the last is for a sign that does not move
+FIRST_HOLD, LAST_HOLD, STILL_HOLD = 0.04, 0.16, 0.3  # seconds; the last is for a sign that does not move
 SHORTEST_STROKE = 0.15  # seconds, to which distance adds by its square root, as in Fitts's reaching
 SECONDS_A_ROOT_METRE = 0.48
 TURNING_RADIUS, RESHAPING = 0.07, 0.06  # metres of travel that a radian of turning and a change of shape count as

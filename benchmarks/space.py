@@ -22,6 +22,8 @@ from glos_training.fitting.hints import Contact, read_asl_lex
 from glos_training.fitting.surface import SOLIDS
 
 CONTACT, TOO_DEEP = 0.03, 0.01  # metres
+TOO_DEEP_IN_HAND = 0.005  # less, as nothing can be 1 cm inside a finger
+WAYS = [*np.eye(3).tolist(), *(-np.eye(3)).tolist()]
 SITES = {Contact.HEAD: "head", Contact.TRUNK: "spine3"}
 
 
@@ -40,6 +42,10 @@ class Body:
         }
         self.hands = [np.flatnonzero(skin(f"{side}_wrist", *finger_joints(side)))[::4] for side in SIDES]
         self.left_arm = np.flatnonzero(skin("left_shoulder", "left_elbow", "left_wrist", *finger_joints("left")))
+        self.hand_surfaces = [
+            np.unique(mesh.quads[skin(f"{side}_wrist", *finger_joints(side))[mesh.quads].any(1)], return_inverse=True)
+            for side in SIDES
+        ]
         self.vertices = np.empty(mesh.vertices.shape, np.float32)
 
     def measure(self, frame: int) -> tuple[dict[Contact, float], float]:
@@ -66,17 +72,41 @@ class Body:
                         depth = distance
         return gaps, depth
 
+    def hands_overlap(self) -> float:
+        """Return how deep either hand is inside the other in the frame that was last measured, in metres."""
+        depth = 0.0
+        for hand, (used, corners) in zip(self.hands, self.hand_surfaces[::-1], strict=True):
+            points, other_points = self.vertices[hand], self.vertices[used]
+            near = points[np.isfinite(KDTree(other_points).query(points, distance_upper_bound=0.025)[0])]
+            if not len(near):
+                continue
+            surface = BVHTree.FromPolygons(other_points.tolist(), corners.reshape(-1, 4).tolist())
+            for point in near.tolist():
+                distance = surface.find_nearest(point)[3]
+                if distance > depth and _is_inside(surface, point):
+                    depth = distance
+        return depth
+
+
+def _is_inside(surface: BVHTree, point: list[float]) -> bool:
+    """From inside, a ray first meets the back of the skin. One may leave by the wrist, which is open."""
+    normals = (surface.ray_cast(point, way)[1] for way in WAYS)
+    return sum(normal is not None and normal.dot(way) > 0 for normal, way in zip(normals, WAYS, strict=True)) >= 5
+
 
 def main(lexicon: Path, model: Path | None) -> None:
     hints, generator, body = read_asl_lex(lexicon), Generator(model), Body()
     touching = [gloss for gloss in generator.info.vocabulary.by_gloss if gloss in hints]
     touching = [gloss for gloss in touching if hints[gloss].contact not in (Contact.NOTHING, Contact.UNKNOWN)]
     reached: dict[Contact, list[bool]] = {site: [] for site in (*SITES, Contact.HAND)}
-    depths = []
+    depths, overlaps = [], []
     for sentence in random_sentences(touching, 8, 0):
         motion = generator.generate(" ".join(sentence), glosses=True)
         action = key_motion(bpy.context.scene, Humanoid(body.rig), motion, "Space")
-        measured = [body.measure(1 + frame) for frame in range(0, len(motion), 2)]
+        measured = []
+        for frame in range(0, len(motion), 2):
+            measured.append(body.measure(1 + frame))
+            overlaps.append(body.hands_overlap())
         bpy.data.actions.remove(action)
         depths += [depth for _, depth in measured]
         for sign in motion.signs:
@@ -87,6 +117,8 @@ def main(lexicon: Path, model: Path | None) -> None:
     for name, hits in groups.items():
         print(f"{name}: {np.mean(hits):.1%} of {len(hits)} signs come within {100 * CONTACT:g} cm")
     print(f"{np.mean(np.array(depths) > TOO_DEEP):.2%} of {len(depths)} frames have a hand over 1 cm inside the body")
+    for limit in (TOO_DEEP_IN_HAND, TOO_DEEP):
+        print(f"{np.mean(np.array(overlaps) > limit):.2%} have a hand over {1000 * limit:g} mm inside the other")
 
 
 if __name__ == "__main__":

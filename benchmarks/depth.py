@@ -16,10 +16,10 @@ from glos_core.model.language import SignedLanguage, signed_language
 from glos_core.motion.motion import Motion, sample
 from glos_core.motion.skeleton import SIDES, signer_skeleton
 from glos_core.notation.parser import written_forms
+from glos_training.fitting.descriptions import describe
 from glos_training.fitting.fit import Fitted, fit_signs
-from glos_training.fitting.guides import guide_for
 from glos_training.fitting.hints import Hint
-from glos_training.fitting.targets import FACE_MARKERS, HAND_DEPTH_GAIN, PICTURE_TO_BODY, sign_targets
+from glos_training.fitting.targets import FACE_MARKERS, HAND_DEPTH_GAIN, PICTURE_TO_BODY
 from glos_training.importers.entry import Unusable
 from glos_training.importers.index import read_index
 from glos_training.importers.languages import ASL
@@ -76,8 +76,10 @@ def read_cases(folder: Path, language: SignedLanguage) -> list[Case]:
 def depth_error(case: Case, fit: Fitted) -> float:
     """Return the mean error of the wrists' depth, in cm. A guided fit is compared over the frames that it keeps."""
     depths = case.depths
-    if fit.guided:
-        kept = guide_for(sign_targets(case.sign, spelling=False), written_forms()[case.gloss]).frames
+    if fit.mirrored != case.sign.mirrored:
+        depths = depths[:, ::-1]
+    if fit.guide:
+        kept = fit.guide.frames
         depths = sample(depths, np.linspace(kept.start, kept.stop - 1, len(fit.motion)))
     return 100 * float(np.nanmean(np.abs(wrist_depths(fit.motion) - depths)))
 
@@ -89,12 +91,14 @@ def main() -> None:
     cases = read_cases(parser.parse_args().folder, language)
     signs, glosses = [case.sign for case in cases], [case.gloss for case in cases]
     alone = fit_signs(signs, glosses, [Hint()] * len(cases), language)
-    described = fit_signs(signs, glosses, [Hint(form=written_forms().get(gloss)) for gloss in glosses], language)
+    variants = [[form for form in written_forms().values() if form.gloss == gloss] for gloss in glosses]
+    hints = [Hint(descriptions=tuple(map(describe, forms))) for forms in variants]
+    described = fit_signs(signs, glosses, hints, language)
     errors_alone, errors_described = (np.array(list(map(depth_error, cases, fits))) for fits in (alone, described))
     groups = {
         "All": np.ones(len(cases), bool),
         "Whose gloss has a description": np.isin(glosses, list(written_forms())),
-        "That agree with it, and are guided": np.array([fit.guided for fit in described], bool),
+        "That agree with it, and are guided": np.array([fit.guide is not None for fit in described], bool),
     }
     print("| Takes | Count | Wrists' error in depth, fitted alone | With descriptions |\n|---|---|---|---|")
     for title, chosen in groups.items():

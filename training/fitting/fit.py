@@ -14,7 +14,9 @@ from glos_core.motion.skeleton import JOINT, SIDES
 from ..landmarks.cutting import CutSign
 from ..landmarks.take import RIGHT
 from .anatomy import FREEDOM, FREEDOMS, per_freedom
-from .guides import guide_for, guided_targets, with_guide
+from .blending import blended
+from .guides import Guide, nearest_guide
+from .handshape_prior import with_handshape_prior
 from .hints import Contact, Hint
 from .mouth import FACE_CHANNELS, fit_mouth
 from .objective import IS_FINGER, Objective
@@ -29,10 +31,11 @@ STRAIGHT_ENOUGH = radians(14)
 
 
 class Fitted(NamedTuple):
-    """guided: the take agreed with its sign's description, which then guided the fit."""
+    """mirrored: its signer is left-handed. guide: the description that the take agreed with, and is blended with."""
 
     motion: Motion
-    guided: bool
+    mirrored: bool
+    guide: Guide | None
 
 
 def fit_signs(signs: list[CutSign], glosses: list[str], hints: list[Hint], language: SignedLanguage) -> list[Fitted]:
@@ -42,22 +45,29 @@ def fit_signs(signs: list[CutSign], glosses: list[str], hints: list[Hint], langu
     """
     if not signs:
         return []
-    targets, fitted_hints, guides = [], [], []
-    for sign, gloss, hint in zip(signs, glosses, hints, strict=True):
-        spelling = language.is_letter(gloss) or gloss in language.digits
-        seen = sign_targets(sign, spelling)
-        guide = guide_for(seen, hint.form) if hint.form and not spelling else None
-        guides.append(guide := guide if guide and guide.fits else None)
-        targets.append(guided_targets(seen, guide) if guide else seen)
-        fitted_hints.append(replace(hint, contact=Contact.NOTHING) if spelling or guide else hint)
-    objective = Objective(targets, fitted_hints)
-    angles = _minimise(objective, *_limits(objective, fitted_hints))
-    rotations = np.split(objective.anatomy.smplx_rotations(angles), np.cumsum(objective.lengths)[:-1])
-    motions = map(_with_mouth, rotations, signs, map(language.is_letter, glosses))
-    return [
-        Fitted(with_guide(motion, guide), True) if guide else Fitted(motion, False)
-        for motion, guide in zip(motions, guides, strict=True)
+    spelling = [language.is_letter(gloss) or gloss in language.digits for gloss in glosses]
+    hints = [
+        replace(hint, contact=Contact.NOTHING, descriptions=()) if spelled else hint
+        for hint, spelled in zip(hints, spelling, strict=True)
     ]
+    guides = [nearest_guide(sign, hint.descriptions) for sign, hint in zip(signs, hints, strict=True)]
+    signs = [guide.sign if guide else sign for sign, guide in zip(signs, guides, strict=True)]
+    fits = []
+    for number, rotations in enumerate(_fitted_rotations(signs, spelling, hints)):
+        sign, gloss, guide = signs[number], glosses[number], guides[number]
+        motion = _with_mouth(rotations, sign, language.is_letter(gloss))
+        if gloss and not spelling[number] and np.isfinite(rotations).all():
+            named = hints[number].handshape
+            motion = blended(motion, guide) if guide else with_handshape_prior(motion, sign.active, named)
+        fits.append(Fitted(motion, sign.mirrored, guide))
+    return fits
+
+
+def _fitted_rotations(signs: list[CutSign], spelling: list[bool], hints: list[Hint]) -> list[np.ndarray]:
+    """Return each sign's rotations (frames, 55, 3), as its landmarks and a lexicon alone have them."""
+    objective = Objective(list(map(sign_targets, signs, spelling)), hints)
+    angles = _minimise(objective, *_limits(objective, hints))
+    return np.split(objective.anatomy.smplx_rotations(angles), np.cumsum(objective.lengths)[:-1])
 
 
 def _with_mouth(rotations: np.ndarray, sign: CutSign, is_letter: bool) -> Motion:

@@ -1,4 +1,4 @@
-"""What a lexicon knows of a sign that a front view cannot show: what it touches, and which fingers are straight."""
+"""What a lexicon knows of a sign that a front view cannot show: what it touches, and its handshape."""
 
 import csv
 import re
@@ -7,7 +7,8 @@ from enum import Enum
 from pathlib import Path
 
 from glos_core.errors import GlosError
-from glos_core.notation.form import Form
+
+from .descriptions import Description
 
 
 class Contact(Enum):
@@ -24,12 +25,14 @@ class Hint:
 
     contact: what its hands touch.
     straight: the dominant hand's fingers that stay unbent while the others stay curled.
-    form: its written description, which guides the fit of a take that agrees with it.
+    handshape: the dominant hand's, by its name in the notation.
+    descriptions: its written variants. The nearest guides the fit of a take that agrees with it.
     """
 
     contact: Contact = Contact.UNKNOWN
     straight: tuple[str, ...] = ()
-    form: Form | None = None
+    handshape: str = ""
+    descriptions: tuple[Description, ...] = ()
 
 
 _LOCATIONS = {"Head": Contact.HEAD, "Body": Contact.TRUNK, "Hand": Contact.HAND, "Arm": Contact.HAND}
@@ -53,7 +56,8 @@ def read_asl_lex(path: Path) -> dict[str, Hint]:
 def _hint(row: dict[str, str]) -> Hint:
     contact = _LOCATIONS.get(row["MajorLocation.2.0"], Contact.HAND) if row["Contact.2.0"] == "1" else Contact.NOTHING
     keeps_its_shape = row["FlexionChange.2.0"] == "0" and row["NumberOfMorphemes.2.0"] == "1"
+    handshape = row.get("Handshape.2.0", "").replace("_", "-").lower()
     selected = row["SelectedFingers.2.0"]
     if keeps_its_shape and row["Flexion.2.0"] in ("FullyOpen", "Flat") and selected in ("i", "im", "p", "ip"):
-        return Hint(contact, tuple(_FINGERS[letter] for letter in selected))
-    return Hint(contact)
+        return Hint(contact, tuple(_FINGERS[letter] for letter in selected), handshape)
+    return Hint(contact, handshape=handshape)

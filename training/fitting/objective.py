@@ -87,7 +87,6 @@ class Objective:
         reach = finger_reach(self.target["hands"])
         self.reach = reach - 0.15 * ((1.2 - reach) / 0.2).clamp(0, 1)  # MediaPipe leaves a fist loose
         self.pull = self._contact_pulls([hint.contact for hint in hints])
-        self.depth_known = stacked["depth_known"]
 
     def __call__(self, angles: Tensor, depth_shift: Tensor, progress: float) -> Tensor:
         """Return the cost of angles (freedoms, frames), when the fit's `progress` is from 0 to 1.
@@ -125,9 +124,9 @@ class Objective:
     def _place_cost(self, hands: Tensor, depth_shift: Tensor) -> Tensor:
         """Keep the hands (2, 21, 3, frames) at their places in the picture, and at a likely, steady depth."""
         miss = ((hands - self.target["hands"])[:, :, :2] * self.anchors).sum(1).square().sum(1)
-        shift = depth_shift[:, self.sign_of_frame] * 100 * (1 - self.depth_known)
+        shift = depth_shift[:, self.sign_of_frame] * 100
         depth = hands[:, 0, 2]
-        depth_miss = (0.06 + 2 * self.depth_known) * (depth - self.target["depth"] - shift).square()
+        depth_miss = 0.06 * (depth - self.target["depth"] - shift).square()
         cost = 2.5 * _robust(miss, 2) + depth_miss + 0.006 * shift.square()
         depth_gap = hands[LEFT, :, 2].mean(0) - hands[RIGHT, :, 2].mean(0)
         unevenness = 0.004 * depth_gap.square() * self.active.prod(0)

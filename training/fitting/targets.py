@@ -32,14 +32,13 @@ class Targets:
 
     hands: (frames, 2, 21, 3), whose z is only good within a hand.
     anchors: (frames, 2, 21), weights that sum to 1: the part of each hand whose place matters most.
-    depth: (frames, 2), a guess at each wrist's z. depth_known: (frames, 2), 1 where it is more than a guess.
+    depth: (frames, 2), a guess at each wrist's z.
     elbows, shoulders: (frames, 2, 2). face: (frames, len(FACE_MARKERS), 2). trust: (frames, 2).
     """
 
     hands: np.ndarray
     anchors: np.ndarray
     depth: np.ndarray
-    depth_known: np.ndarray
     elbows: np.ndarray
     shoulders: np.ndarray
     face: np.ndarray
@@ -116,7 +115,7 @@ def sign_targets(sign: CutSign, spelling: bool) -> Targets:
         hands[:, RIGHT, :, :2] += place - wrist
         elbows[:], shoulders[:], face[:] = np.nan, body.shoulders[:, :2], body.markers
         trust = trust * SPELLING_TRUST
-    return Targets(hands, anchors, depth, np.zeros_like(depth), elbows, shoulders, face, trust)
+    return Targets(hands, anchors, depth, elbows, shoulders, face, trust)
 
 
 def _anchors(pixels: np.ndarray, body: BodyMap) -> np.ndarray:

@@ -66,6 +66,11 @@ class CutSign:
     trust: np.ndarray
     mirrored: bool = False
 
+    @property
+    def active(self) -> np.ndarray:
+        """(2,), whether each hand takes part."""
+        return np.asarray(self.take.hands_seen()[0])
+
     def mirror_image(self) -> "CutSign":
         return CutSign(self.take.mirrored(), self.whole.mirrored(), self.trust[:, ::-1], not self.mirrored)
 

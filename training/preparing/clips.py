@@ -9,17 +9,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from glos_core.errors import GlosError
 from glos_core.model.language import SignedLanguage
 from glos_core.model.vocabulary import GUIDED, RECORDED, WRITTEN
 from glos_core.motion.motion import EXPRESSIONS, Motion
 from glos_core.motion.skeleton import signer_skeleton
 from glos_core.motion.spec import Sign
-from glos_core.notation.form import Form
 from glos_core.retargeting.retarget import left_handed
 
-from ..fitting.anatomy import Anatomy
 from ..fitting.fit import fit_signs
+from ..fitting.guides import nearest_guide
 from ..fitting.hints import Hint
 from ..fitting.mouth import FACE_CHANNELS as LIP_CHANNELS
 from ..importers.entry import Entry, Unusable
@@ -47,15 +45,15 @@ class Converted:
 def convert(
     entries: Sequence[Entry], hints: Mapping[str, Hint], conventions: Conventions, language: SignedLanguage
 ) -> list[Converted | str]:
-    """Return each entry's motion, or the reason that it has none. `hints` is by gloss."""
+    """Return each entry's motion, or the reason that it has none. `hints` is by gloss, and has every written sign."""
     outcomes: dict[int, Converted | str] = {}
     to_fit: dict[int, CutSign] = {}
     for number, entry in enumerate(entries):
         try:
             if entry.form:
-                outcomes[number] = _from_form(entry, entry.form, conventions, language)
+                outcomes[number] = _from_form(entry, hints[entry.glosses[0]], conventions, language)
             elif not (entry.file and has_landmarks(entry.file)):
-                outcomes[number] = _from_smplx(entry, conventions, language)
+                outcomes[number] = _from_smplx(entry, hints.get(entry.glosses[0], Hint()), conventions, language)
             elif entry.sentence:
                 to_fit[number] = whole_sentence(read_take(entry), conventions.fps)
             else:
@@ -65,12 +63,12 @@ def convert(
 
     glosses = ["" if entries[number].sentence else entries[number].glosses[0] for number in to_fit]
     fits = fit_signs(list(to_fit.values()), glosses, [hints.get(gloss, Hint()) for gloss in glosses], language)
-    for (number, cut), (motion, guided) in zip(to_fit.items(), fits, strict=True):
+    for (number, cut), (motion, mirrored, guide) in zip(to_fit.items(), fits, strict=True):
         try:
             if not np.isfinite(motion.features()).all():
                 raise Unusable("no pose fits its landmarks")
             timed = _with_signs(entries[number], motion, cut.whole.fps, conventions.fps)
-            outcomes[number] = Converted(timed, cut.mirrored, GUIDED if guided else RECORDED)
+            outcomes[number] = Converted(timed, mirrored, GUIDED if guide else RECORDED)
         except Unusable as reason:
             outcomes[number] = str(reason)
     return [outcomes[number] for number in range(len(entries))]
@@ -105,11 +103,9 @@ def _with_twins(names: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(both_sides))
 
 
-def _from_form(entry: Entry, form: Form, conventions: Conventions, language: SignedLanguage) -> Converted:
-    try:
-        motion = played_take(form, Anatomy(signer_skeleton()).rest_rotations(), language)
-    except GlosError as error:
-        raise Unusable(str(error)) from error
+def _from_form(entry: Entry, hint: Hint, conventions: Conventions, language: SignedLanguage) -> Converted:
+    description = next(description for description in hint.descriptions if description.form == entry.form)
+    motion = played_take(description, language)
     return Converted(_with_signs(entry, motion, SIGN_FPS, conventions.fps), False, WRITTEN)
 
 
@@ -127,7 +123,7 @@ def whole_motion(entry: Entry, conventions: Conventions) -> Motion:
     return read_smplx_motion(entry.file, conventions)
 
 
-def _from_smplx(entry: Entry, conventions: Conventions, language: SignedLanguage) -> Converted:
+def _from_smplx(entry: Entry, hint: Hint, conventions: Conventions, language: SignedLanguage) -> Converted:
     whole = whole_motion(entry, conventions)
     source_fps, channels = whole.fps, list(whole.face)
     features = whole.features()[entry.frame_range(source_fps)]
@@ -143,7 +139,8 @@ def _from_smplx(entry: Entry, conventions: Conventions, language: SignedLanguage
         take = take_from_front(Motion.from_features(source_fps, features, channels), signer_skeleton())
         found = find_sign(take, entry.glosses[0], language)
         motion = Motion.from_features(SIGN_FPS, found.resample(features), channels)
-        mirrored = found.left_handed
+        guide = hint.descriptions and nearest_guide(cut_sign(take, entry.glosses[0], language), hint.descriptions)
+        mirrored = guide.sign.mirrored if guide else found.left_handed
     motion = _with_signs(entry, motion, source_fps, conventions.fps)
     if mirrored:
         motion = left_handed(motion.with_channels(_with_twins(channels)))

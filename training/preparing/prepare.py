@@ -4,11 +4,12 @@ import math
 import multiprocessing
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from tqdm import tqdm
@@ -21,6 +22,7 @@ from glos_core.motion.spec import Sign
 from ..corpus.folder import DESCRIPTION, FRAMES, drafting_corpus
 from ..corpus.store import Clip, Corpus, FrameWriter, Translation
 from ..fitting.anatomy import Anatomy
+from ..fitting.descriptions import Description, describe
 from ..fitting.hints import Hint
 from ..importers.entry import Entry, Unusable
 from ..importers.languages import ASL, signed_language_code
@@ -75,9 +77,7 @@ def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = No
         clips = []
         with (draft / FRAMES).open("wb") as stream:
             writer = FrameWriter(stream, options.fps, face_channels(usable))
-            for entry, outcome in zip(
-                usable, _convert_all(usable, _with_forms(options.hints, usable), conventions, language), strict=True
-            ):
+            for entry, outcome in zip(usable, _convert_all(usable, options.hints, conventions, language), strict=True):
                 if isinstance(outcome, str):
                     skipped[entry.place] = outcome
                 else:
@@ -97,12 +97,6 @@ def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = No
             skipped=skipped,
         ).describe_in(draft / DESCRIPTION)
     return Corpus.load(folder)
-
-
-def _with_forms(hints: Mapping[str, Hint], entries: Iterable[Entry]) -> dict[str, Hint]:
-    """The hints, with the first written variant of each gloss as the description of its recordings."""
-    forms = (entry.form for entry in entries if entry.form and entry.form.variant == 1)
-    return {**hints, **{form.gloss: replace(hints.get(form.gloss, Hint()), form=form) for form in forms}}
 
 
 def _annotation_fault(entry: Entry) -> str:
@@ -147,25 +141,39 @@ def _check_needs(entries: Sequence[Entry], conventions: Conventions) -> None:
 def _convert_all(
     entries: Sequence[Entry], hints: Mapping[str, Hint], conventions: Conventions, language: SignedLanguage
 ) -> Iterator[Converted | str]:
-    """Yield what `convert` makes of each entry, in order. Many entries are shared among several processes."""
+    """Yield what `convert` makes of each entry, in order. Many entries are shared among several processes.
+
+    The written signs are played first, as each also guides its gloss's takes.
+    """
     batches = _batches(entries)
-    batch_hints = [
-        {gloss: hints[gloss] for entry in batch for gloss in entry.glosses if gloss in hints} for batch in batches
-    ]
+    forms = [entry.form for entry in entries if entry.form]
     convert_batch = partial(convert, conventions=conventions, language=language)
     workers = min(len(batches) // 2, os.cpu_count() or 1, MOST_WORKERS)  # each takes seconds to start
     with ProcessPoolExecutor(
         max(workers, 1), multiprocessing.get_context("spawn"), initializer=torch.set_num_threads, initargs=(1,)
     ) as pool:
         try:
-            if workers > 1:
-                results = pool.map(convert_batch, batches, batch_hints)
-            else:
-                results = map(convert_batch, batches, batch_hints)
+            mapped: Callable[..., Iterator[Any]] = pool.map if workers > 1 else map
+            played = tqdm(mapped(describe, forms), "playing", len(forms), mininterval=2, disable=not forms)
+            hints = _with_descriptions(hints, played)
+            batch_hints = [_hints_for(batch, hints) for batch in batches]
+            results = mapped(convert_batch, batches, batch_hints)
             for outcomes in tqdm(results, "reading", len(batches), unit="batch", mininterval=2):
                 yield from outcomes
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def _with_descriptions(hints: Mapping[str, Hint], descriptions: Iterable[Description]) -> dict[str, Hint]:
+    described = dict(hints)
+    for description in descriptions:
+        hint = described.get(description.form.gloss, Hint())
+        described[description.form.gloss] = replace(hint, descriptions=(*hint.descriptions, description))
+    return described
+
+
+def _hints_for(batch: Sequence[Entry], hints: Mapping[str, Hint]) -> dict[str, Hint]:
+    return {gloss: hints[gloss] for entry in batch for gloss in entry.glosses if gloss in hints}
 
 
 def _batches(entries: Sequence[Entry]) -> list[list[Entry]]:

@@ -16,7 +16,7 @@ FINGER_COLUMNS = [3 * JOINT[name] + axis for side in SIDES for name in finger_jo
 ELBOW_COLUMNS = [3 * JOINT[f"{side}_elbow"] + axis for side in SIDES for axis in range(3)]
 ARM_COLUMNS = list(range(3 * JOINT["left_wrist"]))  # the trunk and arms, as far as the elbows
 # These bring squeezed dictionary takes to the acceleration and jerk of fluent signing. Smoothing is in frames.
-ARM_EASING, SIGN_SMOOTHING, JOIN_SMOOTHING = 0.25, 1.0, 1.5
+ARM_EASING, SIGN_SMOOTHING, JOIN_SMOOTHING = 0.25, 0.6, 1.5
 CHANCE_OF_REST = 0.12
 CHANCE_OF_SPELLING = 0.04
 CHANCE_OF_DOUBLED_LETTER = 0.15

@@ -149,24 +149,24 @@ def test_retiming_refuses_rates_that_make_no_motion(generator, fps, speed):
 
 
 def test_signs_that_bring_tokens_are_held_and_steer_the_rest(generator):
-    book, house = generator.generate("BOOK HOUSE", glosses=True).signs
-    model, _, digits = book.tokens.partition(":")
+    give, house = generator.generate("GIVE HOUSE", glosses=True).signs
+    model, _, digits = give.tokens.partition(":")
     backwards = np.frombuffer(base64.b64decode(digits), "u1").reshape(-1, 72)[::-1]
     backwards = f"{model}:{base64.b64encode(backwards.tobytes()).decode()}"
 
     def signed(tokens):
-        return generator.generate(signs=[{"gloss": "BOOK", "tokens": tokens}, {"gloss": "HOUSE"}])
+        return generator.generate(signs=[{"gloss": "GIVE", "tokens": tokens}, {"gloss": "HOUSE"}])
 
     def wrists(motion):
         return places(motion, generator.info.skeleton, ["right_wrist", "right_index_tip"])
 
-    usual, steered = signed(book.tokens), signed(backwards)
-    assert (usual.signs[0].tokens, steered.signs[0].tokens) == (book.tokens, backwards)
+    usual, steered = signed(give.tokens), signed(backwards)
+    assert (usual.signs[0].tokens, steered.signs[0].tokens) == (give.tokens, backwards)
     moved = np.linalg.norm(wrists(steered) - wrists(usual), axis=-1).max(1)
-    within_book = slice(book.start + 2, book.end - 2)
-    reversed_miss = np.linalg.norm(wrists(steered)[within_book] - wrists(usual)[within_book][::-1], axis=-1).mean()
-    assert reversed_miss < moved[within_book].mean() / 2  # it is played backwards
-    assert moved[book.end + 1] > moved[book.end - 1] / 3 > 0.005  # the transition leaves from where it now ends
+    within_give = slice(give.start + 2, give.end - 2)
+    reversed_miss = np.linalg.norm(wrists(steered)[within_give] - wrists(usual)[within_give][::-1], axis=-1).mean()
+    assert reversed_miss < moved[within_give].mean() / 2  # it is played backwards
+    assert moved[give.end + 1] > moved[give.end - 1] / 3 > 0.005  # the transition leaves from where it now ends
     assert moved[house.start + 4 :].max() < 0.005
 
 

@@ -17,6 +17,7 @@ from ..limits import LENGTHS, MOST_CUES, PAUSES, VARIANTS
 SPELLING_PREFIX = "fs-"
 # The marks that every language has. A language's file says what each does to the face, and may add others.
 YES_NO, WH, NEGATION, PHRASE_END = "yes-no", "wh", "negation", "phrase-end"
+TOPIC, CONDITION, RHETORICAL = "topic", "condition", "rhetorical"
 QUESTION_MARKS = (YES_NO, WH)
 
 STRAIGHT_QUOTES = str.maketrans(dict.fromkeys("‘’‛ʼ´`′", "'"))
@@ -39,6 +40,10 @@ class SignSpec:
     gloss: HELLO, THANK-YOU, or fs-ANA for a spelled word.
     words: the text that it stands for.
     substituted: it is the sign of another word than that.
+    doubtful: its words may well have meant something else.
+    other_senses: the typed glosses of each other thing that its words can mean.
+    referent: who or what it stands for: 'me', 'we', 'you', or a name that holds through the passage.
+    subject, object: a verb's referents. The object is the one that the verb would aim at.
     marks: what the face and the head say over it.
     variant: which way to sign it, from 1.
     length: times its usual length.
@@ -52,6 +57,11 @@ class SignSpec:
     _: KW_ONLY
     words: str = _declared("", str, changes_motion=False)
     substituted: bool = _declared(False, bool, changes_motion=False)
+    doubtful: bool = _declared(False, bool, changes_motion=False)
+    other_senses: tuple[str, ...] = _declared((), tuple, changes_motion=False)
+    referent: str | None = _declared(None, str, changes_motion=False)
+    subject: str | None = _declared(None, str, changes_motion=False)
+    object: str | None = _declared(None, str, changes_motion=False)
     marks: tuple[str, ...] = _declared((), tuple)
     variant: int = _declared(1, int, VARIANTS)
     length: float = _declared(1, float, LENGTHS)
@@ -146,8 +156,7 @@ class Sign(SignSpec):
     def from_json(content: Mapping[str, Any]) -> "Sign":
         """A sign that GLOS wrote. A key from a later version is ignored."""
         known = {key: value for key, value in content.items() if key in _SIGN_KEYS}
-        known["marks"] = tuple(content.get("marks", ()))
-        return Sign(**known)
+        return Sign(**known | {key: tuple(value) for key, value in known.items() if isinstance(value, list)})
 
 
 Sentence = list[SignSpec]

@@ -12,6 +12,7 @@ from safetensors.numpy import load_file
 from ..model.checksums import verify_checksums
 from ..model.folder import GRAPH_FILES, GRAPH_INPUTS, WEIGHTS, damaged
 from ..model.track import Track
+from ..onnx_sessions import session_options
 
 MOST_THREADS = 8
 NEEDED_INPUT = {"condition": "blend", "step": "noise", "decode": "tokens"}  # which tells the three graphs apart
@@ -23,7 +24,6 @@ class OnnxRuntime:
     windows_per_batch = 4
 
     def __init__(self, folder: Path) -> None:
-        onnxruntime.disable_telemetry_events()
         verify_checksums(folder)
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
         self.threads = min(cores, MOST_THREADS)
@@ -50,7 +50,7 @@ class _Graph:
 
     def __init__(self, folder: Path, name: str, weights: dict[str, np.ndarray]) -> None:
         self.folder, self.inputs = folder, GRAPH_INPUTS[name]
-        graph, options = (folder / GRAPH_FILES[name]).read_bytes(), _session_options()
+        graph, options = (folder / GRAPH_FILES[name]).read_bytes(), session_options()
         needed = {key: values.astype(np.float32) for key, values in weights.items() if key.encode() in graph}
         initializers = [onnxruntime.OrtValue.ortvalue_from_numpy(values) for values in needed.values()]
         try:
@@ -69,14 +69,3 @@ class _Graph:
             return np.asarray(self.session.run(None, feed)[0])
         except (errors.InvalidArgument, errors.Fail) as error:
             raise damaged(self.folder) from error
-
-
-def _session_options() -> onnxruntime.SessionOptions:
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 4
-    # Batches run side by side instead. Threads within one wait for each other at every layer, which on a busy machine
-    # takes many times as long.
-    options.intra_op_num_threads = 1
-    options.enable_mem_pattern = False  # it keeps a plan for every length that it has met
-    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-    return options

@@ -1,7 +1,6 @@
 """Choosing what runs a model's networks."""
 
 import ctypes
-import os
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +8,7 @@ from pathlib import Path
 from ..errors import GlosError
 from ..model.devices import check_device
 from ..model.folder import WEIGHTS, ModelInfo
+from ..onnx_sessions import onnx_runtime
 from .sampling import Runtime
 
 LARGE_MODEL_BYTES = 50_000_000  # a smaller one has signed a page on the CPU before CUDA has started
@@ -23,11 +23,9 @@ def load_runtime(folder: Path, info: ModelInfo, device: str) -> Runtime:
         from ..networks.runtime import TorchRuntime
 
         return TorchRuntime(folder, info, device)
-    try:
-        from .onnx_runtime import OnnxRuntime
-    except ImportError as error:
-        cure = "install Microsoft's Visual C++ Redistributable" if os.name == "nt" else "install GLOS again"
-        raise GlosError(f"ONNX Runtime does not load ({error}): {cure}.") from error
+    onnx_runtime()  # which says why, if it does not load
+    from .onnx_runtime import OnnxRuntime
+
     return OnnxRuntime(folder)
 
 

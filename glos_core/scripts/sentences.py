@@ -197,7 +197,8 @@ def _ends_sentence(word: _Word, following: str) -> bool:
     """Only where that is sure. A glosser that knows the language may still cut an utterance further."""
     text = word.text.rstrip(_CLOSERS)
     if text.endswith(("?", "!", "。")):
-        return not following.startswith(("?", "!"))
+        is_reported = word.text.endswith(('"', "”")) and following[:1].islower()  # '"Why?" she asked'
+        return not (following.startswith(("?", "!")) or is_reported)
     if not text.endswith(".") or _is_abbreviation(text) or (text == "No." and following[:1].isdigit()):
         return False
     is_ordinal = text[:-1].isdigit() and (

@@ -1,28 +1,47 @@
-"""The glosser that follows ASL's rules."""
+"""English to ASL: read a sentence, choose its words' signs by their meanings, and put them in ASL's order."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from ...errors import GlosError
-from ...motion.spec import PHRASE_END, SPELLING_PREFIX, WH, YES_NO, Sentence, SignSpec
+from ...motion.spec import NEGATION, PHRASE_END, SPELLING_PREFIX, Sentence, SignSpec
 from ...scripts.characters import plain_characters
 from ...scripts.script import Line
+from ..english.reader import english_reader
+from ..english.runs import readable_runs, without_hyphens
+from ..english.tokens import split_sentences
 from ..glossary import Glossary
-from ..glosses import marked
 from ..lexicon import Lexicon
-from .clauses import asks, asks_wh, split_phrases
-from .grammar import in_asl_order
+from .draft import Draft, is_signed
+from .grammar_words import settle_grammar_word
+from .idioms import settle_idioms
+from .joining import join_clauses, put_speaker_first
+from .meanings import Meanings
+from .names import find_names, settle_name
+from .negation import negate
 from .number_signs import BREAK, NumberSigns
 from .numbers import settle_numbers
 from .phrases import PhraseMatcher, phrase_key
-from .readings import readings
-from .tables import FORMS, PHRASES
-from .tagging import NAME, Word, tag_sentence, word_at
-from .tokens import Spelled, split_sentences
+from .questions import mark_questions, split_tag
+from .referents import Referents
+from .tense import PassageTime
+from .topics import arrange_participants, drop_repeated_subjects
+from .words import Word, read_words
 
-LONGEST_SENTENCE = 500  # tokens
-_CLAUSE_OPENERS = ({"and", "but", "because"}, {"i", "we", "he", "she", "they"})  # the surest first
+LONGEST_QUOTATION = 8  # sentences, after which its closing mark is taken to be missing
+_PAUSES = re.compile(r"[,;:()\[\]\"]|[.?!]+|--+")
+_SILENT = re.compile(r"[\W_]+")
+
+
+@dataclass
+class Passage:
+    """What one sentence leaves for the next."""
+
+    referents: Referents = field(default_factory=Referents)
+    time: PassageTime = field(default_factory=PassageTime)
+    quoted_sentences: int = 0  # in a row, of a quotation that is still open
 
 
 class AslGlosser:
@@ -31,17 +50,12 @@ class AslGlosser:
     leaves_words_out = True
 
     def __init__(self, lexicon: Lexicon, notes: Sequence[str] = ()) -> None:
-        self._lexicon, self._notes = lexicon, list(notes)
-        self._signs = frozenset(lexicon.vocabulary.by_gloss)
+        self._lexicon, self._notes, self._reader = lexicon, list(notes), english_reader()
+        self._signs = frozenset(filter(lexicon.has_word_sign, lexicon.vocabulary.by_gloss))
+        self._meanings = Meanings(self._signs, self._reader.inventory)
         self._numbers = NumberSigns(self._signs)
-        phrases = {
-            tuple(words.split()): (glosses, _rewords(words, glosses))
-            for words, glosses in PHRASES.items()
-            if self._knows(glosses)
-        }
-        hyphenated = (sign for sign in self._signs - self._numbers.compounds if "-" in sign.strip("-"))
-        phrases |= {tuple(sign.lower().split("-")): ((sign,), False) for sign in hyphenated}
-        self._phrases = PhraseMatcher(phrases)
+        hyphenated = (sign for sign in self._meanings.own_signs if "-" in sign.strip("-"))
+        self._own_phrases = PhraseMatcher({tuple(sign.lower().split("-")): (sign,) for sign in hyphenated})
         self._last_glossary: tuple[Mapping[str, str], PhraseMatcher] = {}, PhraseMatcher({})  # clips share one
 
     def gloss(self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary) -> Iterable[list[Sentence]]:
@@ -50,91 +64,115 @@ class AslGlosser:
         if glossary is not last:
             matcher = matcher if glossary == last else self._glossary_matcher(glossary)
             self._last_glossary = glossary, matcher
-        return (
-            [self._sentence(run, matcher) for tokens in split_sentences(text) for run in _runs(tokens)]
-            for text in texts
-        )
+        passage = Passage()
+        for text in texts:
+            runs = (run for tokens in self._tokens(text) for run in readable_runs(tokens))
+            yield [sentence for run in runs if (sentence := self._sentence(run, matcher, passage))]
 
     def notes(self, texts: Sequence[str]) -> list[str]:
         return self._notes
 
+    def _tokens(self, text: str) -> Iterator[list[str]]:
+        return (without_hyphens(tokens, self._meanings.knows) for tokens in split_sentences(text))
+
     def _glossary_matcher(self, glossary: Mapping[str, str]) -> PhraseMatcher:
         entries = {}
         for words, glosses in glossary.items():
-            tokens = chain.from_iterable(split_sentences(plain_characters(Line(words), [])))
+            tokens = chain.from_iterable(self._tokens(plain_characters(Line(words), [])))
             phrase = tuple(filter(None, map(phrase_key, tokens)))
             faults = [self._lexicon.fault(self._sign(typed)) for typed in glosses.split()]
             if fault := next(filter(None, faults), "") if phrase and faults else "Give it words and glosses.":
                 raise GlosError(f"The glossary's entry for '{words[:40]}' cannot be used. {fault}")
-            entries[phrase] = tuple(glosses.split()), False
-        return PhraseMatcher(entries, of_user=True)
+            entries[phrase] = tuple(glosses.split())
+        return PhraseMatcher(entries)
 
-    def _sentence(self, tokens: list[str], glossary: PhraseMatcher) -> Sentence:
-        words = self._phrases.settle(self._without_hyphens(glossary.settle(tag_sentence(tokens))))
-        phrases = split_phrases(settle_numbers(words, self._numbers))
-        questions = [asks(phrase) and tokens[-1][0] not in ".!" for phrase in phrases]
-        if "?" in tokens[-1] and not isinstance(tokens[-1], Spelled) and not any(questions):
-            questions = [True] * len(phrases)
-        ordered = in_asl_order(phrases, questions)
-        if all(word.glosses == () for phrase in ordered for word in phrase):
-            ordered = phrases  # 'The.' has nothing else to say, so it is spelled
-        marks = [
-            (WH if asks_wh(phrase) else YES_NO) if is_question else None
-            for phrase, is_question in zip(phrases, questions, strict=True)
-        ]
-        return marked([self._phrase(phrase) for phrase in ordered], marks, self._lexicon.language)
+    def _sentence(self, tokens: list[str], glossary: PhraseMatcher, passage: Passage) -> Sentence:
+        tokens, tag_question = split_tag(tokens)
+        draft = Draft(read_words(tokens, self._reader), self._signs)
+        _find_quotes(draft.words, passage)
+        find_names(draft.words, self._meanings)
+        passage.referents.resolve(draft)
+        self._choose_signs(draft.words, glossary)
 
-    def _without_hyphens(self, words: list[Word]) -> list[Word]:
-        """'well-known' is two words, unless the whole is known. A prefix stays on, as it may negate."""
-        result = []
+        arrange_participants(draft)
+        put_speaker_first(draft)
+        negate(draft, self._lexicon.language.is_negative)
+        passage.time.set_time(draft)
+        join_clauses(draft)
+        mark_questions(draft)
+        drop_repeated_subjects(draft)
+
+        if not is_signed(draft.order):  # 'The.' has nothing else to say, so it is spelled
+            for word in (word for word in draft.words if not _SILENT.fullmatch(word.text)):
+                word.glosses, word.english = (SPELLING_PREFIX + word.text,), ""
+        return self._specs([*draft.order, *filter(None, [tag_question])])
+
+    def _choose_signs(self, words: list[Word], glossary: PhraseMatcher) -> None:
+        """Each step settles only the words that those before it have left."""
+        meanings = self._meanings
+        glossary.settle(words, meanings)
+        self._own_phrases.settle(words, meanings)
+        settle_numbers(words, self._numbers)
+        settle_idioms(words, meanings)
         for word in words:
-            parts = word.text.split("-")
-            is_whole = word.glosses is not None or word.tag == NAME or not all(part.isalpha() for part in parts)
-            is_known = word.lower in FORMS or word.text.upper() in self._signs
-            if is_whole or is_known or len(parts) == 1 or len(parts[0]) < 3:
-                result.append(word)
-            else:
-                parts = ["without", *parts[:-1]] if parts[-1].lower() == "free" else parts
-                result += tag_sentence(["not" if part.lower() == "non" else part for part in parts])
-        return result
+            if word.glosses is None and word.is_name:
+                settle_name(word, meanings)
+            if word.glosses is None:
+                settle_grammar_word(word, words, meanings)
+            if word.glosses is None and _SILENT.fullmatch(word.text):
+                word.glosses, word.ends_phrase = (), bool(_PAUSES.fullmatch(word.text))
+            if word.glosses is None:
+                meanings.settle(word)
 
-    def _phrase(self, words: list[Word]) -> list[SignSpec]:
+    def _specs(self, words: list[Word]) -> Sentence:
         signs: list[SignSpec] = []
-        for position, word in enumerate(words):
-            glosses, substituted = word.glosses, word.substituted
-            if glosses is None:
-                ways = readings(word, word_at(words, position + 1), self._signs)
-                glosses, substituted = next(way for way in ways if self._knows(way[0]))
-                parts = word.text.parts() if isinstance(word.text, Spelled) else [word.text]
-                glosses = glosses or tuple(map(self._lexicon.spelled, parts))
-            for gloss in glosses:
-                if gloss != BREAK:
-                    signs.append(replace(self._sign(gloss), words=str(word.text), substituted=substituted))
-                elif signs:
-                    signs[-1] = signs[-1].with_mark(PHRASE_END)
-        return signs
+        for word in words:
+            is_negated = NEGATION in word.marks
+            for gloss in word.glosses or ():
+                if gloss == BREAK:
+                    signs[-1:] = [sign.with_mark(PHRASE_END) for sign in signs[-1:]]
+                    continue
+                is_negated |= self._lexicon.language.is_negative(gloss)
+                sign = _spec_of(self._sign(gloss), word, is_negated)
+                if signs and _says_it_again(signs[-1], sign):
+                    signs[-1] = replace(signs[-1], words=f"{signs[-1].words} {sign.words}".strip())
+                else:
+                    signs.append(sign)
+            if word.ends_phrase and signs:
+                signs[-1] = signs[-1].with_mark(PHRASE_END)
+        return [*signs[:-1], *(replace(last.with_mark(PHRASE_END), ends_sentence=True) for last in signs[-1:])]
 
     def _sign(self, typed: str) -> SignSpec:
+        if typed.startswith(SPELLING_PREFIX):
+            return SignSpec(self._lexicon.spelled(typed.removeprefix(SPELLING_PREFIX)))
         return SignSpec(typed) if typed in self._signs else self._lexicon.resolved(SignSpec.from_typed(typed))
 
-    def _knows(self, glosses: tuple[str, ...]) -> bool:
-        return all(gloss.startswith(SPELLING_PREFIX) or self._lexicon.has_word_sign(gloss) for gloss in glosses)
+
+def _find_quotes(words: list[Word], passage: Passage) -> None:
+    """A quotation may go on from the sentence before. A sentence that opens with a mark always opens one."""
+    is_quoted = 0 < passage.quoted_sentences < LONGEST_QUOTATION and words[0].text != '"'
+    for word in words:
+        word.is_quoted = is_quoted or word.text == '"'
+        is_quoted ^= word.text == '"'
+    passage.quoted_sentences = passage.quoted_sentences + 1 if is_quoted else 0
 
 
-def _runs(tokens: list[str]) -> Iterator[list[str]]:
-    """Text that runs on without a full stop is cut: after a comma, or else where a clause seems to begin."""
-    start = 0
-    while len(tokens) - start > LONGEST_SENTENCE:
-        end = start + LONGEST_SENTENCE
-        places = range(end, start, -1)
-        commas = (at for at in places if tokens[at - 1] == ",")
-        clauses = (at for openers in _CLAUSE_OPENERS for at in places if tokens[at].lower() in openers)
-        end = next(chain(commas, clauses), end)
-        yield tokens[start:end]
-        start = end
-    yield tokens[start:]
+def _spec_of(sign: SignSpec, word: Word, is_negated: bool) -> SignSpec:
+    return replace(
+        sign,
+        words=word.english or str(word.text),
+        substituted=word.substituted,
+        doubtful=word.doubtful,
+        other_senses=tuple(" ".join(SignSpec.from_typed(g).gloss for g in sense.split()) for sense in word.other_senses),
+        marks=tuple(dict.fromkeys([*word.marks, NEGATION] if is_negated else word.marks)),
+        referent=word.referent,
+        subject=word.subject,
+        object=word.object,
+    )
 
 
-def _rewords(words: str, glosses: tuple[str, ...]) -> bool:
-    """Whether a phrase's signs are other words than its own: 'find out' is DISCOVER, but 'sit down' is SIT."""
-    return not any(word.upper() in gloss for word in words.split() for gloss in glosses if len(word) > 2)
+def _says_it_again(before: SignSpec, sign: SignSpec) -> bool:
+    """Whether two words have led to one sign twice, as 'quickly rushed' may. Two negatives are not one."""
+    is_twice = before.gloss == sign.gloss and before.marks == sign.marks and before.words != sign.words
+    is_reworded = before.substituted or sign.substituted or sign.gloss == "FINISH"
+    return is_twice and is_reworded and sign.gloss not in ("NOT", "NONE")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Set
 
-from .tables import NUMBER_WORDS
+from ..english.tables import NUMBER_WORDS
 
 BREAK = ","  # among a number's glosses: a pause between two groups of digits
 DIGIT_SIGNS = {digit: NUMBER_WORDS[digit][0].upper() for digit in "0123456789"}

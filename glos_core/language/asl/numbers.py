@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import replace
 
+from ..english.tables import CURRENCIES, CURRENCY_SYMBOL, MEASURES, PROPORTION_WORDS
+from ..english.tokens import Spelled
 from .number_signs import BREAK, NumberSigns, digit_by_digit
 from .numerals import is_code, is_year, written_fraction, written_out
-from .tables import CURRENCIES, CURRENCY_SYMBOL, MEASURES, PROPORTION_WORDS
-from .tagging import NAME, NUMBER, Word, word_at
-from .tokens import Spelled
+from .words import Word, settle_together, word_at
 
 _NUMERAL = re.compile(
     rf"(?P<minus>-?)(?P<currency>{CURRENCY_SYMBOL}?)(?P<digits>[0-9.][0-9.,:/-]*?)(?P<ending>st|nd|rd|th|s)?",
@@ -21,31 +20,31 @@ _CLOCK = ("am", "pm", "o'clock")
 _SCALES = ("hundred", "thousand", "million", "billion", "trillion")
 
 
-def settle_numbers(words: list[Word], signs: NumberSigns) -> list[Word]:
-    """Each number becomes one word, with its glosses."""
-    settled: list[Word] = []
-    position = 0
+def settle_numbers(words: list[Word], signs: NumberSigns) -> None:
+    """Give each number's words its glosses. A unit that is signed inside the number is one of them."""
+    position, previous = 0, None
     while position < len(words):
-        found, length = _number_at(words, position, signs) or ([words[position]], 1)
-        if settled and settled[-1].tag == found[0].tag == NUMBER:
-            link = "AND" if _FRACTION.fullmatch(found[0].text) else BREAK
-            settled[-1] = replace(settled[-1], glosses=(*(settled[-1].glosses or ()), link))
-        settled += found
-        position += length
-    return settled
+        glosses, end = _number_at(words, position, signs) or ([], position + 1)
+        if glosses:
+            if previous:
+                link = "AND" if _FRACTION.fullmatch(words[position].text) else BREAK
+                previous.glosses = (*(previous.glosses or ()), link)
+            for word in words[position:end]:
+                word.is_number = True
+        previous = settle_together(words[position:end], glosses) if glosses else None
+        position = end
 
 
-def _number_at(words: list[Word], start: int, signs: NumberSigns) -> tuple[list[Word], int] | None:
-    """What replaces the number that begins at `start`, and how many words it replaces; or None if none begins there.
-
-    A unit that is signed inside the number stays, without glosses, so that '3 weeks ago' is still seen to be a time.
-    """
-    word, before = words[start], word_at(words, start - 1)
+def _number_at(words: list[Word], start: int, signs: NumberSigns) -> tuple[list[str], int] | None:
+    """The glosses of the number that begins at `start`, and where it ends; or None if none begins there."""
+    word, before, after = words[start], word_at(words, start - 1), word_at(words, start + 1)
     if word.glosses is not None or isinstance(word.text, Spelled):
         return None
-    if word.lower == "second" and before.is_a("CRD", "AT0") and before.lower != "the":
-        if not word_at(words, start + 1).is_a("NN", "AJ"):
-            return [replace(word, tag="NN1")], 1
+    if word.lower == "second" and (before.tag == "NUM" or before.lower in ("a", "per", "every")):
+        if not after.is_a("NN", "JJ"):
+            return None  # the length of time
+    if word.lower == "one" and (before.lower == "no" or after.lower == "another" or word.tag in ("NOUN", "PRON")):
+        return None
     numeral, end = _numeral_at(words, start, signs)
     parts = _NUMERAL.fullmatch(numeral)
     if not parts or not parts["digits"].strip("."):
@@ -67,9 +66,7 @@ def _number_at(words: list[Word], start: int, signs: NumberSigns) -> tuple[list[
         glosses, units = _whole_number(numeral, words, start, end, signs)
     else:
         glosses = _quantity(parts, signs, word.text)
-    end += len(units)
-    number = Word(" ".join(part.text for part in words[start:end]), numeral, NUMBER, tuple(glosses))
-    return [number, *(replace(unit, glosses=()) for unit in units if unit.text != "-")], end - start
+    return glosses, end + len(units)
 
 
 def _numeral_at(words: list[Word], start: int, signs: NumberSigns) -> tuple[str, int]:
@@ -94,7 +91,7 @@ def _without_stops(word: Word) -> str:
 def _is_clock_time(words: list[Word], start: int, numeral: str, following: str) -> bool:
     if following in _CLOCK and re.fullmatch(r"\d\d?(?:[.:]?\d\d){0,2}", numeral):
         return True
-    is_verse = word_at(words, start - 1).tag == NAME
+    is_verse = word_at(words, start - 1).is_name
     return bool(re.fullmatch(r"[0-2]?\d:[0-5]\d", numeral)) and not is_verse and not _is_proportion(words, start)
 
 
@@ -122,22 +119,22 @@ def _whole_number(
 ) -> tuple[list[str], list[Word]]:
     """The glosses of a code, an age or a count, and the words after it that they also sign."""
     before = word_at(words, start - 1)
-    if before.lower == "point" and len(digits) == 1 and not word_at(words, start - 2).is_a("AT0", "DT0"):
+    if before.lower == "point" and len(digits) == 1 and not word_at(words, start - 2).is_a("DT"):
         return digit_by_digit(digits), []  # 'two point five hours'
     is_hyphenated = word_at(words, end).text == "-" and word_at(words, end + 1).is_a("NN")
     unit_at = end + is_hyphenated
     unit, after = word_at(words, unit_at), word_at(words, unit_at + 1)
     if not is_hyphenated and is_code(words, start, end):
         return digit_by_digit(digits), []
-    if unit.glosses is not None or unit.tag == NAME:
+    if unit.glosses is not None or unit.is_name:
         return signs.cardinal(digits), []
 
     if unit.lemma == "year" and after.lower in ("old", "olds") and after.glosses is None:
         if age := signs.compound(digits, "YEAR-OLD"):
             return [age], words[end : unit_at + 2]
-        if before.lower not in ("to", "or", "and", "point") and before.tag != "CRD":  # OLD would split '10 to 12'
+        if before.lower not in ("to", "or", "and", "point") and before.tag != "NUM":  # OLD would split '10 to 12'
             return ["OLD", *signs.cardinal(digits)], words[end : unit_at + 2]
-    counts_next_word = not is_hyphenated and unit.lower == unit.lemma and after.is_a("NN2")  # 'two day passes'
+    counts_next_word = not is_hyphenated and unit.lower == unit.lemma and after.is_a("NNS")  # 'two day passes'
     if (gloss := signs.compound(digits, unit.lemma.upper())) and not counts_next_word:
         return [gloss], words[end : unit_at + 1]
     return signs.cardinal(digits), words[end:unit_at]

@@ -2,7 +2,7 @@
 
 import re
 
-from .tables import (
+from ..english.tables import (
     CODE_WORDS,
     DENOMINATORS,
     MONTHS,
@@ -12,7 +12,7 @@ from .tables import (
     UNIT_SYMBOLS,
     YEAR_WORDS,
 )
-from .tagging import EDGE, NAME, Word, word_at
+from .words import EDGE, Word, word_at
 
 _VALUES = {words[0]: int(value) for value, words in NUMBER_WORDS.items()}
 _ORDINAL_VALUES = {words[1]: int(value) for value, words in NUMBER_WORDS.items() if words[1:]}
@@ -64,7 +64,7 @@ def written_fraction(words: list[Word], start: int) -> tuple[str, int]:
     agrees = (numerator > 1) == second.lower.endswith("s")
     # 'a third try', 'three quarters and a dime' and 'one fifth grader' are not fractions.
     needs_of = first.lower == "a" or name == "quarter"
-    is_fraction = after.lower == "of" or not (needs_of or (numerator == 1 and after.is_a("NN", "AJ")))
+    is_fraction = after.lower == "of" or not (needs_of or (numerator == 1 and after.is_a("NN", "JJ")))
     return (f"{numerator}/{DENOMINATORS[name][0]}", 2) if agrees and is_fraction else ("", 0)
 
 
@@ -82,7 +82,7 @@ def is_year(words: list[Word], position: int) -> bool:
         return is_year(words[: position - 1], position - 2)
     if before.lower in YEAR_WORDS:
         return int(word.text) >= int(YEAR_WORDS[before.lower][0])
-    describes = before.is_a("AT0", "DPS") and after.is_a("NN1", "AJ", "NP0", NAME)
+    describes = before.is_a("DT", "PRP$") and after.form in ("NN", "NNP", "JJ")
     return int(word.text) >= 1900 and (describes or (before is EDGE and after.is_a("V")))
 
 
@@ -99,7 +99,7 @@ def is_code(words: list[Word], start: int, end: int) -> bool:
         is_named = CODE_WORDS.get(before.lemma) == ("is",)
     else:
         is_named = before.lower in CODE_WORDS
-    if _counts_something(words, end):  # the tagger takes the verb of 'flight 370 leaves' for a plural
+    if _counts_something(words, end):
         is_noun = is_named and CODE_WORDS.get(before.lower) != ("verb",)
         return is_noun and first == start and word_at(words, end).lemma not in TIME_UNITS
     digits = "".join(re.findall(r"\d", "".join(word.text for word in words[first:last])))
@@ -118,7 +118,7 @@ def _counts_something(words: list[Word], position: int) -> bool:
     """Whether the words from `position` are what a number counts, as in 'new homes', 'kg' or 'to 2000 people'."""
     if word_at(words, position).lower in ("to", "and", "or") and word_at(words, position + 1).text[:1].isdigit():
         position += 2
-    while word_at(words, position).is_a("AJ"):
+    while word_at(words, position).is_a("JJ"):
         position += 1
     counted = word_at(words, position)
-    return counted.is_a("NN2", "NN0") or counted.lower in UNIT_SYMBOLS - {"in"} or counted.lower == "percent"
+    return counted.is_a("NNS") or counted.lower in UNIT_SYMBOLS - {"in"} or counted.lower == "percent"

@@ -1,95 +1,85 @@
-"""English tense as ASL's markers: WILL, FINISH for what is done, and PAST for past states and what did not happen."""
+"""Time. It comes first in its clause, and is set once for a passage. FINISH is for 'have done' and 'already'."""
 
-from dataclasses import replace
+from ...word_tables import word_set
+from .draft import Draft, is_main
+from .words import Word
 
-from .clauses import Verbs, find_verbs
-from .order import TIME
-from .tables import (
-    AFTER_AUXILIARY,
-    GUESSED_VERBS,
-    NEGATIVES,
-    SAYS_WHEN,
-    STATES,
-    STATIVE_PARTICIPLES,
-    SUBJECTS,
-    TIME_UNITS,
-)
-from .tagging import Word, word_at
-
-PAST_TAGS = ("VVD", "VBD", "VDD", "VHD")
+TIME_SIGNS = word_set("languages/ase/time-signs.txt")
+STATES = ("verb.stative", "verb.emotion", "verb.cognition")
+PRESENT_CLAUSES = 3  # in a row, after which a passage is no longer set in the past
+WHEN_LINKS = ("at", "on", "in", "last", "next", "this")  # and not 'for', 'until' or the like, which stay with their verb
 
 
-class Tense:
-    """Follows one sentence's clauses, and marks a time only where it changes."""
+class PassageTime:
+    """Whether the passage is set in the past, and how many clauses have been in the present since."""
 
     def __init__(self) -> None:
-        self._past = self._dated = False
-        self._joined_by = ""
+        self._is_past, self._present_clauses = False, 0
 
-    def marked(self, clause: list[Word]) -> list[Word]:
-        """The clause with its marker, and with 'do' and 'have' left out where they only serve another verb."""
-        verbs = find_verbs(clause)
-        self._dated |= any(word.tag == TIME or word.lower in SAYS_WHEN for word in clause)
-        if not verbs.chain:
-            self._joined_by = clause[-1].lower
-            return clause
-        words = [_as_asl(clause, position, verbs) for position in range(len(clause))]
-        past, first = _is_past(clause, verbs), clause[verbs.chain[0]]
-        if self._dated or self._joined_by == "if":
-            self._past = past and self._joined_by != "if"
-        elif past and not self._past:
-            self._past = True
-            done = _is_completed_act(clause, verbs)
-            words.insert(verbs.chain[-1] if done else 0, _marker("FINISH" if done else "PAST"))
-        elif self._past and not past and first.tag[-1] in "BZ" and self._joined_by in ("and", "but") and verbs.subject:
-            self._past = False
-            words.insert(0, _marker("NOW"))
-        self._dated, self._joined_by = False, ""
-        return words
-
-
-def _marker(gloss: str) -> Word:
-    return Word("", "", "TENSE", (gloss,))
+    def set_time(self, draft: Draft) -> None:
+        has_future = has_past_state = False
+        for clause in draft.clauses:
+            times = [child for child in clause.children if _says_when(child)]
+            if is_main(clause) or clause.is_quoted:
+                _put_first([time for time in times if time.relation != "advcl"], clause, draft)
+            _mark_perfect(clause, draft)
+            for will in (word for word in clause.dependents("aux") if word.glosses == ("WILL",)):
+                is_known = has_future or any(time.relation != "advcl" for time in times)
+                will.glosses, has_future = () if is_known else will.glosses, True
+            if not is_main(clause) or clause.is_quoted:
+                continue
+            tense, is_state = _finite_form(clause), bool(clause.dependents("cop")) or clause.kind in STATES
+            if tense == "VBD":
+                is_set = self._is_past and not (is_state and self._present_clauses)
+                if not (is_set or times or clause.has("never", "just", "already") or _has_time_sign(clause, draft)):
+                    draft.add_before("PAST", draft.body(clause)[0], clause)
+                self._is_past, self._present_clauses, has_past_state = True, 0, is_state
+            elif tense in ("VBP", "VBZ", "MD"):
+                if has_past_state and clause.dependents("cop") and not times:  # 'I was ill, and I am well'
+                    draft.add_before("NOW", draft.body(clause)[0], clause)
+                self._present_clauses, has_past_state = self._present_clauses + 1, False
+                self._is_past &= self._present_clauses < PRESENT_CLAUSES
 
 
-def _is_past(clause: list[Word], verbs: Verbs) -> bool:
-    chain = [clause[position] for position in verbs.chain]
-    first, main = chain[0], chain[-1]
-    perfect = any(verb.is_a("VH") for verb in chain[:-1]) and main.lower != "got" and not main.tag.endswith("G")
-    lasting = any(word.lower == "since" or word.lemma in TIME_UNITS for word in clause) and any(
-        word.lower in ("for", "since") for word in clause
-    )
-    if first.is_a("VM"):
-        could_not = first.lower.startswith("could not") and verbs.subject.stop <= verbs.chain[0]
-        return (perfect and first.lemma != "will") or could_not or first.lower == "had to"
-    return first.is_a(*PAST_TAGS) or (perfect and main.lemma != "be" and not lasting)
+def _finite_form(clause: Word) -> str:
+    return (clause.dependent("aux", "cop") or clause).form
 
 
-def _is_completed_act(clause: list[Word], verbs: Verbs) -> bool:
-    first, main = clause[verbs.chain[0]], clause[verbs.chain[-1]]
-    negated = any(word.is_a("XX0") or {word.lemma, word.lower} & NEGATIVES for word in clause)
-    state = main.lemma in STATES or (first.lemma == "be" and main.lower in STATIVE_PARTICIPLES)
-    return not (negated or state or first.is_a("VM") or main.lemma == "finish")
+def _has_time_sign(clause: Word, draft: Draft) -> bool:
+    return any(gloss in TIME_SIGNS for word in draft.body(clause) for gloss in word.glosses or ())
 
 
-def _as_asl(clause: list[Word], position: int, verbs: Verbs) -> Word:
-    word, after = clause[position], word_at(clause, position + 1)
-    if word.glosses is not None:
-        return word
-    serves = position in verbs.chain[:-1] or (word.is_a("VH") and after.is_a("VVN", "VBN"))
-    asks = verbs.chain == [position] and verbs.subject.start > position and word.lower != "do"
-    stands_in = word.is_a("VD") and (asks or after.is_a("XX0") or after.lower in SUBJECTS - {"it"})
-    if stands_in or (serves and word.is_a("VD", "VH")):
-        return replace(word, glosses=())
-    if word.lower == "going" and after.tag == "TO0":
-        return replace(word, glosses=("PLAN",) if clause[verbs.chain[0]].is_a("VBD") else ("WILL",))
-    if word.lower == "may" and word.is_a("VM"):
-        addressed = word_at(clause, position - 1).lower == "you" and clause[verbs.chain[-1]].lemma not in GUESSED_VERBS
-        return replace(word, glosses=("CAN",) if addressed or after.lower in SUBJECTS else ("MAYBE",))
-    if position == verbs.chain[-1] and len(verbs.chain) > 1:
-        auxiliary = clause[verbs.chain[-2]].lemma
-        if glosses := AFTER_AUXILIARY.get(f"{auxiliary} {word.lower}"):
-            return replace(word, glosses=glosses)
-    if word.lower == "would" and word_at(clause, position + 1 + after.is_a("XX0")).is_a("VH"):
-        return replace(word, glosses=("fs-WOULD",))  # WILL would promise what never happened
-    return word
+def _says_when(word: Word) -> bool:
+    """Whether a verb's dependent is a point in time, and not a length or a frequency."""
+    if word.relation == "advcl":
+        return word.has("when", "after", "before", "while")
+    if word.relation not in ("obl", "obl:unmarked", "advmod"):
+        return False
+    links = word.dependents("case")
+    if any(link.lower not in WHEN_LINKS for link in links) or word.has("every", "each", "all", "a", "per", "until"):
+        return False
+    glosses = [gloss for part in word.subtree() for gloss in part.glosses or ()]
+    if any(gloss in TIME_SIGNS or gloss.endswith("O'CLOCK") for gloss in glosses):
+        return True
+    is_length = bool(word.dependents("nummod")) and word.form == "NNS"
+    return bool(links) and word.kind == "time" and not is_length
+
+
+def _put_first(times: list[Word], clause: Word, draft: Draft) -> None:
+    moved = [word for time in times for word in time.subtree()]
+    rest = [word for word in draft.body(clause) if word not in moved]
+    # A verb that only says when, as in 'starts at nine', keeps its time after it.
+    if moved and any(word.glosses for word in rest):
+        draft.move_before([word for word in moved if rest[0].precedes(word)], rest[0])
+
+
+def _mark_perfect(clause: Word, draft: Draft) -> None:
+    """'have done' is FINISH for an act that is over. It is not for a state, a stretch of time or what did not happen."""
+    auxiliaries = [word for word in clause.dependents("aux") if word.lemma != "to"]
+    if [word.lemma for word in auxiliaries] != ["have"] or auxiliaries[0].form not in ("VBP", "VBZ"):
+        return
+    lasts = any(part.has("since") or (part.has("for") and part.kind == "time") for part in clause.children)
+    is_act = clause.form == "VBN" and clause.kind not in STATES and clause.lemma not in ("get", "finish")
+    is_qualified = clause.has("not", "never", "already", "just", "always", "no") or clause.relation == "advcl"
+    if is_act and not (lasts or is_qualified) and clause.glosses:
+        draft.add_before("FINISH", clause, clause).english = auxiliaries[0].text

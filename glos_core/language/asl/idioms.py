@@ -1,0 +1,194 @@
+"""Idioms, phrasal verbs, light verbs and compounds, matched on the tree. docs/lexicon.md explains their lines."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from itertools import groupby
+
+from ...word_tables import read_entries
+from ..english.inventory import entry_of
+from .draft import subject_of
+from .meanings import LANGUAGE, NOTHING, SPELL, Meanings
+from .words import Word, settle_together, word_at
+
+LITERAL, GAP = "literal", "_"
+ARTICLES = frozenset({"a", "an", "the"})
+ANY_WORD = {"one's", "oneself", GAP}
+LONGEST_GAP = 6  # words between two of an idiom's
+LINKS = ("case", "mark")  # a word in these relations hangs from its object, and not from its verb
+
+
+@dataclass(frozen=True)
+class Idiom:
+    """conditions: such as ('object', {'music', '<person>'}), or ('no', {'object'})."""
+
+    items: tuple[str, ...]
+    conditions: tuple[tuple[str, frozenset[str]], ...]
+    target: str
+
+
+@dataclass(frozen=True)
+class _Match:
+    words: list[Word]
+    object: Word | None
+    following: Word
+
+
+@lru_cache(maxsize=4096)
+def parse_idiom(line: str) -> Idiom:
+    pattern, target = line.split(" -> ")
+    conditions = (condition.split() for condition in re.findall(r"\[(.*?)]", pattern))
+    items = pattern.partition(" [")[0].replace("-", " ").split()
+    return Idiom(tuple(items), tuple((name, frozenset(values)) for name, *values in conditions), target)
+
+
+@cache
+def idiom_lines() -> dict[str, list[str]]:
+    """By their first words. Each is parsed only when a sentence has that word."""
+    lines: dict[str, list[str]] = {}
+    for path in sorted((LANGUAGE / "idioms").glob("*.txt")):
+        for line in read_entries(path):
+            lines.setdefault(line.partition(" ")[0], []).append(line)
+    return lines
+
+
+def settle_idioms(words: list[Word], meanings: Meanings) -> None:
+    """Settle the words of each idiom that is meant. Of two that share a word, the longer is taken."""
+    keys = {word: _keys(word) for word in words}
+    present = set().union(*keys.values(), ARTICLES, ANY_WORD, {"'s"})
+    found = []
+    for word in words:
+        lines = (line for key in sorted(keys[word]) for line in idiom_lines().get(key, ()))
+        possible = [idiom for idiom in map(parse_idiom, lines) if present.issuperset(idiom.items)]
+        for items, group in groupby(sorted(possible, key=lambda idiom: idiom.items), lambda idiom: idiom.items):
+            readings = [idiom for idiom in group if idiom.target == LITERAL or meanings.can_sign(idiom.target)]
+            if match := _match(items, word, words, keys):
+                if idiom := next((idiom for idiom in readings if _is_meant(idiom, match, present)), None):
+                    found.append((match, idiom, readings))
+    taken: set[Word] = set()
+    for match, idiom, readings in sorted(found, key=lambda candidate: -len(candidate[0].words)):
+        if taken.isdisjoint(match.words) and all(word.glosses is None for word in match.words):
+            taken.update(match.words)
+            if idiom.target != LITERAL:
+                _settle(match, idiom, readings)
+
+
+def _settle(match: _Match, idiom: Idiom, readings: list[Idiom]) -> None:
+    def glosses(target: str) -> list[str]:
+        if target == SPELL:
+            return [f"fs-{word.text}" for word in match.words]
+        return [gloss for gloss in target.split() if gloss not in (NOTHING, GAP)]
+
+    is_reworded = not any(word.lemma.upper() in idiom.target.replace("-", " ").split() for word in match.words)
+    bearer = settle_together(match.words, glosses(idiom.target), is_reworded and idiom.target != SPELL)
+    others = dict.fromkeys(other.target for other in readings if other.target not in (idiom.target, LITERAL, NOTHING))
+    bearer.other_senses = tuple(" ".join(glosses(target)) for target in others)
+    is_object_unknown = match.object and match.object.kind == "thing" and not match.object.antecedent
+    bearer.doubtful = bool(others and is_object_unknown and not idiom.conditions)
+
+
+def _keys(word: Word) -> set[str]:
+    """The items that a word can stand for."""
+    keys = {word.lower, word.lemma} | {entry_of(sense)[:-2] for sense, chance in word.senses.items() if chance > 0.1}
+    if word.form == "PRP$":
+        keys.add("one's")
+    if word.lower.endswith(("self", "selves")):
+        keys.add("oneself")
+    return keys | ARTICLES if word.lower in ARTICLES else keys
+
+
+def _match(items: tuple[str, ...], first: Word, words: list[Word], keys: dict[Word, set[str]]) -> _Match | None:
+    """The words for these items, from `first` on."""
+    is_verb = first.tag == "VERB"
+    if is_verb:
+        items = tuple(item for item in items if item not in ARTICLES)
+    matched, gap = [first], []
+    for previous, item in zip(items, items[1:], strict=False):
+        if item == GAP:
+            continue
+        start = (matched[-1].position or 0) + 1
+        reach = words[start : start + 1 + LONGEST_GAP * int(is_verb or previous == GAP)]
+        if item == "'s" and previous == GAP:  # "Ana's leg", or 'my leg', whose owner is still to be signed
+            if not (owner := next((word for word in reach if word.relation == "nmod:poss"), None)):
+                return None
+            gap, matched = [owner], [*matched, *owner.dependents("case")]
+            continue
+        is_before_verb = is_verb and len(items) == 2  # 'a decision was made'
+        reach += first.dependents("nsubj:pass") if is_before_verb else []
+        if not (word := next((word for word in reach if item in keys[word]), None)):
+            return None
+        if previous == GAP and not (gap := words[start : word.position]):
+            return None
+        matched.append(word)
+    if not _hold_together(matched, gap):
+        return None
+    in_gap = next((word for word in gap if word.head not in gap), None)
+    return _Match(matched, in_gap or _object(matched), word_at(words, (matched[-1].position or 0) + 1))
+
+
+def _hold_together(matched: list[Word], gap: list[Word]) -> bool:
+    """Whether the tree joins the words to one another, so that they are not just neighbours."""
+    first, last = matched[0], matched[-1]
+    if any(word.is_name for word in matched) and not all(word.text[0].isupper() for word in matched):
+        return False
+    is_adjacent = (last.position or 0) - (first.position or 0) == len(matched) - 1
+    if is_adjacent and len(matched) > 2:
+        return True
+    if last.relation in LINKS and last.head not in matched and len(matched) == 2:
+        # 'a walk in the park' is not 'walk in', and 'take him to school' is not 'take to'.
+        has_object = first.dependent("obj") not in (None, last.head, *gap)
+        if first.tag == "NOUN" and first.dependents("det", "nmod:poss") and first.lower not in ("lot", "bit", "couple"):
+            return False
+        if has_object and not is_adjacent:
+            return False
+    tops = [word for word in matched if not _hangs_from(word, matched)]
+    return len(tops) == 1 or (is_adjacent and (first.head is last.head or first.tag != "VERB" != last.tag))
+
+
+def _hangs_from(word: Word, matched: list[Word]) -> bool:
+    head = word.head
+    if head in matched:
+        return word.relation not in ("conj", "parataxis", "advcl", "nsubj") or not word.tag == "VERB"
+    return bool(head and word.relation in LINKS and head.head in matched)
+
+
+def _object(matched: list[Word]) -> Word | None:
+    last = matched[-1]
+    if last.relation in LINKS and last.head not in matched:
+        return last.head
+    objects = (child for word in matched for child in word.dependents("obj", "nsubj:pass", "iobj", "xcomp", "ccomp"))
+    return next((word for word in objects if word not in matched), None)
+
+
+def _is_meant(idiom: Idiom, match: _Match, present: set[str]) -> bool:
+    first, last = match.words[0], match.words[-1]
+    if match.object and match.object.kind == "time" and last.relation == "case" and last.lower in ("on", "in", "at"):
+        # 'go on Monday' is not 'go on'.
+        if first.tag == "VERB" and len(match.words) == 2 and "object" not in dict(idiom.conditions):
+            return False
+    subjects = (subject for word in match.words if (subject := subject_of(word)))
+    described = {"object": set(_describing(match.object)), "subject": set(_describing(next(subjects, None)))}
+    described["before"] = set(_describing(match.following))
+    for name, values in idiom.conditions:
+        if name == "no":
+            holds = not match.object
+        elif name == "unless":
+            holds = values.isdisjoint(present)
+        else:
+            holds = not values.isdisjoint(described.get(name, present))
+        if not holds:
+            return False
+    return True
+
+
+def _describing(word: Word | None) -> Iterator[str]:
+    """What a condition may call a word: by its dictionary form or its kind, or by those of its antecedent."""
+    for noun in filter(None, (word, word and word.antecedent)):
+        yield from (noun.lower, noun.lemma, f"<{noun.kind}>")
+        shapes = {
+            "<number>": noun.is_number or noun.tag == "NUM",
+            "<infinitive>": noun.form == "VB" or any(link.form == "TO" for link in noun.dependents("mark")),
+            "<gerund>": noun.form == "VBG",
+        }
+        yield from filter(shapes.__getitem__, shapes)

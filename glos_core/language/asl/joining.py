@@ -1,0 +1,99 @@
+"""How ASL joins clauses and lists: conditions first, reasons after WHY, pauses for 'and', and who spoke before what."""
+
+from ...motion.spec import CONDITION, NEGATION, RHETORICAL, TOPIC
+from .draft import Draft, clause_of, conjuncts, is_clause, is_main, is_signed
+from .words import Word
+
+CONDITIONS = ("if", "unless", "when", "whenever", "once", "after", "before", "case", "provided", "soon", "long")
+SHOWN_BY_BROWS = ("when", "once")
+ASKS_WHETHER = ("know", "ask", "see", "wonder", "check", "sure", "tell", "decide", "doubt", "remember", "find", "mind")
+LONGEST_REPORT = 8  # words, of 'she said softly'
+
+
+def join_clauses(draft: Draft) -> None:
+    for word in draft.words:
+        if word.relation == "cc" and word.lower == "and" and word.head and word.glosses == ("AND",):
+            _pause_for_and(word, word.head, draft)
+        elif word.relation == "cc" and word.glosses == ("BUT",) and (at := draft.order.index(word)):
+            draft.order[at - 1].ends_phrase = True
+        elif word.glosses == ("BECAUSE",) and word.head:
+            _give_reason(word, word.head, draft)
+    for clause in draft.clauses:
+        if clause.head and clause.relation == "advcl":
+            _condition_first(clause, clause_of(clause.head), draft)
+
+
+def _pause_for_and(link: Word, conjunct: Word, draft: Draft) -> None:
+    """A pause joins clauses and the items of a list. AND stays between numbers, and between two names."""
+    first = conjunct.head or conjunct
+    is_pair_of_names = first.is_name and conjunct.is_name and len(list(conjuncts(first))) == 1
+    is_counted = conjunct.is_number or (first.has("between") and not is_clause(conjunct))
+    # After a negated verb, a pause would settle whether the next is negated too, which the English leaves open.
+    is_open = first.has("not", "never") and conjunct.form == "VB" and not conjunct.dependents("nsubj", "aux")
+    if not (is_pair_of_names or is_counted or is_open):
+        link.glosses, link.ends_phrase = (), True
+
+
+def _give_reason(link: Word, reason: Word, draft: Draft) -> None:
+    """'X because Y' is X, WHY with raised brows, Y. A reason that comes first, or that is denied, keeps BECAUSE."""
+    before = draft.order[: draft.order.index(link)]
+    follows_claim = reason.head and reason.head.precedes(link) and is_signed(before) and is_main(clause_of(reason.head))
+    is_qualified = bool(before) and before[-1].lower in ("not", "just", "only")
+    if follows_claim and not is_qualified and "?" not in draft.words[-1].text and "WHY" in draft.signs:
+        link.glosses = ("WHY",)
+        link.marks.clear()
+        draft.set_apart([link], RHETORICAL)
+
+
+def _condition_first(clause: Word, main: Word, draft: Draft) -> None:
+    """A condition or a 'when' clause comes before what depends on it, with raised brows."""
+    words = draft.span(clause)
+    opening = [word for word in words[:4] if word.precedes(clause) and word.tag not in ("NOUN", "ADJ", "VERB")]
+    link = next((word for word in words[:4] if word.glosses and word.glosses[0] == "IF"), None)
+    link = link or next((word for word in opening if word.lower in CONDITIONS[:7]), None)
+    if not link:
+        if clause.has("to") and clause.precedes(main) and is_main(main):  # 'To open it, press here'
+            draft.set_apart(words, TOPIC)
+        return
+    if link.lower == "if" and main.lemma in ASKS_WHETHER and main.precedes(clause) and not main.dependents("obj", "iobj"):
+        return
+    if any(word.lower in ("as", "except") and word.precedes(link) for word in opening if word.glosses):
+        return
+    if link.lower == "unless" and not _as_if_not(link, clause, draft):
+        draft.set_apart(words, CONDITION)
+        return
+    words = draft.span(clause)
+    if link.lower in SHOWN_BY_BROWS and not clause.has("only", "even"):
+        link.glosses = ()
+    if main.precedes(clause) and (is_main(main) or main.relation == "ccomp"):
+        start = next((word for word in draft.body(main) if word not in words), main)
+        draft.move_before(words, start)
+    draft.set_apart(draft.span(clause), CONDITION)
+
+
+def _as_if_not(link: Word, clause: Word, draft: Draft) -> bool:
+    """Make 'unless' IF ... NOT, if its clause is a simple one. Otherwise it stays where it is, as EXCEPT IF."""
+    if clause.dependents("conj") or any(NEGATION in word.marks for word in clause.subtree()):
+        return False
+    link.glosses = ("IF",)
+    subject = clause.dependent("nsubj", "obl:agent")
+    skipped = set(subject.subtree()) if subject and draft.order.index(subject) < draft.order.index(clause) else set()
+    predicate = [word for word in draft.body(clause) if word not in skipped]
+    negator = draft.add_before("", predicate[0], clause)
+    negator.glosses, negator.english = ("NOT",), link.text
+    for word in (negator, *predicate):
+        word.marks.append(NEGATION)
+    return True
+
+
+def put_speaker_first(draft: Draft) -> None:
+    """'"Run," she said' is IX SAY, RUN."""
+    spoken = [word for word in draft.order if word.is_quoted and word.glosses]
+    report = [word for word in draft.order if not word.is_quoted]
+    verb = next((word for word in report if word.tag == "VERB"), None)
+    if not (spoken and verb and spoken[0].precedes(verb)) or is_signed(draft.order[: draft.order.index(spoken[0])]):
+        return
+    if any(word.tag == "VERB" or word.tag == "INTJ" or is_clause(word) for word in spoken) and verb.dependents("nsubj"):
+        report = report if len(report) <= LONGEST_REPORT else [word for word in draft.body(verb) if word in report]
+        draft.move_before(report, next(word for word in draft.order if word not in report))
+        draft.set_apart(report)

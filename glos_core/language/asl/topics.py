@@ -1,0 +1,103 @@
+"""Who does what, in the order that ASL says it: passives, a dummy 'it', owners, and subjects that need no repeating."""
+
+from ...motion.spec import TOPIC
+from ..english.tables import STATIVE_PARTICIPLES, WEATHER_AND_TIME
+from .draft import Draft, clause_of, is_main, is_signed, subject_of
+from .referents import ANIMATE
+from .words import Word
+
+LONGEST_TOPIC = 9  # words
+
+
+def arrange_participants(draft: Draft) -> None:
+    for word in draft.words:
+        if word.lower == "it" and word.glosses == ("IX",):
+            _point_or_not(word, draft)
+        elif word.relation == "nmod" and word.head and _is_owner(word, word.head):
+            draft.move_before(draft.span(word), draft.span(word.head)[0] if word.head.relation != "root" else word.head)
+    for clause in draft.clauses:
+        _subject_first(clause, draft)
+        if clause.form == "VBN" and (clause.dependents("aux:pass") or clause.dependents("obl:agent")):
+            _recast_passive(clause, draft)
+        elif (idea := _extraposed(clause)) and idea.has("to") and len(draft.span(idea)) <= LONGEST_TOPIC:
+            topic = draft.span(idea)  # 'It is dangerous to swim here' is SWIM HERE, DANGEROUS
+            draft.move_before(topic, draft.body(clause)[0])
+            draft.set_apart(topic, TOPIC)
+
+
+def drop_repeated_subjects(draft: Draft) -> None:
+    """'I think I can' has one ME."""
+    previous = None
+    for word in draft.order:
+        if word.relation == "nsubj" and word.glosses:
+            is_repeated = previous and previous.lower == word.lower and previous.is_quoted == word.is_quoted
+            if is_repeated and word.referent in ("me", "we", "you") and not word.children:
+                word.glosses = ()
+            previous = word
+        elif word.relation in ("obj", "iobj") and word.kind == "person":
+            previous = None
+
+
+def _point_or_not(word: Word, draft: Draft) -> None:
+    """A point reads as 'he' or 'she'. So 'it' is a point only for a creature, and THAT where a thing must be shown."""
+    clause, noun = clause_of(word), word.antecedent
+    is_extraposed = word.relation == "nsubj" and _extraposed(clause)
+    is_weather = word.relation == "nsubj" and (clause.lemma in WEATHER_AND_TIME or clause.kind == "time")
+    if word.relation == "expl" or is_extraposed or is_weather:
+        word.glosses, word.referent = (), None
+    elif noun and noun.kind in ANIMATE:
+        return
+    elif is_signed(word.dependents("case")) or (noun and word.relation == "nsubj" and noun.relation != "nsubj"):
+        word.glosses = ("THAT",) if "THAT" in draft.signs else word.glosses
+    else:
+        word.glosses = ()
+
+
+def _extraposed(clause: Word) -> Word | None:
+    """The true subject of 'It is dangerous to swim', for which 'it' only holds the place."""
+    if not (clause.has("it") and clause.dependents("cop")):
+        return None
+    ideas = clause.dependents("csubj", "xcomp", "ccomp") + [part for part in clause.dependents("advcl") if part.has("to")]
+    return next(iter(ideas), None) if clause.tag == "ADJ" or clause.dependents("expl") else None
+
+
+def _is_owner(word: Word, owned: Word) -> bool:
+    """As in 'the father of my friend', and not in 'a group of children' or 'a picture of Ana'."""
+    is_had = owned.kind in ("person", "body", "possession") or owned.lemma in ("name", "house", "home")
+    return word.has("of") and word.kind in ANIMATE and is_had and owned.has("the") and not word.dependents("acl")
+
+
+def _subject_first(clause: Word, draft: Draft) -> None:
+    """Undo the inversion of a question or a report: 'can you' is YOU CAN, and 'said Tom' is fs-TOM SAY."""
+    if not (subject := clause.dependent("nsubj")) or clause.dependents("expl"):
+        return
+    verbs = clause.dependents("aux", "cop") + [child for child in clause.children if child.lower == "not"]
+    verbs += [clause] if clause.kind == "verb.communication" else []
+    if early := [verb for verb in verbs if verb.precedes(subject)]:
+        draft.move_after(early, draft.span(subject)[-1])
+
+
+def _recast_passive(verb: Word, draft: Draft) -> None:
+    """With an agent, it is turned round. Without one, it is a topic and a comment."""
+    patient, agent = verb.dependent("nsubj"), verb.dependent("obl:agent")
+    if agent:
+        for link in agent.dependents("case"):
+            link.glosses = ()
+        is_relative = verb.relation.startswith("acl") or not patient or not patient.glosses
+        helpers = [word for word in verb.dependents("aux", "advmod") if word.precedes(verb) and not word.is_a("W")]
+        draft.move_before(draft.span(agent), draft.in_order([verb, *helpers])[0])
+        if patient and not is_relative and not verb.dependents("conj"):
+            draft.move_after(draft.span(patient), verb)
+        elif patient and not is_relative:
+            draft.set_apart(draft.span(patient), TOPIC)
+        return
+    is_state = verb.lower in STATIVE_PARTICIPLES or verb.kind in ("verb.emotion", "verb.stative")
+    if not patient or not is_signed(patient.subtree()) or not verb.glosses:
+        return
+    could_act = patient.kind in ANIMATE and not is_state
+    if could_act and patient.tag == "PRON":  # ME ROB would make me the robber
+        draft.move_after(draft.span(patient), verb)
+    elif is_main(verb) and patient.tag != "PRON" and subject_of(verb) is patient:
+        draft.set_apart(draft.span(patient), TOPIC)
+    if could_act and patient.tag != "PRON":
+        draft.add_after("THEY" if patient.form == "NNS" else "IX", verb, verb).referent = patient.referent

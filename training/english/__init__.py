@@ -1,0 +1,1 @@
+"""Training the reader of English. docs/english.md has the recipe."""

@@ -1,4 +1,4 @@
-"""The add-on's preferences, which say where the backend is."""
+"""The add-on's preferences, which say where the backend and the translator are."""
 
 import os
 import shutil
@@ -13,6 +13,7 @@ from glos_core.backend.client import Client
 from glos_core.backend.protocol import TOKEN_VARIABLE
 from glos_core.errors import GlosError
 from glos_core.files import read_text, write_private
+from glos_core.language.translator.settings import Endpoint, is_this_machine, key_file, stored_key, without_secrets
 
 from .backend import Backend
 
@@ -31,6 +32,23 @@ def _set_token(_: "Preferences", token: str) -> None:
     write_private(_token_file(), token.strip())  # not among the preferences, which are saved as a .blend file
 
 
+def _get_translator_key(_: "Preferences") -> str:
+    return stored_key()
+
+
+def _set_translator_key(_: "Preferences", key: str) -> None:
+    if key.strip():
+        write_private(key_file(), key.strip())
+    else:
+        key_file().unlink(missing_ok=True)
+
+
+def _remove_secrets(preferences: "Preferences", _: bpy.types.Context) -> None:
+    """A key that is pasted as part of the URL would be saved with the preferences."""
+    if preferences.translator != (url := without_secrets(preferences.translator)):
+        preferences.translator = url
+
+
 class Preferences(bpy.types.AddonPreferences):
     bl_idname = __package__
 
@@ -41,6 +59,21 @@ class Preferences(bpy.types.AddonPreferences):
     )
     model: StringProperty(
         name="Model", description="A folder made by 'glos train'. If empty, the bundled ASL model", subtype="DIR_PATH"
+    )
+    translator: StringProperty(
+        name="Translator URL",
+        description="An OpenAI-compatible server, to which your text is then sent. If empty, the built-in translator",
+        update=_remove_secrets,
+    )
+    translator_model: StringProperty(
+        name="Translator Model", description="The name of that server's model, which Ollama and hosted servers need"
+    )
+    translator_key: StringProperty(
+        name="Translator Key",
+        description="That server's key, if it needs one. It is kept in a private file, and in no .blend",
+        subtype="PASSWORD",
+        get=_get_translator_key,
+        set=_set_translator_key,
     )
     address: StringProperty(
         name="Remote Address", description="Where 'glos serve' runs. If empty, Blender starts a backend of its own"
@@ -55,6 +88,11 @@ class Preferences(bpy.types.AddonPreferences):
         local.active = not self.address.strip()
         local.prop(self, "program")
         local.prop(self, "model")
+        local.prop(self, "translator")
+        if self.translator:
+            local.prop(self, "translator_model")
+            local.prop(self, "translator_key")
+            local.label(text="Your text is sent to this server.", icon="INFO")
         remote.prop(self, "address")
         remote.prop(self, "token")
 
@@ -74,14 +112,22 @@ class Preferences(bpy.types.AddonPreferences):
         PyTorch, so an installed `glos` is preferred for it.
         """
         model = ("--model", _absolute(self.model)) if self.model.strip() else ()
+        serve = ("serve", *model, *self._translator_options())
         if self.program.strip():
-            return (_absolute(self.program), "serve", *model)
+            return (_absolute(self.program), *serve)
         # A Blender started from the desktop often lacks the folders that a shell adds to PATH.
         folders = os.pathsep.join([*os.get_exec_path(), str(Path.home() / ".local" / "bin")])
         if model and (program := shutil.which("glos", path=folders)):
-            return (program, "serve", *model)
+            return (program, *serve)
         wheels = Path(glos_core.__file__).parents[1]
-        return (sys.executable, "-I", "-X", "utf8", "-c", RUN_FROM_FOLDER, str(wheels), "serve", *model)
+        return (sys.executable, "-I", "-X", "utf8", "-c", RUN_FROM_FOLDER, str(wheels), *serve)
+
+    def _translator_options(self) -> tuple[str, ...]:
+        if not self.translator:
+            return ()
+        if not (is_this_machine(Endpoint.of(self.translator).host) or bpy.app.online_access):
+            raise GlosError("A translator elsewhere needs 'Allow Online Access': turn it on in Preferences > System.")
+        return ("--translator", self.translator, f"--translator-model={self.translator_model.strip()}")
 
 
 def _absolute(path: str) -> str:

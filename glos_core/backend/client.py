@@ -1,6 +1,5 @@
 """Asking a backend for motion."""
 
-import ipaddress
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -9,6 +8,7 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse, HTTPSConnec
 from urllib.parse import SplitResult, urlsplit
 
 from ..errors import BackendLost, GlosError
+from ..language.translator.settings import is_this_machine
 from ..limits import MOST_REQUEST_BYTES
 from ..motion.motion import Motion
 from ..pipeline.request import Request
@@ -27,11 +27,7 @@ class Client:
 
     @property
     def is_on_this_machine(self) -> bool:
-        host = self._url().hostname or ""
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host == "localhost"
+        return is_this_machine(self._url().hostname or "")
 
     def generate(self, request: Request, progress: Callable[[float], None] = lambda _: None) -> Motion:
         """Sign one request. `progress` is called with the share that is done, and cancels the work if it raises."""

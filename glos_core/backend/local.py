@@ -10,6 +10,7 @@ from queue import Empty, SimpleQueue
 from typing import IO
 
 from ..errors import GlosError
+from ..language.translator.settings import KEY_VARIABLE, checked_key
 from ..processes import end_child, last_line, start_child
 from .client import Client
 from .protocol import READY, TOKEN_VARIABLE
@@ -49,11 +50,16 @@ class LocalBackend:
     def _start(self, command: Sequence[str]) -> Client:
         token = secrets.token_urlsafe(32)  # it goes through the pipe, as a process list shows arguments and variables
         arguments = [*command, "--port", "0", "--until-input-closes", "--token-from-input"]
-        environment = {name: value for name, value in os.environ.items() if name not in ("PYTHONHOME", TOKEN_VARIABLE)}
+        lines = [token]
+        if "--translator" in command and (key := os.environ.get(KEY_VARIABLE, "").strip()):
+            arguments.append("--translator-key-from-input")
+            lines.append(checked_key(key))
+        withheld = ("PYTHONHOME", TOKEN_VARIABLE, KEY_VARIABLE)
+        environment = {name: value for name, value in os.environ.items() if name not in withheld}
         environment["PYTHONIOENCODING"] = "utf-8"
         with tempfile.TemporaryFile() as errors:
             try:
-                process = self._process = start_child(arguments, environment, subprocess.PIPE, errors, token)
+                process = self._process = start_child(arguments, environment, subprocess.PIPE, errors, "\n".join(lines))
             except OSError as error:
                 raise GlosError(
                     f"Cannot run {command[0]} ({error.strerror}): choose the 'glos' program in the preferences."

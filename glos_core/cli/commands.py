@@ -24,7 +24,7 @@ from .clip_files import numbered, set_aside, stale_clips
 def generate(options: Namespace) -> None:
     character, delivery = Character(**_fields_of(Character, options)), Delivery(**_fields_of(Delivery, options))
     check_output(options.output, character, delivery)
-    generator = Generator(options.model, options.device)
+    generator = _generator(options, options.device)
     settings = {name: getattr(options, name) for name in ("seed", "fps", "speed", "face", "left_handed")}
     requests = _requests(options, options.clips, **settings)
     outputs, timelines = [options.output], [options.timeline] if options.timeline else []
@@ -53,10 +53,14 @@ def generate(options: Namespace) -> None:
 
 def gloss(options: Namespace) -> None:
     (request,) = _requests(options, clips=False)
-    glossed = Generator(options.model).gloss_request(request)
+    glossed = _generator(options).gloss_request(request)
     for sentence in glossed.sentences:
         print(*(sign.typed() for sign in sentence))
     _report(glossed.signs, [*glossed.notes, *summary((), glossed.left_out)])
+
+
+def _generator(options: Namespace, device: str = "auto") -> Generator:
+    return Generator(options.model, device, translator=options.translator, translator_model=options.translator_model)
 
 
 def _requests(options: Namespace, clips: bool, **settings: Any) -> list[Request]:

@@ -31,7 +31,7 @@ def build_parser() -> argparse.ArgumentParser:
         command_parser.set_defaults(module=module)
         return command_parser
 
-    model, device, text = (argparse.ArgumentParser(add_help=False) for _ in range(3))
+    model, device, text, translator = (argparse.ArgumentParser(add_help=False) for _ in range(4))
     model.add_argument("--model", type=Path, metavar="DIR", help="a model folder (default: the bundled ASL model)")
     device.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     source = text.add_mutually_exclusive_group(required=True)
@@ -45,8 +45,12 @@ def build_parser() -> argparse.ArgumentParser:
     text.add_argument("--glosses", action="store_true", help="the text is glosses, such as 'MY NAME fs-ANA'")
     text.add_argument("--glossary", type=Path, metavar="FILE.csv", help="your own glosses for words and phrases")
     text.add_argument("--invent", action="store_true", help="guess signs for unseen glosses, as the paper's model does")
+    option = translator.add_argument_group("a language model as the translator").add_argument
+    option("--translator", metavar="URL", help="an OpenAI-compatible server, to which the text is then sent")
+    option("--translator-model", default="", metavar="NAME", help="its model. A key goes in $GLOS_TRANSLATOR_KEY")
+    signing = (model, device, translator)
 
-    generate = command(SIGNING, "generate", "Sign text into an animation file or a video.", text, model, device)
+    generate = command(SIGNING, "generate", "Sign text into an animation file or a video.", text, *signing)
     generate.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=", ".join(FORMATS))
     generate.add_argument("--timeline", type=Path, metavar="FILE.json", help="also write each sign's frames")
     generate.add_argument("--seed", type=int, default=0, metavar="N")
@@ -67,13 +71,14 @@ def build_parser() -> argparse.ArgumentParser:
     option("--captions", action="store_true", help="show each gloss in an MP4")
     option("--renderer", choices=RENDERERS, default=RENDERERS[0], help="of an MP4; eevee is slower, with real lights")
 
-    command(SIGNING, "gloss", "Print one line of glosses for each sentence.", text, model)
+    command(SIGNING, "gloss", "Print one line of glosses for each sentence.", text, model, translator)
 
-    serve = command(SERVING, "serve", "Run the backend that the Blender add-on talks to.", model, device)
+    serve = command(SERVING, "serve", "Run the backend that the Blender add-on talks to.", *signing)
     serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
     serve.add_argument("--port", type=int, default=DEFAULT_PORT, help=f"default: {DEFAULT_PORT}; 0 picks a free one")
     serve.add_argument("--until-input-closes", action="store_true", help="stop when standard input does")
     serve.add_argument("--token-from-input", action="store_true", help="the token is standard input's first line")
+    serve.add_argument("--translator-key-from-input", action="store_true", help="the key is its next line")
 
     add_training_commands(partial(command, TRAINING), model, device)
     return parser

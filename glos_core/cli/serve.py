@@ -17,7 +17,13 @@ def serve(options: Namespace) -> None:
     token, source = (sys.stdin.readline().strip(), "standard input") if options.token_from_input else server_token()
     if not is_sendable(token):
         raise GlosError(f"The token in {source} must be one line of ASCII: change it.")
-    generator = Generator(options.model, options.device)
+    generator = Generator(
+        options.model,
+        options.device,
+        translator=options.translator,
+        translator_model=options.translator_model,
+        translator_key=sys.stdin.readline().strip() if options.translator_key_from_input else None,
+    )
     with Backend(generator, token, options.host, options.port) as backend:
         generator.load()  # now, so that the first request is as quick as the rest
         if options.until_input_closes:

@@ -24,7 +24,7 @@ from .clips import file_requests
 from .clock import Clock, steady_clock
 from .conditions import Conditioner
 from .face import with_face_marks, with_neutral_face
-from .glossers import load_glosser
+from .glossers import load_glosser, translator_server
 from .glossing import Glossed, gloss_plan, gloss_script
 from .notes import summary
 from .plan import Plan, lay_out, plan_sign, signs_of
@@ -34,14 +34,30 @@ from .sampling import Progress, Runtime, decode, sample_tokens
 from .schedule import Schedule
 from .tokens import TokenText
 
+TRANSLATING_SHARE = 0.8  # of the progress, when a language model translates
+
 
 class Generator:
-    """A model, ready to sign. Its networks load at their first use, and stay loaded."""
+    """A model, ready to sign. Its networks load at their first use, and stay loaded.
 
-    def __init__(self, model: Path | str | None = None, device: str = "auto") -> None:
+    translator: the URL of an OpenAI-compatible server. If it is given, English text is sent there to be translated.
+    translator_model: the name of that server's model.
+    translator_key: its key. If None, the environment's or the key file's.
+    """
+
+    def __init__(
+        self,
+        model: Path | str | None = None,
+        device: str = "auto",
+        *,
+        translator: str | None = None,
+        translator_model: str = "",
+        translator_key: str | None = None,
+    ) -> None:
         self.folder, self.device = Path(model or BUNDLED_MODEL), device
         self.info = ModelInfo.load(self.folder)
         self._conditioner = Conditioner(self.info, device)
+        self._translator = translator_server(self.info, translator, translator_model, translator_key)
 
     @cached_property
     def runtime(self) -> Runtime:
@@ -60,7 +76,7 @@ class Generator:
         """Load the networks and the glosser now, so that the first request is quick."""
         # A model whose glosser cannot run here still takes typed glosses.
         with self._loading_networks(), suppress(GlosError):
-            self.gloss("a")
+            self._glossed(Request("a"), self.glosser)
         _ = self.runtime, self._token_text
 
     def gloss(self, text: str = "", script: Path | str | None = None, **options: Any) -> list[Sentence]:
@@ -70,36 +86,36 @@ class Generator:
     def generate(
         self, text: str = "", progress: Progress | None = None, script: Path | str | None = None, **options: Any
     ) -> Motion:
-        """Sign `text`, or the file `script`. `options` are a `Request`'s. The same request gives the same motion."""
+        """Sign `text`, or the file `script`. `options` are a `Request`'s. The same signs give the same motion."""
         return self.answer_all([_request(text, script, options)], progress)[0]
 
     def answer_all(self, requests: Sequence[Request], progress: Progress | None = None) -> list[Motion]:
         """Gloss, plan, time, sample and finish each request's script. They share batches, limits and one seed."""
         glossed, plans, clocks = [], [], []
+        report = progress or (lambda _: None)
+        translating = TRANSLATING_SHARE if self._translator and any(map(_is_english, requests)) else 0
         with self._loading_networks():
+            glossers = self._translated(requests, lambda share: report(translating * share))
             for number, request in enumerate(requests, start=1):
                 with located(f"clip {number}" if len(requests) > 1 and not request.signs else ""):
-                    glossed.append(self.gloss_request(request, may_be_empty=len(requests) > 1))
+                    glossed.append(self._glossed(request, glossers.get(number - 1), may_be_empty=len(requests) > 1))
                     plans.append(self._plans(request, glossed[-1]))
                     clocks.append(self._clock(request, plans[-1]))
         _check_frames(requests, clocks)
-        performed = self.perform([plan for parts in plans for plan in parts], requests[0].seed, progress)
+        performed = self.perform(
+            [plan for parts in plans for plan in parts],
+            requests[0].seed,
+            lambda share: report(translating + (1 - translating) * share),
+        )
         performed.reverse()  # each is popped, so that its memory is free once it has been retimed
         return [
             self._finished(clock.applied(joined([performed.pop() for _ in parts]), request.fps), request, signs)
             for request, signs, parts, clock in zip(requests, glossed, plans, clocks, strict=True)
         ]
 
-    def gloss_request(self, request: Request, may_be_empty: bool = False) -> Glossed:
-        """The request's signs, with what is left out. No frames are made, so there is no limit on them.
-
-        `may_be_empty`: it is one of several clips, and if none of its words can be signed, the signer rests.
-        """
-        lexicon = Lexicon(self.info.vocabulary, self.info.language, request.invent)
-        if request.script.signs:
-            return gloss_plan(request.script, lexicon, request.inpaint)
-        glosser = TypedGlosser() if request.glosses else self.glosser
-        return gloss_script(request.script, glosser, lexicon, cast(Glossary, request.glossary), may_be_empty)
+    def gloss_request(self, request: Request) -> Glossed:
+        """The request's signs, with what is left out. No frames are made, so there is no limit on them."""
+        return self._glossed(request, self._translated([request], lambda _: None).get(0))
 
     def perform(self, plans: Sequence[Plan], seed: int = 0, progress: Progress | None = None) -> list[Motion]:
         """What the networks make of each plan, at the model's frame rate."""
@@ -125,6 +141,31 @@ class Generator:
         if not self.info.config.condition_kind.can_invent:
             raise GlosError(f"Only a model with the paper's condition can invent a sign for {unseen[0]}: spell it.")
         return replace(self.info, vocabulary=self.info.vocabulary.with_average_signs(unseen))
+
+    def _translated(self, requests: Sequence[Request], progress: Progress) -> dict[int, Glosser]:
+        """The language model's work on each request of English, by its position. It is empty if there is no model."""
+        english = {position: request for position, request in enumerate(requests) if _is_english(request)}
+        if not (self._translator and english):
+            return {}
+        from ..language.translator.translation import translate
+
+        scripts = [
+            ([utterance.text for utterance in request.script.utterances], cast(Glossary, request.glossary))
+            for request in english.values()
+        ]
+        lexicon = Lexicon(self.info.vocabulary, self.info.language)
+        return dict(zip(english, translate(scripts, self._translator, self.glosser, lexicon, progress), strict=True))
+
+    def _glossed(self, request: Request, glosser: Glosser | None, may_be_empty: bool = False) -> Glossed:
+        """The request's signs, by `glosser` if one is given, or else in the usual way.
+
+        `may_be_empty`: it is one of several clips, and if none of its words can be signed, the signer rests.
+        """
+        lexicon = Lexicon(self.info.vocabulary, self.info.language, request.invent)
+        if request.script.signs:
+            return gloss_plan(request.script, lexicon, request.inpaint)
+        glosser = glosser or (TypedGlosser() if request.glosses else self.glosser)
+        return gloss_script(request.script, glosser, lexicon, cast(Glossary, request.glossary), may_be_empty)
 
     def _plans(self, request: Request, glossed: Glossed) -> list[Plan]:
         """One plan for the whole take, or one a sentence for a model that learnt whole sentences."""
@@ -178,6 +219,10 @@ class Generator:
         finally:
             if started:
                 loader.join()
+
+
+def _is_english(request: Request) -> bool:
+    return not (request.glosses or request.script.signs)
 
 
 def _request(text: str, script: Path | str | None, options: dict[str, Any]) -> Request:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import GlosError
 from ..language.asl.glosser import AslGlosser
@@ -10,6 +11,9 @@ from ..language.lexicon import Lexicon
 from ..language.trained import TrainedGlosser
 from ..model.folder import GLOSSER, ModelInfo
 from ..model.language import language_code
+
+if TYPE_CHECKING:
+    from ..language.translator.chat import ChatServer
 
 # By the name that a language's file gives as its `grammar`: the spoken language that the rules read, and their glosser.
 GRAMMARS: dict[str, tuple[str, Callable[[Lexicon, Sequence[str]], Glosser]]] = {"asl": ("en", AslGlosser)}
@@ -31,6 +35,19 @@ def load_glosser(folder: Path, info: ModelInfo, device: str) -> Glosser:
             "This model does not name its signed language, so ASL's grammar is used. For another, type glosses."
         )
     return glosser_of(Lexicon(info.vocabulary, info.language), notes)
+
+
+def translator_server(info: ModelInfo, url: str | None, model: str, key: str | None) -> "ChatServer | None":
+    """The language model's server, if one is named. Nothing is sent yet, and without one its code is not loaded."""
+    if not url:
+        if model:
+            raise GlosError("The translator's model is named, but not its server: give the translator's URL too.")
+        return None
+    if info.has_glosser or info.language.grammar != "asl":
+        raise GlosError("A translator works only with a model of ASL that has no glosser of its own: leave it out.")
+    from ..language.translator.chat import ChatServer
+
+    return ChatServer(url, model, key)
 
 
 def _trained_glosser(folder: Path, device: str) -> TrainedGlosser:

@@ -1,0 +1,1 @@
+"""A language model as an optional translator. docs/translator.md describes it."""

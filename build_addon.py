@@ -22,7 +22,6 @@ PYTHONS = ("3.11", "3.13")  # Blender's, up to 5.0 and from 5.1
 # Blender brings NumPy and charset-normalizer, and inference needs none of ONNX Runtime's other dependencies. 1.20 is
 # the last whose one wheel serves both kinds of Mac.
 WHEELS = (
-    "HanTa==1.2.1",
     "anyascii==0.3.3",
     "markdown-it-py==4.0.0",
     "mdurl==0.1.2",

@@ -12,7 +12,7 @@ DATA = (properties.Settings, properties.BoneChoice, entry.SignEntry, plan.Signin
 INTERFACE = (
     *(preferences.Preferences, asking.Cancel),
     *(generating.AddSigner, generating.Generate, generating.GenerateScript, generating.SignPlan),
-    *(editing.Apply, editing.Insert, editing.Delete, editing.Move, editing.Revert),
+    *(editing.Apply, editing.ChooseSense, editing.Insert, editing.Delete, editing.Move, editing.Revert),
     *(files.Export, files.CorrectMapping, files.ResetMapping, files.SaveMapping, files.LoadMapping),
     *(main.MainPanel, signs.SignList, signs.SignsPanel, main.ScriptPanel, character.CharacterPanel, main.OptionsPanel),
 )

@@ -349,6 +349,25 @@ def check_typed_glosses_set_and_clear_marks():
     assert signing.glosses == "YOU LIKE BOOK"
 
 
+def check_another_sense_is_one_click_away():
+    bpy.ops.glos.generate(text="If the bat is here, tell Ana.")
+    rig = bpy.context.object
+    signing = rig.animation_data.action.glos
+    signing.chosen = next(index for index, sign in enumerate(signing.signs) if sign.words == "bat")
+    before = [sign.spec() for sign in signing.signs]
+    bat = before[signing.chosen]
+    assert "operator glos.choose_sense" in " ".join(draw("GLOS_PT_signs"))
+    assert "other senses" in refusal(bpy.ops.glos.choose_sense, sense="APPLE")
+    bpy.ops.glos.choose_sense(sense=bat.other_senses[0])
+    bpy.ops.glos.apply()
+    chosen = [sign for sign in signing.as_keyed() if sign.words == "bat"]
+    assert " ".join(sign.gloss for sign in chosen) == bat.other_senses[0]
+    assert all(sign.marks == ("condition",) and not sign.doubtful for sign in chosen)
+    assert (signing.as_keyed()[-2].subject, signing.as_keyed()[-2].object) == ("you", "Ana")
+    bpy.ops.glos.choose_sense(sense=chosen[0].other_senses[0])
+    assert [sign.name for sign in signing.signs] == [spec.gloss for spec in before]
+
+
 def check_the_head_shake_follows_the_negative_signs():
     bpy.ops.glos.generate(text="ME NOT EAT MEAT", glosses=True)
     signs = bpy.context.object.animation_data.action.glos.signs

@@ -9,11 +9,14 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty, St
 
 from glos_core.limits import LENGTHS, PAUSES, VARIANTS
 from glos_core.motion.spec import (
+    BROW_MARKS,
+    CONDITION,
     NEGATION,
     PHRASE_END,
-    QUESTION_MARKS,
+    RHETORICAL,
     SPEC_FIELDS,
     SPELLING_PREFIX,
+    TOPIC,
     WH,
     YES_NO,
     Sign,
@@ -26,6 +29,7 @@ from ..properties import STATIC
 
 MOST_SUGGESTIONS = 200
 NO_QUESTION, NO_CUE = "NONE", -1
+SENSE_SEPARATOR = "|"
 DECIMALS = 3  # of a length or a pause. Blender stores them in single precision
 _recording: list[bool] = []
 
@@ -52,11 +56,12 @@ def suggest_glosses(_: Any, context: bpy.types.Context, typed: str) -> list[str]
 
 def mark_controls(spec: SignSpec) -> dict[str, Any]:
     """A spec's marks, as the values of the properties that hold them."""
+    brows = next((mark for mark in BROW_MARKS if mark in spec.marks), NO_QUESTION)
     return {
-        "question": next((mark for mark in spec.marks if mark in QUESTION_MARKS), NO_QUESTION),
+        "question": brows,
         "negation": NEGATION in spec.marks,
         "phrase_end": PHRASE_END in spec.marks,
-        "other_marks": " ".join(mark for mark in spec.marks if mark not in (*QUESTION_MARKS, NEGATION, PHRASE_END)),
+        "other_marks": " ".join(mark for mark in spec.marks if mark not in (brows, NEGATION, PHRASE_END)),
     }
 
 
@@ -71,6 +76,7 @@ def _replaced(entry: "SignEntry", context: bpy.types.Context) -> None:
         with recording():
             entry.name = typed.gloss
         entry.variant, entry.substituted, entry.words = typed.variant, False, ""
+        entry.doubtful, entry.senses = False, ""
         earlier, entry.former_name = entry.former_name or entry.keyed, entry.name
         if earlier:
             entry.id_data.glos.follow_renaming(entry, earlier)
@@ -87,6 +93,7 @@ class SignEntry(bpy.types.PropertyGroup):
     keyed: the gloss that those frames show, whatever it has been changed to since.
     former_name: the gloss as it stood after the last change, since Blender does not tell a callback.
     number: its place among the signs that were keyed, from 1, or 0 if it is new.
+    senses: the spec's other senses, with SENSE_SEPARATOR between them.
     other_marks: those of the model's language that have no control, with spaces between them.
     """
 
@@ -137,8 +144,11 @@ class SignEntry(bpy.types.PropertyGroup):
         name="Brows",
         items=[
             (NO_QUESTION, "Neutral", "A statement"),
-            (YES_NO, "Raised", "A yes-no question, a topic or a condition"),
-            (WH, "Lowered", "A who, what, where or why question"),
+            (YES_NO, "Yes-No Question", "Raised, with wide eyes"),
+            (WH, "Wh-Question", "Lowered, to ask who, what, where or why"),
+            (TOPIC, "Topic", "Raised, over what the sentence is about"),
+            (CONDITION, "Condition", "Raised, over an 'if' or a 'when'"),
+            (RHETORICAL, "Rhetorical", "Raised, over a question that the signer will answer"),
         ],
         update=_edited,
         options=STATIC,
@@ -152,6 +162,11 @@ class SignEntry(bpy.types.PropertyGroup):
     end: IntProperty()
     words: StringProperty()
     substituted: BoolProperty()
+    doubtful: BoolProperty()
+    senses: StringProperty()
+    referent: StringProperty()
+    subject: StringProperty()
+    object: StringProperty()
     cue: IntProperty(default=NO_CUE)
     other_marks: StringProperty()
     keyed: StringProperty()
@@ -166,16 +181,22 @@ class SignEntry(bpy.types.PropertyGroup):
         values = {name: round(value, DECIMALS) if isinstance(value, float) else value for name, value in values.items()}
         is_set = {self.question: self.question != NO_QUESTION, NEGATION: self.negation, PHRASE_END: self.phrase_end}
         marks = (*filter(is_set.get, is_set), *self.other_marks.split())
-        return SignSpec(self.name, marks=marks, cue=None if self.cue == NO_CUE else self.cue, **values)
+        values |= {name: value or None for name, value in values.items() if name in _OPTIONAL_TEXTS}
+        cue = None if self.cue == NO_CUE else self.cue
+        return SignSpec(self.name, marks=marks, cue=cue, other_senses=self.other_senses(), **values)
+
+    def other_senses(self) -> tuple[str, ...]:
+        return tuple(filter(None, self.senses.split(SENSE_SEPARATOR)))
 
     def show(self, sign: Sign) -> None:
         """Take on the values of a sign that has been keyed."""
         self.name = self.keyed = sign.gloss
-        self.source = sign.source
+        self.source, self.senses = sign.source, SENSE_SEPARATOR.join(sign.other_senses)
         self.start, self.end, self.cue = sign.start, sign.end, NO_CUE if sign.cue is None else sign.cue
         for name, value in ({name: getattr(sign, name) for name in _PLAIN_FIELDS} | mark_controls(sign)).items():
-            setattr(self, name, value)
+            setattr(self, name, "" if value is None else value)
 
 
 # The fields that a property holds just as they are.
 _PLAIN_FIELDS = [name for name in SPEC_FIELDS if name in SignEntry.__annotations__ and name != "cue"]
+_OPTIONAL_TEXTS = [name for name in _PLAIN_FIELDS if getattr(SignSpec, name) is None]  # where "" stands for None

@@ -1,13 +1,14 @@
 """Bringing a plan into line with glosses that the user has typed over it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
 
 from glos_core.errors import GlosError
 from glos_core.language.glosses import read_typed, write_typed
 from glos_core.model.language import SignedLanguage
-from glos_core.motion.spec import SignSpec
+from glos_core.motion.spec import BROW_MARKS, QUESTION_MARKS, SignSpec
 
 from .entry import NO_CUE, mark_controls
 
@@ -31,13 +32,14 @@ def retype(signing: Any, text: str, language: SignedLanguage) -> None:
             signing.signs.remove(old_start)
         for position, spec in reversed(list(enumerate(typed[new_start:new_end]))):
             entry = signing.insert(old_start, spec.typed())
-            _set_differences(entry, {}, _controls(spec))
-            # It takes the cue of the sign that it replaces. An added one is left to go with its sentence.
+            # It takes the cue and the brows of the sign that it replaces. An added one goes with its sentence.
             replaced = (
                 before[old_start + position * (old_end - old_start) // (new_end - new_start)]
                 if kind == "replace"
                 else spec
             )
+            untyped = [mark for mark in replaced.marks if mark in BROW_MARKS and mark not in QUESTION_MARKS]
+            _set_differences(entry, {}, _controls(replace(spec, marks=(*spec.marks, *untyped))))
             entry.cue = NO_CUE if replaced.cue is None else replaced.cue
     signing.pending = True
 

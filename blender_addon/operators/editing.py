@@ -4,12 +4,14 @@ import bpy
 from bpy.props import IntProperty, StringProperty
 
 from glos_core.errors import GlosError
+from glos_core.language.asl.tables import sign_meanings
 from glos_core.motion.motion import Motion
 from glos_core.pipeline.request import Request
 
 from ..editing.applying import revise, revision_of
 from ..editing.entry import suggest_glosses
 from ..editing.plan import Signing, signing_of
+from ..editing.senses import choose_sense
 from ..rigs.finding import find_rig
 from ..rigs.humanoid import Humanoid
 from .asking import Asking, refuse
@@ -119,6 +121,23 @@ class Insert(Editing, bpy.types.Operator):
         signing.insert(index + 1, self.gloss).ends_sentence = ended
         _end_sentence(signing.signs[index], False)
         return index + 1
+
+
+class ChooseSense(Editing, bpy.types.Operator):
+    """Sign the word in this sense instead"""
+
+    bl_idname, bl_label = "glos.choose_sense", "Choose Sense"
+    sense: StringProperty(name="Sense", description="Its typed glosses", options={"SKIP_SAVE"})
+
+    @classmethod
+    def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
+        meanings = (
+            f"{gloss}: {sign_meanings()[gloss]}" for gloss in properties.sense.split() if gloss in sign_meanings()
+        )
+        return "\n".join(meanings)  # or, if it is empty, the docstring
+
+    def edit(self, signing: Signing, index: int) -> int:
+        return choose_sense(signing, index, self.sense)
 
 
 class Delete(Editing, bpy.types.Operator):

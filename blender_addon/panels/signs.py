@@ -23,7 +23,9 @@ class SignList(bpy.types.UIList):
         self, context: Any, layout: Any, signing: Any, sign: Any, icon_id: int, active: Any, active_name: str
     ) -> None:
         icon, note = "VIEW_PAN", ""
-        if sign.spelled:
+        if sign.doubtful:
+            icon, note = "QUESTION", f"“{sign.words}”?"
+        elif sign.spelled:
             icon, note = "SORTALPHA", "spelled"
         elif sign.substituted:
             icon, note = "ARROW_LEFTRIGHT", f"for “{sign.words}”"
@@ -77,6 +79,11 @@ class SignsPanel(Folded, bpy.types.Panel):
         row = column.row(align=True)
         row.prop(sign, "name", text="", icon="VIEWZOOM")
         row.operator("glos.apply", text="", icon="FILE_REFRESH").redo = signing.chosen
+        if senses := sign.other_senses():
+            column.label(text=f"Other senses of “{sign.words}”:", translate=False)
+            choices = column.grid_flow(columns=2, row_major=True, align=True)
+            for sense in senses:
+                choices.operator("glos.choose_sense", text=sense, translate=False).sense = sense
         count, numbers = variants.get(sign.name), column.column(align=True)
         if variants and not count and not sign.spelled:
             numbers.label(text="No sign: it will be spelled", icon="INFO")

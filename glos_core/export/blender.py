@@ -15,6 +15,7 @@ from pathlib import Path
 from ..backend.protocol import encode_motion
 from ..errors import GlosError
 from ..files import cache_folder, scratch_folder
+from ..language.translator.settings import KEY_VARIABLE
 from ..motion.motion import Motion
 from ..processes import end_child, last_line, start_child, wait_for_child
 from ..signals import postponing_signals
@@ -72,6 +73,7 @@ def write_in_blender(motions: Mapping[Path, Motion], character: Character, deliv
 def _environment(folder: Path, renders: bool) -> dict[str, str]:
     """Keep all that Blender writes in `folder`, except compiled shaders, which make the next render quicker."""
     environment = os.environ | dict.fromkeys(FOLDER_VARIABLES, str(folder)) | {"PYTHONIOENCODING": "utf-8"}
+    environment.pop(KEY_VARIABLE, None)  # an export has no use for the translator's key
     if renders and sys.platform == "linux":
         with suppress(OSError, RuntimeError):  # without a home to write in, they are compiled each time
             shaders = cache_folder() / "shaders"

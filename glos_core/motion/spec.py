@@ -19,6 +19,7 @@ SPELLING_PREFIX = "fs-"
 YES_NO, WH, NEGATION, PHRASE_END = "yes-no", "wh", "negation", "phrase-end"
 TOPIC, CONDITION, RHETORICAL = "topic", "condition", "rhetorical"
 QUESTION_MARKS = (YES_NO, WH)
+BROW_MARKS = (*QUESTION_MARKS, TOPIC, CONDITION, RHETORICAL)
 
 STRAIGHT_QUOTES = str.maketrans(dict.fromkeys("‘’‛ʼ´`′", "'"))
 _JSON_KINDS = {str: "text", bool: "true or false", int: "a whole number", tuple: "a list of names"}

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from glos_core.language.english.reader import EnglishReader
 
-from .corpora import read_semcor, read_treebank, read_written, senses_beyond
+from .corpora import held_out_apart, read_semcor, read_treebank, read_written, senses_beyond
 from .export import export_reader
 from .network import ENCODER
 from .scores import sense_scores, tree_scores
@@ -29,8 +29,8 @@ def main(options: Namespace) -> None:
     run_stage(objective, Stage("corpora", first_updates, [(treebank, 620), (semcor, 480)], 1, 0.65), options.work)
     extended = wordnet.with_senses(senses_beyond(wordnet, written))
     objective = with_more_senses(objective, wordnet, extended, options.encoder, options.work)
-    diet = [(treebank, 560), (semcor, 160), (written, 520)]
-    run_stage(objective, Stage("written", second_updates, diet, 0.65, 0), options.work)
+    diet = [(treebank, 380), (semcor, 160), (held_out_apart(written)[0], 760)]
+    run_stage(objective, Stage("written", second_updates, diet, 0.6, 0), options.work)
     export_reader(objective, piece_vocabulary(options.encoder), options.output)
 
     reader = EnglishReader(options.output)
@@ -52,7 +52,7 @@ def parser() -> ArgumentParser:
     arguments.add_argument("--sentences", type=Path, default=Path("recipes/english"), help="written for single senses")
     arguments.add_argument("--encoder", default=ENCODER, help="a BERT, by its name or its folder")
     arguments.add_argument("--lemmas", type=int, default=14_000, help="how many words get senses")
-    arguments.add_argument("--updates", type=int, nargs=2, default=(1000, 900), help="of each stage")
+    arguments.add_argument("--updates", type=int, nargs=2, default=(1000, 1000), help="of each stage")
     return arguments
 
 

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import compress
+from operator import not_
 from pathlib import Path
+from zlib import crc32
 
 import conllu
 
@@ -80,6 +83,12 @@ def read_written(paths: list[Path]) -> list[Labelled]:
                 senses = {f"{entry_of(labels)}.{label}" for label in labels.rpartition(".")[2].split(",")}
                 sentences.append(Labelled(_tokens(before + word + after), senses={len(_tokens(before)): senses}))
     return sentences
+
+
+def held_out_apart(written: list[Labelled]) -> tuple[list[Labelled], list[Labelled]]:
+    """Those to train on, and about every twentieth. A sentence's own words decide, so adding others moves none."""
+    is_held_out = [crc32(" ".join(sentence.words).encode()) % 20 == 0 for sentence in written]
+    return list(compress(written, map(not_, is_held_out))), list(compress(written, is_held_out))
 
 
 def senses_beyond(wordnet: WordNet, written: list[Labelled]) -> list[Sense]:

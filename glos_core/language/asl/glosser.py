@@ -128,7 +128,7 @@ class AslGlosser:
         signs: list[SignSpec] = []
         for word in words:
             is_negated = NEGATION in word.marks
-            for gloss in word.glosses or ():
+            for gloss in self._meanings.stood_in(word.glosses or ()):
                 if gloss == BREAK:
                     signs[-1:] = [sign.with_mark(PHRASE_END) for sign in signs[-1:]]
                     continue
@@ -163,7 +163,9 @@ def _spec_of(sign: SignSpec, word: Word, is_negated: bool) -> SignSpec:
         words=word.english or str(word.text),
         substituted=word.substituted,
         doubtful=word.doubtful,
-        other_senses=tuple(" ".join(SignSpec.from_typed(g).gloss for g in sense.split()) for sense in word.other_senses),
+        other_senses=tuple(
+            " ".join(SignSpec.from_typed(g).gloss for g in sense.split()) for sense in word.other_senses
+        ),
         marks=tuple(dict.fromkeys([*word.marks, NEGATION] if is_negated else word.marks)),
         referent=word.referent,
         subject=word.subject,

@@ -4,7 +4,8 @@ from functools import cache
 
 from ...word_tables import read_table
 from .draft import clause_of, subject_of
-from .meanings import ANY_SENSE, LANGUAGE, Meanings, parse_targets
+from .meanings import Meanings
+from .tables import ANY_SENSE, LANGUAGE, parse_targets
 from .words import Word, word_at
 
 CONTENT_TAGS = ("NOUN", "PROPN", "VERB", "ADJ")
@@ -18,16 +19,18 @@ def grammar_words() -> dict[str, str]:
 
 def settle_grammar_word(word: Word, words: list[Word], meanings: Meanings) -> None:
     """Settle the word by the first of its line's conditions that holds. Any other word is left as it is."""
-    key = word.lemma if word.tag == "AUX" or word.lemma == "be" else word.lower
-    is_content = word.tag in CONTENT_TAGS and word.senses and word.lemma != "be"
+    is_auxiliary = word.tag == "AUX" or word.lemma == "be" or word.relation == "aux:pass"
+    key = word.lemma if is_auxiliary else word.lower
+    is_content = word.tag in CONTENT_TAGS and word.senses and not is_auxiliary
     if not (line := grammar_words().get(key)) or (is_content and "<any-class>" not in line):
         return
     targets = parse_targets(line)
     facts = _facts(word, words) if len(targets) > 1 else {ANY_SENSE}
     target = next(target for condition, target in targets.items() if facts.issuperset(condition.split("+")))
     if target != BY_SENSE:
-        meanings.give(word, target)
-        word.substituted = False
+        likeliest, *others = target.split(" / ")
+        meanings.give(word, likeliest)
+        word.substituted, word.other_senses, word.doubtful = False, tuple(others), bool(others)
 
 
 def _facts(word: Word, words: list[Word]) -> set[str]:
@@ -39,7 +42,9 @@ def _facts(word: Word, words: list[Word]) -> set[str]:
     holds = {
         "number": after.is_number or after.tag == "NUM" or (word.relation == "case" and _is_counted(head)),
         "after-number": before.is_number or (word.relation == "case" and _is_counted(governor)),
-        "rate": head.kind == "time" and not head.dependents("case") and any(map(_is_counted, words[max(position - 3, 0) : position])),
+        "rate": head.kind == "time"
+        and not head.dependents("case")
+        and any(map(_is_counted, words[max(position - 3, 0) : position])),
         "name": head.is_name,
         "predicate": bool(head.dependents("cop")),
         "modifier": head.relation == "nmod",
@@ -54,6 +59,8 @@ def _facts(word: Word, words: list[Word]) -> set[str]:
         "passive": bool(head.dependents("aux:pass")),
         "by-person": bool(subject and subject.kind in ("person", "group")),
         "by-us": bool(subject and subject.lower in ("i", "we", "you")),
+        "by-pronoun": bool(subject and subject.tag == "PRON"),
+        "after-too": governor.has("too") and governor.precedes(word),
         "from": any(other.lower == "from" for other in words[max(position - 6, 0) : position]),
         "first": before.tag in ("EDGE", "PUNCT", "CCONJ"),
         "last": after.tag in ("EDGE", "PUNCT"),

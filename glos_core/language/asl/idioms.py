@@ -9,13 +9,16 @@ from itertools import groupby
 from ...word_tables import read_entries
 from ..english.inventory import entry_of
 from .draft import subject_of
-from .meanings import LANGUAGE, NOTHING, SPELL, Meanings
+from .meanings import Meanings
+from .tables import LANGUAGE, NOTHING, SPELL
 from .words import Word, settle_together, word_at
 
 LITERAL, GAP = "literal", "_"
 ARTICLES = frozenset({"a", "an", "the"})
 ANY_WORD = {"one's", "oneself", GAP}
 LONGEST_GAP = 6  # words between two of an idiom's
+CAUSATIVES = ("ALLOW ", "LET ", "MAKE ", "CAUSE ", "FORCE ", "HELP ", "TELL ")  # whose object comes next
+MEASURED = ("time", "quantity", "possession")
 LINKS = ("case", "mark")  # a word in these relations hangs from its object, and not from its verb
 
 
@@ -82,6 +85,11 @@ def _settle(match: _Match, idiom: Idiom, readings: list[Idiom]) -> None:
 
     is_reworded = not any(word.lemma.upper() in idiom.target.replace("-", " ").split() for word in match.words)
     bearer = settle_together(match.words, glosses(idiom.target), is_reworded and idiom.target != SPELL)
+    if GAP in idiom.items and idiom.target.startswith(CAUSATIVES) and bearer.glosses:  # ALLOW YOU ENTER
+        last = match.words[-1]
+        if match.object and match.object.precedes(last) and last is not bearer:
+            bearer.glosses, last.glosses, last.english = bearer.glosses[:1], bearer.glosses[1:], bearer.english
+            return
     others = dict.fromkeys(other.target for other in readings if other.target not in (idiom.target, LITERAL, NOTHING))
     bearer.other_senses = tuple(" ".join(glosses(target)) for target in others)
     is_object_unknown = match.object and match.object.kind == "thing" and not match.object.antecedent
@@ -132,6 +140,8 @@ def _hold_together(matched: list[Word], gap: list[Word]) -> bool:
     first, last = matched[0], matched[-1]
     if any(word.is_name for word in matched) and not all(word.text[0].isupper() for word in matched):
         return False
+    if first.tag == "VERB" and any(word.kind in MEASURED and word.dependents("nummod") for word in matched):
+        return False  # 'wait 30 minutes' is not 'wait a minute'
     is_adjacent = (last.position or 0) - (first.position or 0) == len(matched) - 1
     if is_adjacent and len(matched) > 2:
         return True
@@ -149,7 +159,7 @@ def _hold_together(matched: list[Word], gap: list[Word]) -> bool:
 def _hangs_from(word: Word, matched: list[Word]) -> bool:
     head = word.head
     if head in matched:
-        return word.relation not in ("conj", "parataxis", "advcl", "nsubj") or not word.tag == "VERB"
+        return word.relation not in ("conj", "parataxis", "advcl", "nsubj") or word.tag != "VERB"
     return bool(head and word.relation in LINKS and head.head in matched)
 
 

@@ -55,7 +55,12 @@ def _condition_first(clause: Word, main: Word, draft: Draft) -> None:
         if clause.has("to") and clause.precedes(main) and is_main(main):  # 'To open it, press here'
             draft.set_apart(words, TOPIC)
         return
-    if link.lower == "if" and main.lemma in ASKS_WHETHER and main.precedes(clause) and not main.dependents("obj", "iobj"):
+    if (
+        link.lower == "if"
+        and main.lemma in ASKS_WHETHER
+        and main.precedes(clause)
+        and not main.dependents("obj", "iobj")
+    ):
         return
     if any(word.lower in ("as", "except") and word.precedes(link) for word in opening if word.glosses):
         return

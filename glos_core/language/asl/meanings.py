@@ -1,51 +1,19 @@
-"""The lexicon of meanings: what each sign means, and which signs each sense of an English word leads to."""
+"""Choosing the signs of a single word, from the likelihood of each of its senses."""
 
 from collections import Counter
-from collections.abc import Iterator, Set
-from functools import cache, lru_cache
+from collections.abc import Iterable, Iterator, Set
+from itertools import chain
 
 from ...motion.spec import SPELLING_PREFIX
-from ...word_tables import DATA, read_table, word_table
+from ...word_tables import word_table
 from ..english.inventory import CLASS_OF_TAG, Inventory, entry_of
+from .tables import ANY_SENSE, NOTHING, SPELL, parse_targets, sign_meanings, word_entries
 from .words import Word
 
-LANGUAGE = DATA / "languages" / "ase"
-SPELL, NOTHING, ANY_SENSE = "spell", "-", "*"
 SURE = 0.75  # the share of a word's probability that its signs need, or they are doubtful
 MOST_OTHER_SENSES = 5
 SHORTEST_ROOT = 4
 DEGREES = {"JJR": "MORE", "RBR": "MORE", "JJS": "MOST", "RBS": "MOST"}
-
-
-@cache
-def sign_meanings() -> dict[str, str]:
-    """What each bundled sign means, in plain words."""
-    return read_table(LANGUAGE / "signs.txt")
-
-
-@cache
-def word_entries() -> dict[str, str]:
-    return read_table(*sorted((LANGUAGE / "words").glob("*.txt")))
-
-
-@lru_cache(maxsize=8192)
-def parse_targets(line: str) -> dict[str, str]:
-    """'RUN | 4 6: MANAGE' has the target MANAGE for the labels 4 and 6, and RUN for ANY_SENSE."""
-    usual, *others = line.split(" | ")
-    targets = {label: other.split(": ")[1] for other in others for label in other.split(": ")[0].split()}
-    return targets | {ANY_SENSE: usual}
-
-
-def senses_by_sign(inventory: Inventory) -> dict[str, list[str]]:
-    """The senses that each sign carries on its own. An entry stands for all its senses, if the reader has none."""
-    carried: dict[str, list[str]] = {}
-    for entry, line in word_entries().items():
-        targets, labels = parse_targets(line), inventory.entries.get(entry, "").split()[1:]
-        for label in labels:
-            carried.setdefault(targets.get(label, targets[ANY_SENSE]), []).append(f"{entry}.{label}")
-        if not labels:
-            carried.setdefault(targets[ANY_SENSE], []).append(entry)
-    return {gloss: carried.get(gloss, []) for gloss in sign_meanings()}
 
 
 class Meanings:
@@ -60,7 +28,13 @@ class Meanings:
 
     def can_sign(self, target: str) -> bool:
         glosses = [] if target in (SPELL, NOTHING) else target.split()
-        return all(gloss in self._signs or gloss.startswith(SPELLING_PREFIX) for gloss in glosses)
+        return all(gloss in self._signs or gloss.startswith(SPELLING_PREFIX) for gloss in self.stood_in(glosses))
+
+    def stood_in(self, glosses: Iterable[str]) -> tuple[str, ...]:
+        """With a stand-in for each sign that the model lacks, if the language has one."""
+        stand_ins = word_table("languages/ase/stand-ins.txt")
+        runs = ((gloss,) if gloss in self._signs else stand_ins.get(gloss, (gloss,)) for gloss in glosses)
+        return tuple(chain.from_iterable(runs))
 
     def knows(self, text: str) -> bool:
         """Whether a lower-case word has a sign of its name, or a line in the tables."""
@@ -121,6 +95,8 @@ class Meanings:
             return ()
         if target == SPELL:
             return (SPELLING_PREFIX + (word.lemma if word.form == "NNS" else word.text),)
+        if word.form == "NNS" and target == word.lemma.upper() and word.lower in self._inventory.irregular:
+            return (word.lower.upper() if word.lower.upper() in self._signs else target,)  # CHILDREN
         if word.form not in DEGREES or word.lemma == word.lower or target.startswith(("MORE", "MOST")):
             return tuple(target.split())
         own = word.lower.upper()  # BETTER, WORST
@@ -135,7 +111,7 @@ class Meanings:
         stems = dict.fromkeys(entry[:-2] for entry in self._inventory.possible_entries(word.lower))
         for affix, (restored, classes, *pattern) in word_table("languages/ase/affixes.txt").items():
             prefix, _, suffix = affix.partition("-")
-            if "PERSON" in pattern and word.kind != "person":
+            if "AGENT" in pattern and word.kind != "person":
                 continue
             for stem in (stem for stem in stems if stem.startswith(prefix) and stem.endswith(suffix)):
                 bare = stem.removeprefix(prefix).removesuffix(suffix)

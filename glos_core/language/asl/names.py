@@ -37,6 +37,8 @@ def _is_name(word: Word, before: Word, meanings: Meanings) -> bool:
         return False
     if word.text[0].isupper() and (before.lower.rstrip(".") in TITLES or before.lower in ("named", "called")):
         return word.tag in ("PROPN", "NOUN", "ADJ") and (word.text.istitle() or word.tag == "PROPN")
+    if word.text == "A" and before.text and not before.text.isupper() and before.tag != "PUNCT":
+        return True  # 'Press A', 'vitamin A'
     if word.tag != "PROPN":
         return False
     if word.lower in _given_names() or not meanings.knows(word.lower) or meanings.name_target(word.lower):

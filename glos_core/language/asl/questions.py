@@ -10,7 +10,9 @@ from .words import Word
 LONGEST_MOVE = 8  # signs. A wh-phrase that would go further stays first
 CHOOSING = ("want", "like", "prefer", "rather")
 _AUXILIARY = "am|is|are|was|were|do|does|did|have|has|had|can|could|will|would|shall|should|must"
-_TAG = re.compile(rf", (?:(?:{_AUXILIARY}) (?:not )?(?:i|you|he|she|it|we|they|there)(?: not)?|right|ok|okay|huh|eh) \?$")
+_TAG = re.compile(
+    rf", (?:(?:{_AUXILIARY}) (?:not )?(?:i|you|he|she|it|we|they|there)(?: not)?|right|ok|okay|huh|eh) \?$"
+)
 
 
 def split_tag(tokens: list[str]) -> tuple[list[str], Word | None]:
@@ -41,7 +43,7 @@ def mark_questions(draft: Draft) -> None:
 def _questions(draft: Draft) -> list[tuple[Word, list[Word]]]:
     """Each clause that asks, with its words. Without any final punctuation, an inverted clause asks."""
     question_mark = next((word for word in reversed(draft.words) if word.text.startswith(("?", "!?"))), None)
-    if not question_mark and draft.words[-1].text[0] in ".!\"":
+    if not question_mark and draft.words[-1].text[0] in '.!"':
         return []
     words = [word for word in draft.order if not question_mark or word.is_quoted == question_mark.is_quoted]
     clauses = [clause for clause in draft.clauses if clause in words]

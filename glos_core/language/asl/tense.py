@@ -7,7 +7,14 @@ from .words import Word
 TIME_SIGNS = word_set("languages/ase/time-signs.txt")
 STATES = ("verb.stative", "verb.emotion", "verb.cognition")
 PRESENT_CLAUSES = 3  # in a row, after which a passage is no longer set in the past
-WHEN_LINKS = ("at", "on", "in", "last", "next", "this")  # and not 'for', 'until' or the like, which stay with their verb
+WHEN_LINKS = (
+    "at",
+    "on",
+    "in",
+    "last",
+    "next",
+    "this",
+)  # and not 'for', 'until' or the like, which stay with their verb
 
 
 class PassageTime:
@@ -74,7 +81,7 @@ def _put_first(times: list[Word], clause: Word, draft: Draft) -> None:
 
 
 def _mark_perfect(clause: Word, draft: Draft) -> None:
-    """'have done' is FINISH for an act that is over. It is not for a state, a stretch of time or what did not happen."""
+    """'have done' is FINISH for an act that is over. A state, a stretch of time and a denial get none."""
     auxiliaries = [word for word in clause.dependents("aux") if word.lemma != "to"]
     if [word.lemma for word in auxiliaries] != ["have"] or auxiliaries[0].form not in ("VBP", "VBZ"):
         return

@@ -57,7 +57,9 @@ def _extraposed(clause: Word) -> Word | None:
     """The true subject of 'It is dangerous to swim', for which 'it' only holds the place."""
     if not (clause.has("it") and clause.dependents("cop")):
         return None
-    ideas = clause.dependents("csubj", "xcomp", "ccomp") + [part for part in clause.dependents("advcl") if part.has("to")]
+    ideas = clause.dependents("csubj", "xcomp", "ccomp") + [
+        part for part in clause.dependents("advcl") if part.has("to")
+    ]
     return next(iter(ideas), None) if clause.tag == "ADJ" or clause.dependents("expl") else None
 
 

@@ -117,9 +117,9 @@ def _word(token: str, position: int, read: ReadWord) -> Word:
         for sense, chance in read.senses.items()
     }
     if word.lower in AUXILIARY_LEMMAS and read.form.startswith(("VB", "MD")):
-        is_perfect = word.lower == "'s" and read.relation == "aux" or word.lower == "'d" and read.form == "VBD"
+        is_perfect = (word.lower == "'s" and read.relation == "aux") or (word.lower == "'d" and read.form == "VBD")
         word.lemma = "have" if is_perfect else AUXILIARY_LEMMAS[word.lower]
-    elif word_class and read.tag != "AUX" and word.senses:
+    elif word_class and read.form != "MD" and word.senses:
         word.lemma = entry_of(max(word.senses, key=word.senses.__getitem__))[:-2]
     else:
         word.lemma = word.lower

@@ -20,18 +20,30 @@ YES_NO, WH, NEGATION, PHRASE_END = "yes-no", "wh", "negation", "phrase-end"
 TOPIC, CONDITION, RHETORICAL = "topic", "condition", "rhetorical"
 QUESTION_MARKS = (YES_NO, WH)
 BROW_MARKS = (*QUESTION_MARKS, TOPIC, CONDITION, RHETORICAL)
+# Places in signing space. Left and right are the signer's own, whichever hand is the strong one.
+ME, YOU, LEFT, RIGHT = PLACES = ("me", "you", "left", "right")
+REPEATED, CONTINUING, PLURAL, SWEEP, INTENSE = INFLECTIONS = ("repeated", "continuing", "plural", "sweep", "intense")
+MOODS = ("happy", "sad", "angry", "afraid", "surprised", "stern")
+MOUTH_SHAPES = ("mm", "oo", "cha", "th")
 
 STRAIGHT_QUOTES = str.maketrans(dict.fromkeys("‘’‛ʼ´`′", "'"))
+_PLACE = "|".join(PLACES)
+_PLACED = re.compile(rf"([^@]+)@(?=.)({_PLACE})?(?:>({_PLACE}))?", re.IGNORECASE)
 _JSON_KINDS = {str: "text", bool: "true or false", int: "a whole number", tuple: "a list of names"}
 
 
 def _declared(
-    default: Any, kind: type, limits: tuple[float, float] | None = None, *, changes_motion: bool = True, **options: Any
+    default: Any,
+    kind: type,
+    limits: tuple[float, float] | None = None,
+    *,
+    choices: Sequence[str] = (),
+    changes_motion: bool = True,
+    **options: Any,
 ) -> Any:
     """A field of the spec. `changes_motion` says whether editing it changes the sign's own frames."""
-    return field(
-        default=default, metadata={"kind": kind, "limits": limits, "changes_motion": changes_motion}, **options
-    )
+    rules = {"kind": kind, "limits": limits, "choices": choices, "changes_motion": changes_motion}
+    return field(default=default, metadata=rules, **options)
 
 
 @dataclass(frozen=True)
@@ -46,10 +58,16 @@ class SignSpec:
     referent: who or what it stands for: 'me', 'we', 'you', or a name that holds through the passage.
     subject, object: a verb's referents. The object is the one that the verb would aim at.
     marks: what the face and the head say over it.
+    place: where it points or is made, or where a verb's subject is. target: where a verb's object is.
+    role: the side to which the trunk and the gaze shift, to speak as someone else.
+    inflection: how its movement is changed: for a repeated or a lasting act, for several things, or for 'very'.
+    mood, mood_strength: the feeling that the face shows.
+    mouth: a mouth shape, in place of mouthing its word.
     variant: which way to sign it, from 1.
     length: times its usual length.
     pause: seconds for which its last pose is held.
-    ends_sentence: the hands come to rest after it.
+    ends_sentence: a sentence ends with it. The hands then come to rest, unless the passage `runs_on`.
+    optional: no meaning is lost without it, so it is left out when subtitles press.
     cue: the index, from 0, of the subtitle cue during which it is signed.
     tokens: the networks' own form of it, which keeps it as it was while its neighbours are made again.
     """
@@ -64,10 +82,19 @@ class SignSpec:
     subject: str | None = _declared(None, str, changes_motion=False)
     object: str | None = _declared(None, str, changes_motion=False)
     marks: tuple[str, ...] = _declared((), tuple)
+    place: str | None = _declared(None, str, choices=PLACES)
+    target: str | None = _declared(None, str, choices=PLACES)
+    role: str | None = _declared(None, str, choices=(LEFT, RIGHT))
+    inflection: str | None = _declared(None, str, choices=INFLECTIONS)
+    mood: str | None = _declared(None, str, choices=MOODS)
+    mood_strength: float = _declared(1, float, (0, 1))
+    mouth: str | None = _declared(None, str, choices=MOUTH_SHAPES)
     variant: int = _declared(1, int, VARIANTS)
     length: float = _declared(1, float, LENGTHS)
     pause: float = _declared(0, float, PAUSES)
     ends_sentence: bool = _declared(False, bool, changes_motion=False)
+    runs_on: bool = _declared(False, bool, changes_motion=False)
+    optional: bool = _declared(False, bool, changes_motion=False)
     cue: int | None = _declared(None, int, (0, MOST_CUES), changes_motion=False)
     tokens: str = _declared("", str, changes_motion=False, repr=False, compare=False)
 
@@ -80,6 +107,11 @@ class SignSpec:
     def spelled(self) -> bool:
         return self.gloss.startswith(SPELLING_PREFIX)
 
+    @property
+    def rests(self) -> bool:
+        """Whether the hands come to rest after it."""
+        return self.ends_sentence and not self.runs_on
+
     def with_mark(self, mark: str) -> Self:
         return self if mark in self.marks else replace(self, marks=(*self.marks, mark))
 
@@ -91,12 +123,17 @@ class SignSpec:
         )
 
     def typed(self) -> str:
-        """The sign as a person types it: HELLO, HELLO#2 for its second variant, or fs-ANA."""
-        return self.gloss if self.variant == 1 else f"{self.gloss}#{self.variant}"
+        """The sign as a person types it: HELLO, HELLO#2 for its second variant, fs-ANA, IX@left or GIVE@me>you."""
+        variant = f"#{self.variant}" if self.variant > 1 else ""
+        places = f"@{self.place or ''}>{self.target or ''}".removesuffix(">").removesuffix("@")
+        return self.gloss + variant + places
 
     @staticmethod
     def from_typed(typed: str) -> "SignSpec":
         """The inverse of `typed`. Letter case and typographic quotes do not matter, and a space is a hyphen."""
+        if placed := _PLACED.fullmatch(typed.strip()):
+            place, target = (name and name.lower() for name in placed.group(2, 3))
+            return replace(SignSpec.from_typed(placed[1]), place=place, target=target)
         gloss = "-".join(
             unicodedata.normalize("NFKC", re.sub("[‐‑−–]", "-", typed.translate(STRAIGHT_QUOTES))).upper().split()
         )
@@ -199,4 +236,6 @@ def _checked(name: str, value: Any, gloss: str) -> Any:
         fits = kind is float or isinstance(value, kind)
     if not fits:
         raise GlosError(f"The '{name}' of {gloss[:40]} must be {_JSON_KINDS[kind]}.")
+    if (choices := SPEC_FIELDS[name]["choices"]) and value not in choices:
+        raise GlosError(f"The {name} of {gloss[:40]} cannot be '{value[:40]}': use one of {', '.join(choices)}.")
     return tuple(value) if kind is tuple else value

@@ -5,7 +5,7 @@ Every rule moves, adds or leaves out whole words of one list. So a wrong tree ca
 
 from collections.abc import Collection, Iterable, Iterator, Set
 
-from .words import Word
+from .words import Word, word_at
 
 SUBORDINATE = ("advcl", "ccomp", "acl", "csubj")
 SEPARATE = ("conj", "parataxis", "advcl", "list")  # clauses that a rule about their head does not reach into
@@ -33,9 +33,14 @@ class Draft:
         parts = [
             child
             for child in clause.children
-            if child.relation not in OPENERS and not (child.relation in SEPARATE and is_clause(child))
+            if not self._opens(child) and not (child.relation in SEPARATE and is_clause(child))
         ]
         return self.in_order([clause, *(word for part in parts for word in part.subtree())])
+
+    def _opens(self, word: Word) -> bool:
+        """As 'but' and 'well' do, and a sentence's first word if it is an adverb before a comma."""
+        is_set_off = word.position == 0 and word.tag == "ADV" and word_at(self.words, 1).text == ","
+        return word.relation in OPENERS or is_set_off
 
     def move_before(self, words: Collection[Word], anchor: Word) -> None:
         self._move(words, anchor, 0)

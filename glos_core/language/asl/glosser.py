@@ -26,6 +26,7 @@ from .numbers import settle_numbers
 from .phrases import PhraseMatcher, phrase_key
 from .questions import mark_questions, split_tag
 from .referents import Referents
+from .repairs import take_safer_readings
 from .tense import PassageTime
 from .topics import arrange_participants, drop_repeated_subjects
 from .words import Word, read_words
@@ -88,7 +89,9 @@ class AslGlosser:
 
     def _sentence(self, tokens: list[str], glossary: PhraseMatcher, passage: Passage) -> Sentence:
         tokens, tag_question = split_tag(tokens)
-        draft = Draft(read_words(tokens, self._reader), self._signs)
+        words = read_words(tokens, self._reader)
+        take_safer_readings(words)
+        draft = Draft(words, self._signs)
         _find_quotes(draft.words, passage)
         find_names(draft.words, self._meanings)
         passage.referents.resolve(draft)

@@ -61,6 +61,8 @@ def _facts(word: Word, words: list[Word]) -> set[str]:
         "by-us": bool(subject and subject.lower in ("i", "we", "you")),
         "by-pronoun": bool(subject and subject.tag == "PRON"),
         "after-too": governor.has("too") and governor.precedes(word),
+        "of-plural": governor.form == "NNS",
+        "opening": position == 0,
         "from": any(other.lower == "from" for other in words[max(position - 6, 0) : position]),
         "first": before.tag in ("EDGE", "PUNCT", "CCONJ"),
         "last": after.tag in ("EDGE", "PUNCT"),

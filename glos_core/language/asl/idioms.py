@@ -90,6 +90,19 @@ def _settle(match: _Match, idiom: Idiom, readings: list[Idiom]) -> None:
         if match.object and match.object.precedes(last) and last is not bearer:
             bearer.glosses, last.glosses, last.english = bearer.glosses[:1], bearer.glosses[1:], bearer.english
             return
+    for owner in (child for word in match.words[1:] for child in word.dependents("nmod:poss")):
+        if (
+            owner.tag == "PRON"
+            and owner is not match.object
+            and match.words[0].tag == "VERB"
+            and not bearer.glosses[1:]
+        ):
+            owner.glosses = owner.glosses or ()  # 'wash your clothes' is LAUNDRY
+    noun = match.words[-1]
+    if noun is not bearer and bearer.glosses[-1:] == (noun.lemma.upper(),) and bearer.glosses[1:]:
+        if noun.tag == "NOUN" and noun.children:  # its own sign stays after the words that describe it
+            bearer.glosses, noun.glosses, noun.english = bearer.glosses[:-1], bearer.glosses[-1:], bearer.english
+            return
     others = dict.fromkeys(other.target for other in readings if other.target not in (idiom.target, LITERAL, NOTHING))
     bearer.other_senses = tuple(" ".join(glosses(target)) for target in others)
     is_object_unknown = match.object and match.object.kind == "thing" and not match.object.antecedent
@@ -159,6 +172,8 @@ def _hold_together(matched: list[Word], gap: list[Word]) -> bool:
 def _hangs_from(word: Word, matched: list[Word]) -> bool:
     head = word.head
     if head in matched:
+        if any(link not in matched for link in word.dependents("case") if link.form == "IN" or link.form == "TO"):
+            return False  # 'take him to a place' is not 'take place'
         return word.relation not in ("conj", "parataxis", "advcl", "nsubj") or word.tag != "VERB"
     return bool(head and word.relation in LINKS and head.head in matched)
 

@@ -2,11 +2,12 @@
 
 from ...motion.spec import CONDITION, NEGATION, RHETORICAL, TOPIC
 from .draft import Draft, clause_of, conjuncts, is_clause, is_main, is_signed
-from .words import Word
+from .words import Word, word_at
 
 CONDITIONS = ("if", "unless", "when", "whenever", "once", "after", "before", "case", "provided", "soon", "long")
 SHOWN_BY_BROWS = ("when", "once")
 ASKS_WHETHER = ("know", "ask", "see", "wonder", "check", "sure", "tell", "decide", "doubt", "remember", "find", "mind")
+LONGEST_LEAP = 12  # words
 LONGEST_REPORT = 8  # words, of 'she said softly'
 
 
@@ -20,7 +21,20 @@ def join_clauses(draft: Draft) -> None:
             _give_reason(word, word.head, draft)
     for clause in draft.clauses:
         if clause.head and clause.relation == "advcl":
+            _inverted_as_if(clause, draft)
             _condition_first(clause, clause_of(clause.head), draft)
+        if (
+            (link := clause.dependent("mark"))
+            and link.lower == "that"
+            and clause.head
+            and clause.head.has("so", "such")
+        ):
+            link.ends_phrase = True  # 'so hungry that'
+    for word in draft.words:  # 'in case of fire'
+        if word.glosses == ("IF",) and CONDITION not in word.marks and word.relation != "mark":
+            noun = word if word.tag == "NOUN" else word.head
+            if noun and noun.head and not is_clause(noun):
+                _condition_first(noun, clause_of(noun), draft)
 
 
 def _pause_for_and(link: Word, conjunct: Word, draft: Draft) -> None:
@@ -43,6 +57,14 @@ def _give_reason(link: Word, reason: Word, draft: Draft) -> None:
         link.glosses = ("WHY",)
         link.marks.clear()
         draft.set_apart([link], RHETORICAL)
+
+
+def _inverted_as_if(clause: Word, draft: Draft) -> None:
+    """'Had I known' and 'should you need help' are conditions."""
+    auxiliary, subject = clause.dependent("aux", "cop"), clause.dependent("nsubj")
+    if auxiliary and subject and auxiliary.precedes(subject) and auxiliary.lower in ("had", "should", "were"):
+        auxiliary.glosses = ("IF",)
+        draft.move_before([auxiliary], draft.span(subject)[0])
 
 
 def _condition_first(clause: Word, main: Word, draft: Draft) -> None:
@@ -68,12 +90,25 @@ def _condition_first(clause: Word, main: Word, draft: Draft) -> None:
         draft.set_apart(words, CONDITION)
         return
     words = draft.span(clause)
+    is_first = clause.precedes(main)
+    if not is_first and _can_go_first(link, clause, main, draft):
+        draft.move_before(words, next((word for word in draft.body(main) if word not in words), main))
+    elif not is_first and (link.glosses or ())[:1] != ("IF",):
+        return
     if link.lower in SHOWN_BY_BROWS and not clause.has("only", "even"):
         link.glosses = ()
-    if main.precedes(clause) and (is_main(main) or main.relation == "ccomp"):
-        start = next((word for word in draft.body(main) if word not in words), main)
-        draft.move_before(words, start)
     draft.set_apart(draft.span(clause), CONDITION)
+
+
+def _can_go_first(link: Word, clause: Word, main: Word, draft: Draft) -> bool:
+    """An 'if' always can. A time stays where it is if it is an afterthought, or if it would go a long way."""
+    if not (is_main(main) or main.relation == "ccomp"):
+        return False
+    if link.glosses and link.glosses[0] == "IF":
+        return True
+    is_afterthought = word_at(draft.words, (link.position or 0) - 1).text == ","
+    has_condition = any(CONDITION in word.marks for word in main.subtree())
+    return not (is_afterthought or has_condition) and len(draft.body(main)) <= LONGEST_LEAP
 
 
 def _as_if_not(link: Word, clause: Word, draft: Draft) -> bool:

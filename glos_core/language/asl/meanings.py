@@ -79,8 +79,8 @@ class Meanings:
             return Counter([parse_targets(self._entries[entries[0]])[ANY_SENSE]])
         if chances:
             return chances
-        if word.lower.upper() in self._signs:
-            return Counter([word.lower.upper()])
+        if named := next((lemma.upper() for lemma in self.lemmas(word) if lemma.upper() in self._signs), None):
+            return Counter([named])
         if derived := next(self._derivations(word), None):
             return Counter({derived: 2, SPELL: 1})
         return Counter([self.name_target(word.lower) or SPELL])

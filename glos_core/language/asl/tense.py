@@ -1,6 +1,7 @@
 """Time. It comes first in its clause, and is set once for a passage. FINISH is for 'have done' and 'already'."""
 
 from ...word_tables import word_set
+from ..english.tables import MONTHS
 from .draft import Draft, is_main
 from .words import Word
 
@@ -49,6 +50,9 @@ class PassageTime:
 
 
 def _finite_form(clause: Word) -> str:
+    """'should have gone' counts as past."""
+    if [(word.form, word.lemma) for word in clause.dependents("aux")][1:2] == [("VB", "have")]:
+        return "MD" if clause.has("will") else "VBD"
     return (clause.dependent("aux", "cop") or clause).form
 
 
@@ -68,8 +72,9 @@ def _says_when(word: Word) -> bool:
     glosses = [gloss for part in word.subtree() for gloss in part.glosses or ()]
     if any(gloss in TIME_SIGNS or gloss.endswith("O'CLOCK") for gloss in glosses):
         return True
-    is_length = bool(word.dependents("nummod")) and word.form == "NNS"
-    return bool(links) and word.kind == "time" and not is_length
+    is_year = word.is_number and word.has("in") and len(word.text) == 4
+    is_measure = any(part.is_number for part in word.subtree()) and word.lower not in MONTHS
+    return is_year or (bool(links) and word.kind == "time" and not is_measure)
 
 
 def _put_first(times: list[Word], clause: Word, draft: Draft) -> None:

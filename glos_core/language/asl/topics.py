@@ -13,6 +13,8 @@ def arrange_participants(draft: Draft) -> None:
     for word in draft.words:
         if word.lower == "it" and word.glosses == ("IX",):
             _point_or_not(word, draft)
+        elif word.lower == "there" and word.relation == "expl" and word.head:
+            _there_is(word, word.head, draft)
         elif word.relation == "nmod" and word.head and _is_owner(word, word.head):
             draft.move_before(draft.span(word), draft.span(word.head)[0] if word.head.relation != "root" else word.head)
     for clause in draft.clauses:
@@ -51,6 +53,16 @@ def _point_or_not(word: Word, draft: Draft) -> None:
         word.glosses = ("THAT",) if "THAT" in draft.signs else word.glosses
     else:
         word.glosses = ()
+
+
+def _there_is(there: Word, verb: Word, draft: Draft) -> None:
+    """'There is' is HAVE, which NONE makes needless."""
+    things = verb.dependents("nsubj") or [verb]
+    is_none = any(word.lower in ("no", "none", "nothing", "nobody") for word in things[0].subtree())
+    be = verb if verb.lemma == "be" else verb.dependent("cop")
+    if be and not be.glosses and not is_none and "HAVE" in draft.signs:
+        be.glosses, be.english = ("HAVE",), f"{there.text} {be.text}"
+        draft.move_before([word for word in verb.children if word.lower in ("not", "never")], be)
 
 
 def _extraposed(clause: Word) -> Word | None:

@@ -1,0 +1,40 @@
+"""Where the tree is in doubt and a wrong guess would change an instruction, the safer reading is taken."""
+
+from .words import Word
+
+AGENT_KINDS = ("person", "animal", "group")
+
+
+def take_safer_readings(words: list[Word]) -> None:
+    for word in words:
+        if word.lower == "or" and word.relation == "cc" and word.head and word.head.relation == "conj":
+            _keep_in_condition(word, word.head, words)
+        elif word.lower == "by" and word.relation == "case" and word.head and word.head.kind in AGENT_KINDS:
+            _make_agent(word.head)
+
+
+def _keep_in_condition(link: Word, conjunct: Word, words: list[Word]) -> None:
+    """In 'Call us if you faint or feel sick', the second verb belongs to the condition that it follows."""
+    if conjunct.dependents("nsubj") or not conjunct.head or conjunct.tag not in ("VERB", "ADJ"):
+        return
+    before = words[(link.position or 1) - 1]
+    for clause in conjunct.head.dependents("advcl"):
+        if clause.has("if", "unless", "when") and conjunct.head.precedes(clause) and before in clause.subtree():
+            _attach(conjunct, clause, "conj")
+
+
+def _make_agent(noun: Word) -> None:
+    """In 'given to the museum by Ana', Ana is the giver."""
+    for verb in noun.ancestors():
+        if verb.tag == "VERB":
+            if verb.form == "VBN" and verb.dependents("aux:pass") and verb.precedes(noun):
+                if not verb.dependents("obl:agent"):
+                    _attach(noun, verb, "obl:agent")
+            return
+
+
+def _attach(word: Word, head: Word, relation: str) -> None:
+    if word.head:
+        word.head.children.remove(word)
+    word.head, word.relation = head, relation
+    head.children = sorted([*head.children, word], key=lambda child: child.position or 0)

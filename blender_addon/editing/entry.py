@@ -155,8 +155,15 @@ class SignEntry(bpy.types.PropertyGroup):
     )
     negation: BoolProperty(name="Head Shake", description="Negate it", update=_edited, options=STATIC)
     phrase_end: BoolProperty(name="Blink After", description="End a phrase here", update=_edited, options=STATIC)
-    ends_sentence: BoolProperty(
-        name="Rest After", description="End the sentence here, and lower the hands", update=_edited, options=STATIC
+    ends_sentence: BoolProperty(name="Full Stop", description="End the sentence here", update=_edited, options=STATIC)
+    runs_on: BoolProperty(
+        name="Keep Hands Up",
+        description="Where the sentence ends, pause and go on, without lowering the hands",
+        update=_edited,
+        options=STATIC,
+    )
+    optional: BoolProperty(
+        name="Optional", description="Leave it out when subtitles press", update=_edited, options=STATIC
     )
     start: IntProperty()
     end: IntProperty()

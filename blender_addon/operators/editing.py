@@ -89,9 +89,13 @@ def _identity(entry: bpy.types.PropertyGroup) -> tuple[int, str, int]:
     return entry.number, entry.name, entry.start
 
 
-def _end_sentence(entry: bpy.types.PropertyGroup, ends: bool) -> None:
-    """Set whether a sentence ends here, without marking the sign as changed."""
-    changed, entry.ends_sentence = entry.changed, ends
+def _ending(entry: bpy.types.PropertyGroup) -> tuple[bool, bool]:
+    return entry.ends_sentence, entry.runs_on
+
+
+def _end_sentence(entry: bpy.types.PropertyGroup, ends: bool, runs_on: bool = False) -> None:
+    """Set whether a sentence ends here, and how, without marking the sign as changed."""
+    changed, entry.ends_sentence, entry.runs_on = entry.changed, ends, runs_on
     entry.changed = changed
 
 
@@ -117,8 +121,8 @@ class Insert(Editing, bpy.types.Operator):
     def edit(self, signing: Signing, index: int) -> int:
         if not self.gloss.strip():
             raise GlosError("Type the sign to insert.")
-        ended = signing.signs[index].ends_sentence
-        signing.insert(index + 1, self.gloss).ends_sentence = ended
+        ending = _ending(signing.signs[index])
+        _end_sentence(signing.insert(index + 1, self.gloss), *ending)
         _end_sentence(signing.signs[index], False)
         return index + 1
 
@@ -148,8 +152,8 @@ class Delete(Editing, bpy.types.Operator):
     def edit(self, signing: Signing, index: int) -> int:
         if len(signing.signs) == 1:
             raise GlosError("A plan needs a sign: replace this one instead.")
-        if index and signing.signs[index].ends_sentence:
-            _end_sentence(signing.signs[index - 1], True)
+        if index and signing.signs[index].ends_sentence and not signing.signs[index - 1].spec().rests:
+            _end_sentence(signing.signs[index - 1], *_ending(signing.signs[index]))
         signing.signs.remove(index)
         return min(index, len(signing.signs) - 1)
 
@@ -161,12 +165,12 @@ class Move(Editing, bpy.types.Operator):
     by: IntProperty(default=1, options={"SKIP_SAVE"})
 
     def edit(self, signing: Signing, index: int) -> int:
-        endings = [entry.ends_sentence for entry in signing.signs]
+        endings = [_ending(entry) for entry in signing.signs]
         place = min(max(index + self.by, 0), len(signing.signs) - 1)
         signing.signs.move(index, place)
         signing.signs[place].changed |= place != index
         for passed in range(min(index, place), max(index, place) + 1):
-            _end_sentence(signing.signs[passed], endings[passed])
+            _end_sentence(signing.signs[passed], *endings[passed])
         return int(place)
 
 

@@ -1,6 +1,6 @@
 """What every glosser does, and the simplest one."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import Protocol
 
 from ..motion.spec import Sentence
@@ -14,8 +14,13 @@ class Glosser(Protocol):
 
     leaves_words_out: bool
 
-    def gloss(self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary) -> Iterable[list[Sentence]]:
-        """The sentences of each of `texts`, which are usually one each. Their signs are resolved in `lexicon`."""
+    def gloss(
+        self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary, passage_starts: Container[int] = ()
+    ) -> Iterable[list[Sentence]]:
+        """The sentences of each of `texts`, which are usually one each. Their signs are resolved in `lexicon`.
+
+        `passage_starts` has the index of each text that begins a new passage, such as a paragraph.
+        """
 
     def notes(self, texts: Sequence[str]) -> list[str]:
         """What the user should be told about how these texts are glossed."""
@@ -26,7 +31,9 @@ class TypedGlosser:
 
     leaves_words_out = False
 
-    def gloss(self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary) -> Iterable[list[Sentence]]:
+    def gloss(
+        self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary, passage_starts: Container[int] = ()
+    ) -> Iterable[list[Sentence]]:
         return (typed_sentences(text, lexicon) for text in texts)
 
     def notes(self, texts: Sequence[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Text to glosses with a model's own sequence-to-sequence glosser."""
 
 import textwrap
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Sequence
 from typing import Protocol
 
 from ..errors import GlosError
@@ -26,7 +26,9 @@ class TrainedGlosser:
     def __init__(self, translator: Translates, spoken_language: str, words: Iterable[str]) -> None:
         self._translator, self._spoken_language, self._words = translator, spoken_language, frozenset(words)
 
-    def gloss(self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary) -> Iterable[list[Sentence]]:
+    def gloss(
+        self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary, passage_starts: Container[int] = ()
+    ) -> Iterable[list[Sentence]]:
         """It reads a sentence as a whole, so a glossary's entry must be a whole sentence too."""
         entries = {self._plain(words): glosses for words, glosses in glossary.items()}
         untranslated = [text for text in texts if self._plain(text) not in entries]

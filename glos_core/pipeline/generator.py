@@ -150,7 +150,7 @@ class Generator:
         from ..language.translator.translation import translate
 
         scripts = [
-            ([utterance.text for utterance in request.script.utterances], cast(Glossary, request.glossary))
+            (request.script.texts, cast(Glossary, request.glossary), request.script.passage_starts)
             for request in english.values()
         ]
         lexicon = Lexicon(self.info.vocabulary, self.info.language)

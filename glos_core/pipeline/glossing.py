@@ -42,8 +42,7 @@ class Glossed:
 def gloss_script(script: Script, glosser: Glosser, lexicon: Lexicon, glossary: Glossary, may_be_empty: bool) -> Glossed:
     """`may_be_empty`: a script that has only words to leave out is not refused."""
     utterances, left_out, passages, faults = script.utterances, list(script.left_out), [], []
-    texts = [utterance.text for utterance in utterances]
-    glossed = iter(glosser.gloss(texts, lexicon, glossary))
+    glossed = iter(glosser.gloss(script.texts, lexicon, glossary, script.passage_starts))
     for utterance in utterances:
         time = script.cues[utterance.cues[0]].start if utterance.cues else None
         with located("" if time is None else f"the cue at {clock_time(time)}"):
@@ -58,7 +57,7 @@ def gloss_script(script: Script, glosser: Glosser, lexicon: Lexicon, glossary: G
         raise GlosError(faults[0] if faults else "There is nothing to sign: type a sentence.")
     if script.cues:
         _run_on_within_cues([signs for _, signs in passages])
-    return Glossed(passages, tuple(left_out), (*script.notes, *glosser.notes(texts)))
+    return Glossed(passages, tuple(left_out), (*script.notes, *glosser.notes(script.texts)))
 
 
 def gloss_plan(script: Script, lexicon: Lexicon, inpaint: bool) -> Glossed:

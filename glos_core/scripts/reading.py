@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ..errors import GlosError
 from ..limits import MOST_CHARACTERS, MOST_CUES
@@ -17,6 +17,7 @@ from .sentences import paragraphs_of, with_negated_items
 from .sounds import without_sounds
 from .speakers import take_labels, with_turns
 
+LONG_SILENCE = 3  # seconds between two cues, which end a passage
 _BEGINS_WITH_ORNAMENT = re.compile(r"[^\x00-\x7f\w“„«‘…−€£¥¿¡≤≥±≈]")
 _OPEN_BRACKET = re.compile(r"[(\[][^()\[\]]*$")
 _WORD_IN_ANGLES = re.compile(r"<([^\W\d][\w@.:/-]{0,200})>")
@@ -84,11 +85,11 @@ def _spoken_script(page: Page, typed: bool, for_clips: bool) -> Script:
         paragraphs = [paragraph for paragraph in paragraphs_of(lines, cue_of, not for_clips) if paragraph]
     elif cues:
         paragraphs = [
-            (Utterance(" ".join(line.text for line in group), group[0].number, (index,)),)
+            (Utterance(" ".join(line.text for line in group), group[0].number, (index,), group[0].opens_passage),)
             for index, (_, group) in enumerate(shown)
         ]
     else:
-        paragraphs = [(Utterance(line.text, line.number),) for line in lines]
+        paragraphs = [(Utterance(line.text, line.number, opens_passage=line.opens_passage),) for line in lines]
     left_out = sorted(page.left_out, key=lambda piece: (piece.line or 0, piece.time or 0))
     return Script(tuple(paragraphs), cues=cues, left_out=tuple(left_out), notes=tuple(page.notes))
 
@@ -108,7 +109,17 @@ def _spoken_lines(page: Page, typed: bool) -> list[Line]:
             line.opens_block = line.is_item = True
         line.text = without_unspoken(line, page.left_out)
     lines = _lines_with_words(lines)
+    _mark_silences(lines)
     return lines if typed else with_negated_items(lines)
+
+
+def _mark_silences(lines: Sequence[Line]) -> None:
+    """In subtitles, a line opens a passage if nobody has spoken for a while."""
+    spoken_until = 0.0
+    for before, line in pairwise(lines):
+        if before.caption and line.caption:
+            spoken_until = max(spoken_until, before.caption.end)
+            line.opens_passage = line.caption.start - spoken_until >= LONG_SILENCE
 
 
 def _caption_lines(caption: Caption) -> list[Line]:
@@ -125,13 +136,15 @@ def _caption_lines(caption: Caption) -> list[Line]:
 def _lines_with_words(lines: Sequence[Line]) -> list[Line]:
     """An emptied line hands its speaker and its break on to the next. A new speaker begins a turn."""
     kept: list[Line] = []
-    speaker_waiting, break_waiting, speaking = "", False, ""
+    speaker_waiting, break_waiting, speaking, blank_waiting = "", False, "", False
     for line in lines:
+        line.opens_passage = blank_waiting = blank_waiting or (line.after_blank and not line.caption)
         speaker_waiting, break_waiting = line.speaker or speaker_waiting, line.opens_block or break_waiting
         if line.text.strip("-=_*#~|" + SOFT_HYPHEN + " "):
             line.speaker, line.opens_block = speaker_waiting, break_waiting or speaker_waiting not in ("", speaking)
             kept.append(line)
             speaker_waiting, break_waiting, speaking = "", False, line.speaker or speaking
+            blank_waiting = False
         elif line.text:  # a rule
             break_waiting = True
     return kept

@@ -15,6 +15,7 @@ class Line:
     opens_block: it opens a heading, an item or a speaker's turn, so that no sentence runs on into it.
     after_blank: a blank line stands before it, which a sentence crosses only if it plainly goes on.
     is_item: it has a list's marker.
+    opens_passage: a sentence that begins with it begins a new passage.
     caption: the subtitle that shows it.
     """
 
@@ -23,6 +24,7 @@ class Line:
     opens_block: bool = False
     after_blank: bool = False
     is_item: bool = False
+    opens_passage: bool = False
     speaker: str = ""
     caption: "Caption | None" = field(default=None, repr=False)
 
@@ -58,11 +60,13 @@ class Utterance:
 
     line: where it begins in the file.
     cues: in subtitles, the index of the cue that shows each of its words.
+    opens_passage: a blank line stands before it or, in subtitles, a long silence.
     """
 
     text: str
     line: int | None = None
     cues: tuple[int, ...] = ()
+    opens_passage: bool = False
 
 
 @dataclass(frozen=True)
@@ -83,9 +87,18 @@ class Script:
         return [utterance for paragraph in self.paragraphs for utterance in paragraph]
 
     @property
+    def texts(self) -> list[str]:
+        return [utterance.text for utterance in self.utterances]
+
+    @property
+    def passage_starts(self) -> frozenset[int]:
+        """The indices of the utterances that begin a new passage."""
+        return frozenset(index for index, utterance in enumerate(self.utterances) if utterance.opens_passage)
+
+    @property
     def text(self) -> str:
         """All that it says."""
-        return " ".join([utterance.text for utterance in self.utterances] or [sign.gloss for sign in self.signs])
+        return " ".join(self.texts or [sign.gloss for sign in self.signs])
 
     def check_not_empty(self) -> None:
         if self.paragraphs or self.signs:

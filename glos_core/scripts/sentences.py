@@ -32,6 +32,7 @@ class _Word(NamedTuple):
     text: str
     line: Line
     ends_line: bool
+    opens_passage: bool
 
 
 def is_finished(text: str) -> bool:
@@ -72,6 +73,7 @@ def with_negated_items(lines: list[Line]) -> list[Line]:
         ):
             earlier, lead_in = re.fullmatch(r"(?s)(.*[.?!] )?(.*?):?", line.text).groups("")  # type: ignore[union-attr]
             result += [replace(line, text=earlier.strip())] if earlier else []
+            following.opens_passage = line.opens_passage and not earlier
             continue
         if line.is_item and lead_in:
             line.text = re.sub(r"^(?:\d{1,2}[.)] )?", lambda number: f"{number[0]}{lead_in} ", line.text)  # noqa: B023
@@ -173,7 +175,7 @@ def _line_words(line: Line, earlier: list[_Word]) -> list[_Word]:
             earlier.pop()
         elif last.text.endswith(_ELLIPSES) and (texts[0][0].islower() or texts[0].startswith(_ELLIPSES)):
             earlier[-1], texts[0] = last._replace(text=last.text.rstrip(".…-")), texts[0].lstrip(".…-")
-    return [_Word(text, line, at == len(texts) - 1) for at, text in enumerate(texts)]
+    return [_Word(text, line, at == len(texts) - 1, line.opens_passage and not at) for at, text in enumerate(texts)]
 
 
 def _open_length(words: Sequence[_Word]) -> int:
@@ -190,7 +192,7 @@ def _utterances(words: Sequence[_Word], cue_of: Mapping[Caption | None, int]) ->
             text = " ".join(word.text for word in sentence).replace(SOFT_HYPHEN, "")
             if re.search(r"[^\s.?!,;:…。\"'“”()\[\]*_|/\\=~<>^#+—–-]", text):  # and not only a rule or an ornament
                 cues = tuple(cue_of[word.line.caption] for word in sentence) if cue_of else ()
-                yield Utterance(text, sentence[0].line.number, cues)
+                yield Utterance(text, sentence[0].line.number, cues, sentence[0].opens_passage)
 
 
 def _ends_sentence(word: _Word, following: str) -> bool:

@@ -1,7 +1,7 @@
 """English to ASL: read a sentence, choose its words' signs by their meanings, and put them in ASL's order."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
@@ -59,14 +59,18 @@ class AslGlosser:
         self._own_phrases = PhraseMatcher({tuple(sign.lower().split("-")): (sign,) for sign in hyphenated})
         self._last_glossary: tuple[Mapping[str, str], PhraseMatcher] = {}, PhraseMatcher({})  # clips share one
 
-    def gloss(self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary) -> Iterable[list[Sentence]]:
+    def gloss(
+        self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary, passage_starts: Container[int] = ()
+    ) -> Iterable[list[Sentence]]:
         """`glossary` maps a word or a phrase to typed glosses, and overrides the rules."""
         last, matcher = self._last_glossary
         if glossary is not last:
             matcher = matcher if glossary == last else self._glossary_matcher(glossary)
             self._last_glossary = glossary, matcher
         passage = Passage()
-        for text in texts:
+        for index, text in enumerate(texts):
+            if index in passage_starts:
+                passage = Passage()
             runs = (run for tokens in self._tokens(text) for run in readable_runs(tokens))
             yield [sentence for run in runs if (sentence := self._sentence(run, matcher, passage))]
 

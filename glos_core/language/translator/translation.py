@@ -1,7 +1,7 @@
 """Scripts to signs through a language model. Each sentence whose answer fails keeps its built-in translation."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -28,7 +28,9 @@ class Translated:
     script_notes: list[str]
     leaves_words_out: bool = True
 
-    def gloss(self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary) -> Iterable[list[Sentence]]:
+    def gloss(
+        self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary, passage_starts: Container[int] = ()
+    ) -> Iterable[list[Sentence]]:
         return self.sentences
 
     def notes(self, texts: Sequence[str]) -> list[str]:
@@ -36,20 +38,20 @@ class Translated:
 
 
 def translate(
-    scripts: Sequence[tuple[Sequence[str], Glossary]],
+    scripts: Sequence[tuple[Sequence[str], Glossary, Container[int]]],
     server: ChatServer,
     built_in: Glosser,
     lexicon: Lexicon,
     progress: Callable[[float], None],
 ) -> list[Translated]:
-    """Translate scripts, each of which is its utterances' texts and its glossary.
+    """Translate scripts, each of which is its utterances' texts, its glossary and its passages' starts.
 
     They are taken as one text, so clips share passages, context and one note.
     """
     sources: list[Source] = []
     runs_by_glossary: dict[int, frozenset[Run]] = {}  # by its identity, as thousands of clips may share a large one
-    for texts, glossary in scripts:
-        drafts = list(built_in.gloss(texts, lexicon, glossary))
+    for texts, glossary, passage_starts in scripts:
+        drafts = list(built_in.gloss(texts, lexicon, glossary, passage_starts))
         if id(glossary) not in runs_by_glossary:
             runs_by_glossary[id(glossary)] = _glossary_runs(glossary, lexicon)
         runs = runs_by_glossary[id(glossary)]
@@ -57,7 +59,7 @@ def translate(
     accepted, reasons = _ask(sources, server, progress)
     notes = [_note(reasons, len(accepted) + reasons.total())] if reasons else []
     chosen = (accepted.get(position, source.draft) for position, source in enumerate(sources))
-    return [Translated([next(chosen) for _ in texts], [*built_in.notes(texts), *notes]) for texts, _ in scripts]
+    return [Translated([next(chosen) for _ in texts], [*built_in.notes(texts), *notes]) for texts, *_ in scripts]
 
 
 def _glossary_runs(glossary: Glossary, lexicon: Lexicon) -> frozenset[Run]:

@@ -29,8 +29,8 @@ class Lexicon:
 
     def resolved(self, spec: SignSpec) -> SignSpec:
         """A typed or planned sign as this model will sign it. A gloss without a sign is spelled."""
-        if spec.variant > 1 and spec.typed() in self.vocabulary:  # a corpus may have '#' in a gloss
-            return replace(spec, gloss=spec.typed(), variant=1)
+        if spec.variant > 1 and (whole := f"{spec.gloss}#{spec.variant}") in self.vocabulary:  # as a corpus may have it
+            return replace(spec, gloss=whole, variant=1)
         if spec.gloss in self.vocabulary or self._is_invented(spec) or number_fault(spec.gloss):
             return spec
         return replace(spec, gloss=self.spelled(spec.gloss.removeprefix(SPELLING_PREFIX)), variant=1)

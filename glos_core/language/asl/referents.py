@@ -9,6 +9,7 @@ from .words import Word
 REMEMBERED_SENTENCES = 6
 ANIMATE = ("person", "animal")
 SALIENCE = {"nsubj": 3, "obj": 1.5, "iobj": 1.5, "obl": 1, "nmod": 0.5, "conj": 1, "root": 1, "vocative": 0}
+CLEAR_LEAD = 0.5  # in salience, without which it is uncertain whom a pronoun means
 SENTENCE_COST = 2  # the salience that a mention loses with each sentence
 
 
@@ -72,7 +73,11 @@ class Referents:
             candidates = [known for known in candidates if (known.label == subject.referent) == is_reflexive]
         if not candidates and pronoun == "it":
             return
-        referent = max(reversed(candidates), key=self._salience, default=None) or self._new(pronoun, None, pronoun)
+        referent, *others = sorted(candidates[::-1], key=self._salience, reverse=True) or [
+            self._new(pronoun, None, pronoun)
+        ]
+        if others and self._salience(referent) - self._salience(others[0]) < CLEAR_LEAD and pronoun != "it":
+            word.rival = others[0].noun
         referent.pronoun, word.antecedent = referent.pronoun or pronoun, referent.noun
         self._mention(referent, word)
 

@@ -18,7 +18,8 @@ class Word:
     glosses: its signs, once a rule has settled them. () leaves it out.
     english: the words that those signs stand for, if there are more than its own.
     other_senses: the typed glosses of what else it could have meant. It is `doubtful` if one of them is likely.
-    antecedent: the noun that a pronoun stands for.
+    antecedent: the noun that a pronoun stands for. rival: another that is nearly as likely.
+    The fields from `referent` on are its signs', as `SignSpec` explains them.
     """
 
     text: str
@@ -43,9 +44,16 @@ class Word:
     is_number: bool = False
     is_quoted: bool = False
     antecedent: "Word | None" = field(default=None, repr=False)
+    rival: "Word | None" = field(default=None, repr=False)
     referent: str | None = None
     subject: str | None = None
     object: str | None = None
+    place: str | None = None
+    target: str | None = None
+    role: str | None = None
+    inflection: str | None = None
+    mouth: str | None = None
+    optional: bool = False
 
     def __post_init__(self) -> None:
         self.lower = folded(self.text)

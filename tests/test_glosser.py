@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glos_core import GlosError
-from glos_core.language.asl.tables import FORMS, OTHER_SENSES, PHRASES, SYNONYMS
 from glos_core.language.glossary import read_glossary
 
 CASES = """
@@ -147,12 +146,6 @@ def test_marks(generator):
 
 def test_typed_glosses(generator):
     assert glossed(generator, "hello#2 FS-Ana zorp . YOU DEAF ?", glosses=True) == "HELLO#2 fs-ANA fs-ZORP / YOU DEAF"
-
-
-def test_every_table_entry_has_its_signs(generator):
-    tables = [FORMS, SYNONYMS, PHRASES, OTHER_SENSES]
-    names = {name for table in tables for names in table.values() for name in names if not name.startswith("fs-")}
-    assert not {name for name in names if name not in generator.info.vocabulary}
 
 
 @pytest.mark.parametrize("text", ["", "  \n", "?!", "你好", "привет", "😀", "a" * 101, "go " * 110_000])

@@ -86,5 +86,7 @@ def _check_distinct(written_files: Sequence[Path], read_files: Sequence[Path | N
 def _report(signs: Sequence[SignSpec], notes: Sequence[str]) -> None:
     if words := dict.fromkeys(sign.words.lower() for sign in signs if sign.substituted):
         print("Signed with a synonym:", ", ".join(words), file=sys.stderr)
+    if words := dict.fromkeys(sign.words.lower() for sign in signs if sign.doubtful):
+        print("Doubtful senses:", ", ".join(words), file=sys.stderr)
     for note in dict.fromkeys(notes):
         print(note, file=sys.stderr)

@@ -38,8 +38,13 @@ class Draft:
         return self.in_order([clause, *(word for part in parts for word in part.subtree())])
 
     def _opens(self, word: Word) -> bool:
-        """As 'but' and 'well' do, and a sentence's first word if it is an adverb before a comma."""
-        is_set_off = word.position == 0 and word.tag == "ADV" and word_at(self.words, 1).text == ","
+        """As 'but' and 'well' do, and a sentence's first word if it is set off, as 'First,' is."""
+        is_set_off = (
+            word.position == 0
+            and not word.children[1:]
+            and word.tag in ("ADV", "ADJ")
+            and word_at(self.words, 1).text == ","
+        )
         return word.relation in OPENERS or is_set_off
 
     def move_before(self, words: Collection[Word], anchor: Word) -> None:

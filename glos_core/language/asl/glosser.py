@@ -128,8 +128,11 @@ class AslGlosser:
                 settle_grammar_word(word, words, meanings)
             if word.glosses is None and _SILENT.fullmatch(word.text):
                 word.glosses, word.ends_phrase = (), bool(_PAUSES.fullmatch(word.text))
-            if word.glosses is None:
-                meanings.settle(word)
+        by_sense = [word for word in words if word.glosses is None]
+        for word in by_sense:
+            meanings.settle(word)
+        for word in (word for word in by_sense if not word.glosses):
+            _credit_to_neighbour(word, words)
 
     def _specs(self, words: list[Word]) -> Sentence:
         signs: list[SignSpec] = []
@@ -162,6 +165,16 @@ def _find_quotes(words: list[Word], passage: Passage) -> None:
         word.is_quoted = is_quoted or word.text == '"'
         is_quoted ^= word.text == '"'
     passage.quoted_sentences = passage.quoted_sentences + 1 if is_quoted else 0
+
+
+def _credit_to_neighbour(unsigned: Word, words: list[Word]) -> None:
+    """A word whose sense needs no sign is named by the nearest word's signs, so that a reviewer sees it."""
+    signed = [word for word in words if word.glosses and word.tag != "PRON"]
+    if nearest := min(
+        signed, key=lambda word: abs((word.position or 0) - (unsigned.position or 0) - 0.1), default=None
+    ):
+        named = nearest.english or nearest.text
+        nearest.english = f"{unsigned.text} {named}" if unsigned.precedes(nearest) else f"{named} {unsigned.text}"
 
 
 def _spec_of(sign: SignSpec, word: Word, is_negated: bool) -> SignSpec:

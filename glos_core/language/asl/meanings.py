@@ -52,6 +52,8 @@ class Meanings:
             word.glosses = (own,)
             return
         chances = self.chances(word)
+        if len(chances) > 1 and chances[NOTHING] < SURE * chances.total():
+            del chances[NOTHING]  # when in doubt, a word is signed
         (best, chance), *others = chances.most_common()
         usable = [target for target, _ in others if target != NOTHING and self.can_sign(target)]
         if not self.can_sign(best):

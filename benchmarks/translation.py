@@ -28,9 +28,8 @@ def measure(generator: Generator, path: Path) -> None:
     seconds, words = time.perf_counter() - started, len(text.split())
     spelled = Counter(sign.gloss for sign in signs if sign.spelled and not is_name(sign, text))
     counts = Counter(sign.gloss for sign in signs)
-    print(
-        f"{path.name}: {words:,} words, {1000 * seconds / words:.2f} s a thousand, {len(signs) / words:.2f} signs a word"
-    )
+    print(f"{path.name}: {words:,} words, {1000 * seconds / words:.2f} s a thousand")
+    print(f"  Signs a word: {len(signs) / words:.2f}")
     print(f"  Spelled, other than names: {spelled.total() / len(signs):.1%}, as", *list(spelled)[:25])
     print(f"  Doubtful: {sum(sign.doubtful for sign in signs) / len(signs):.1%}")
     print("  Grammar:", *(f"{gloss} {counts[gloss]}" for gloss in ("FINISH", "PAST", "AND", "IN", "FOR", "TO", "WHO")))

@@ -368,6 +368,31 @@ def check_another_sense_is_one_click_away():
     assert [sign.name for sign in signing.signs] == [spec.gloss for spec in before]
 
 
+def check_a_verb_is_turned_round_without_moving_the_other_signs():
+    bpy.ops.glos.generate(text="HELLO MOTHER GIVE@me>you BOOK+topic HOUSE", glosses=True)
+    rig = bpy.context.object
+    signing = rig.animation_data.action.glos
+    assert signing.glosses == "HELLO MOTHER GIVE@me>you BOOK+topic HOUSE"
+
+    def outward():
+        sign = signing.as_keyed()[2]
+        start, end = joints(rig, [sign.start, sign.end - 1])[:, sorted(rig.pose.bones.keys()).index("right_wrist")]
+        return start[1] - end[1]
+
+    def first_sign():
+        return joints(rig, range(signing.as_keyed()[0].start, signing.as_keyed()[0].end))
+
+    away, before = outward(), first_sign()
+    signing.glosses = "HELLO MOTHER GIVE@you>me+angry:50 BOOK+topic HOUSE"
+    assert [sign.changed for sign in signing.signs] == [False, False, True, False, False]
+    assert (signing.signs[2].target, signing.signs[2].mood, signing.signs[2].mood_strength) == ("me", "angry", 0.5)
+    bpy.ops.glos.apply()
+    assert away > 0.05 and outward() < -0.05
+    np.testing.assert_allclose(first_sign(), before, atol=1e-5)
+    signing.signs[2].place = signing.signs[2].target = signing.signs[2].mood = "NONE"
+    assert signing.glosses == "HELLO MOTHER GIVE BOOK+topic HOUSE"
+
+
 def check_the_head_shake_follows_the_negative_signs():
     bpy.ops.glos.generate(text="ME NOT EAT MEAT", glosses=True)
     signs = bpy.context.object.animation_data.action.glos.signs

@@ -30,6 +30,7 @@ from ..properties import STATIC
 MOST_SUGGESTIONS = 200
 NO_QUESTION, NO_CUE = "NONE", -1
 SENSE_SEPARATOR = "|"
+NO_CHOICE, CHOICES = "NONE", [name for name, rules in SPEC_FIELDS.items() if rules["choices"]]
 DECIMALS = 3  # of a length or a pause. Blender stores them in single precision
 _recording: list[bool] = []
 
@@ -65,6 +66,18 @@ def mark_controls(spec: SignSpec) -> dict[str, Any]:
     }
 
 
+def choice_controls(spec: SignSpec) -> dict[str, str]:
+    """A spec's place, mood and other choices, as the values of the properties that hold them."""
+    return {name: getattr(spec, name) or NO_CHOICE for name in CHOICES}
+
+
+def _choice(field: str, label: str, description: str) -> Any:
+    """A menu of the field's choices. Blender stores a choice's position, so new ones go last."""
+    choices = ((choice, choice.capitalize(), "") for choice in SPEC_FIELDS[field]["choices"])
+    items = [(NO_CHOICE, "None", ""), *choices]
+    return EnumProperty(name=label, description=description, items=items, update=_edited, options=STATIC)
+
+
 def _edited(entry: "SignEntry", context: bpy.types.Context) -> None:
     if not is_recording():
         entry.changed = entry.id_data.glos.pending = True
@@ -77,6 +90,8 @@ def _replaced(entry: "SignEntry", context: bpy.types.Context) -> None:
             entry.name = typed.gloss
         entry.variant, entry.substituted, entry.words = typed.variant, False, ""
         entry.doubtful, entry.senses = False, ""
+        if typed.place or typed.target:
+            entry.place, entry.target = typed.place or NO_CHOICE, typed.target or NO_CHOICE
         earlier, entry.former_name = entry.former_name or entry.keyed, entry.name
         if earlier:
             entry.id_data.glos.follow_renaming(entry, earlier)
@@ -153,6 +168,15 @@ class SignEntry(bpy.types.PropertyGroup):
         update=_edited,
         options=STATIC,
     )
+    place: _choice("place", "Place", "Where it points or is made, or where a verb's subject is")
+    target: _choice("target", "Toward", "Where the object of an agreeing verb is")
+    role: _choice("role", "Role", "The side to which the trunk and the gaze shift, to speak as someone else")
+    inflection: _choice("inflection", "Inflection", "A repeated or lasting act, several things, or 'very'")
+    mouth: _choice("mouth", "Mouth", "A mouth shape, in place of mouthing its word")
+    mood: _choice("mood", "Mood", "The feeling that the face shows")
+    mood_strength: FloatProperty(
+        name="Strength", default=1, min=0, max=1, subtype="FACTOR", update=_edited, options=STATIC
+    )
     negation: BoolProperty(name="Head Shake", description="Negate it", update=_edited, options=STATIC)
     phrase_end: BoolProperty(name="Blink After", description="End a phrase here", update=_edited, options=STATIC)
     ends_sentence: BoolProperty(name="Full Stop", description="End the sentence here", update=_edited, options=STATIC)
@@ -189,6 +213,7 @@ class SignEntry(bpy.types.PropertyGroup):
         is_set = {self.question: self.question != NO_QUESTION, NEGATION: self.negation, PHRASE_END: self.phrase_end}
         marks = (*filter(is_set.get, is_set), *self.other_marks.split())
         values |= {name: value or None for name, value in values.items() if name in _OPTIONAL_TEXTS}
+        values |= {name: None if getattr(self, name) == NO_CHOICE else getattr(self, name) for name in CHOICES}
         cue = None if self.cue == NO_CUE else self.cue
         return SignSpec(self.name, marks=marks, cue=cue, other_senses=self.other_senses(), **values)
 
@@ -200,10 +225,12 @@ class SignEntry(bpy.types.PropertyGroup):
         self.name = self.keyed = sign.gloss
         self.source, self.senses = sign.source, SENSE_SEPARATOR.join(sign.other_senses)
         self.start, self.end, self.cue = sign.start, sign.end, NO_CUE if sign.cue is None else sign.cue
-        for name, value in ({name: getattr(sign, name) for name in _PLAIN_FIELDS} | mark_controls(sign)).items():
+        for name, value in (
+            {name: getattr(sign, name) for name in _PLAIN_FIELDS} | mark_controls(sign) | choice_controls(sign)
+        ).items():
             setattr(self, name, "" if value is None else value)
 
 
 # The fields that a property holds just as they are.
-_PLAIN_FIELDS = [name for name in SPEC_FIELDS if name in SignEntry.__annotations__ and name != "cue"]
+_PLAIN_FIELDS = [name for name in SPEC_FIELDS if name in SignEntry.__annotations__ and name not in ("cue", *CHOICES)]
 _OPTIONAL_TEXTS = [name for name in _PLAIN_FIELDS if getattr(SignSpec, name) is None]  # where "" stands for None

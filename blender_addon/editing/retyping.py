@@ -1,16 +1,15 @@
 """Bringing a plan into line with glosses that the user has typed over it."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
 
 from glos_core.errors import GlosError
 from glos_core.language.glosses import read_typed, write_typed
 from glos_core.model.language import SignedLanguage
-from glos_core.motion.spec import BROW_MARKS, QUESTION_MARKS, SignSpec
+from glos_core.motion.spec import SignSpec
 
-from .entry import NO_CUE, mark_controls
+from .entry import NO_CUE, choice_controls, mark_controls
 
 
 def retype(signing: Any, text: str, language: SignedLanguage) -> None:
@@ -22,7 +21,9 @@ def retype(signing: Any, text: str, language: SignedLanguage) -> None:
         return
     before = [entry.spec() for entry in signing.signs]
     shown = _shown_controls(before, language)
-    matcher = SequenceMatcher(None, [spec.typed() for spec in before], [spec.typed() for spec in typed], autojunk=False)
+    matcher = SequenceMatcher(
+        None, *([(spec.gloss, spec.variant) for spec in specs] for specs in (before, typed)), autojunk=False
+    )
     for kind, old_start, old_end, new_start, new_end in reversed(matcher.get_opcodes()):
         if kind == "equal":
             for index, spec in zip(range(old_start, old_end), typed[new_start:new_end], strict=True):
@@ -32,14 +33,13 @@ def retype(signing: Any, text: str, language: SignedLanguage) -> None:
             signing.signs.remove(old_start)
         for position, spec in reversed(list(enumerate(typed[new_start:new_end]))):
             entry = signing.insert(old_start, spec.typed())
-            # It takes the cue and the brows of the sign that it replaces. An added one goes with its sentence.
+            # It takes the cue of the sign that it replaces. An added one goes with its sentence.
             replaced = (
                 before[old_start + position * (old_end - old_start) // (new_end - new_start)]
                 if kind == "replace"
                 else spec
             )
-            untyped = [mark for mark in replaced.marks if mark in BROW_MARKS and mark not in QUESTION_MARKS]
-            _set_differences(entry, {}, _controls(replace(spec, marks=(*spec.marks, *untyped))))
+            _set_differences(entry, {}, _controls(spec))
             entry.cue = NO_CUE if replaced.cue is None else replaced.cue
     signing.pending = True
 
@@ -60,7 +60,8 @@ def _shown_controls(specs: Sequence[SignSpec], language: SignedLanguage) -> list
 
 
 def _controls(spec: SignSpec) -> dict[str, Any]:
-    return mark_controls(spec) | {"ends_sentence": spec.ends_sentence}
+    others = {"mood_strength": spec.mood_strength, "ends_sentence": spec.ends_sentence}
+    return mark_controls(spec) | choice_controls(spec) | others
 
 
 def _set_differences(entry: Any, old: dict[str, Any], new: dict[str, Any]) -> None:

@@ -1,5 +1,6 @@
 """The sub-panel in which the plan is edited."""
 
+from dataclasses import replace
 from typing import Any
 
 import bpy
@@ -7,7 +8,7 @@ import bpy
 from glos_core.model.vocabulary import WRITTEN
 
 from ..backend import VOCABULARY
-from ..editing.entry import SignEntry
+from ..editing.entry import NO_CHOICE, SignEntry
 from ..editing.plan import Signing
 from ..playback import shown_signing
 from ..preferences import chosen_backend
@@ -35,7 +36,8 @@ class SignList(bpy.types.UIList):
             icon, note = "GREASEPENCIL", "changed"
         elif sign.start <= context.scene.frame_current < sign.end:
             icon = "PLAY"
-        layout.label(text=f"{sign.name} ." if sign.ends_sentence else sign.name, icon=icon, translate=False)
+        name = replace(sign.spec(), variant=1).typed()
+        layout.label(text=f"{name} ." if sign.ends_sentence else name, icon=icon, translate=False)
         if note:
             aside = layout.row()
             aside.alignment, aside.active = "RIGHT", False
@@ -92,7 +94,10 @@ class SignsPanel(Folded, bpy.types.Panel):
         row.prop(sign, "variant", text=f"Variant (of {count})" if count else "Variant")
         numbers.prop(sign, "length")
         numbers.prop(sign, "pause")
-        column.prop(sign, "question")
+        for name in ("place", "target", "inflection", "question", "mouth", "role", "mood"):
+            column.prop(sign, name)
+        if sign.mood != NO_CHOICE:
+            column.prop(sign, "mood_strength")
         grid = column.grid_flow(columns=2, row_major=True, align=True)
         for name in ("spelled", "negation", "phrase_end", "ends_sentence"):
             grid.prop(sign, name, toggle=True)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, pairwise
 
 from ...errors import GlosError
 from ...motion.spec import NEGATION, PHRASE_END, SPELLING_PREFIX, Sentence, SignSpec
@@ -18,12 +18,14 @@ from .draft import Draft, is_signed
 from .grammar_words import settle_grammar_word
 from .idioms import settle_idioms
 from .joining import join_clauses, put_speaker_first
+from .manner import show_manner
 from .meanings import Meanings
 from .names import find_names, settle_name
 from .negation import negate
 from .number_signs import BREAK, NumberSigns
 from .numbers import settle_numbers
 from .phrases import PhraseMatcher, phrase_key
+from .places import give_places
 from .questions import mark_questions, split_tag
 from .referents import Referents
 from .repairs import take_safer_readings
@@ -67,12 +69,9 @@ class AslGlosser:
         if glossary is not last:
             matcher = matcher if glossary == last else self._glossary_matcher(glossary)
             self._last_glossary = glossary, matcher
-        passage = Passage()
-        for index, text in enumerate(texts):
-            if index in passage_starts:
-                passage = Passage()
-            runs = (run for tokens in self._tokens(text) for run in readable_runs(tokens))
-            yield [sentence for run in runs if (sentence := self._sentence(run, matcher, passage))]
+        starts = [index for index in range(len(texts)) if not index or index in passage_starts]
+        for start, end in pairwise([*starts, len(texts)]):
+            yield from self._passage(texts[start:end], matcher)
 
     def notes(self, texts: Sequence[str]) -> list[str]:
         return self._notes
@@ -91,7 +90,17 @@ class AslGlosser:
             entries[phrase] = tuple(glosses.split())
         return PhraseMatcher(entries)
 
-    def _sentence(self, tokens: list[str], glossary: PhraseMatcher, passage: Passage) -> Sentence:
+    def _passage(self, texts: Sequence[str], glossary: PhraseMatcher) -> list[list[Sentence]]:
+        """Places wait for the passage's end, as only what it returns to gets one."""
+        passage = Passage()
+        drafts = [
+            [self._draft(run, glossary, passage) for tokens in self._tokens(text) for run in readable_runs(tokens)]
+            for text in texts
+        ]
+        give_places(list(chain.from_iterable(drafts)))
+        return [[sentence for draft in of_text if (sentence := self._specs(draft.order))] for of_text in drafts]
+
+    def _draft(self, tokens: list[str], glossary: PhraseMatcher, passage: Passage) -> Draft:
         tokens, tag_question = split_tag(tokens)
         words = read_words(tokens, self._reader)
         take_safer_readings(words)
@@ -108,11 +117,16 @@ class AslGlosser:
         join_clauses(draft)
         mark_questions(draft)
         drop_repeated_subjects(draft)
+        show_manner(draft)
 
         if not is_signed(draft.order):  # 'The.' has nothing else to say, so it is spelled
             for word in (word for word in draft.words if not _SILENT.fullmatch(word.text)):
                 word.glosses, word.english = (SPELLING_PREFIX + word.text,), ""
-        return self._specs([*draft.order, *filter(None, [tag_question])])
+        if tag_question:
+            draft.order.append(tag_question)
+        for word in draft.words:
+            word.senses = {}  # a long passage would hold too many
+        return draft
 
     def _choose_signs(self, words: list[Word], glossary: PhraseMatcher) -> None:
         """Each step settles only the words that those before it have left."""
@@ -138,12 +152,15 @@ class AslGlosser:
         signs: list[SignSpec] = []
         for word in words:
             is_negated = NEGATION in word.marks
-            for gloss in self._meanings.stood_in(word.glosses or ()):
+            glosses = self._meanings.stood_in(word.glosses or ())
+            for position, gloss in enumerate(glosses, 1):
                 if gloss == BREAK:
                     signs[-1:] = [sign.with_mark(PHRASE_END) for sign in signs[-1:]]
                     continue
                 is_negated |= self._lexicon.language.is_negative(gloss)
                 sign = _spec_of(self._sign(gloss), word, is_negated)
+                if position < len(glosses):  # of a paraphrase, only the last sign inflects or agrees
+                    sign = replace(sign, inflection=None, target=None, place=None if word.target else sign.place)
                 if signs and _says_it_again(signs[-1], sign):
                     signs[-1] = replace(signs[-1], words=f"{signs[-1].words} {sign.words}".strip())
                 else:
@@ -190,6 +207,12 @@ def _spec_of(sign: SignSpec, word: Word, is_negated: bool) -> SignSpec:
         referent=word.referent,
         subject=word.subject,
         object=word.object,
+        place=sign.place or word.place,
+        target=sign.target or word.target,
+        role=word.role,
+        inflection=word.inflection,
+        mouth=word.mouth,
+        optional=word.optional,
     )
 
 

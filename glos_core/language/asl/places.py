@@ -31,6 +31,8 @@ def give_places(drafts: Sequence[Draft]) -> None:
             source, target = ((places | OF_THE_TALK).get(name or "") for name in (verb.subject, verb.object))
             if target and source != target:
                 verb.place, verb.target = source, target
+                for pronoun in verb.dependents("obj", "iobj"):  # the verb now shows it
+                    pronoun.optional |= pronoun.glosses in (("ME",), ("YOU",)) and pronoun.referent == verb.object
     for draft in drafts:
         _contrast(draft)
     _shift_roles(drafts, places)

@@ -73,11 +73,9 @@ class Referents:
             candidates = [known for known in candidates if (known.label == subject.referent) == is_reflexive]
         if not candidates and pronoun == "it":
             return
-        referent, *others = sorted(candidates[::-1], key=self._salience, reverse=True) or [
-            self._new(pronoun, None, pronoun)
-        ]
-        if others and self._salience(referent) - self._salience(others[0]) < CLEAR_LEAD and pronoun != "it":
-            word.rival = others[0].noun
+        *others, referent = sorted(candidates, key=self._salience) or [self._new(pronoun, None, pronoun)]
+        if others and self._salience(referent) - self._salience(others[-1]) < CLEAR_LEAD and pronoun != "it":
+            word.rival = others[-1].noun
         referent.pronoun, word.antecedent = referent.pronoun or pronoun, referent.noun
         self._mention(referent, word)
 

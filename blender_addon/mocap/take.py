@@ -7,7 +7,7 @@ import numpy as np
 
 from glos_core.errors import GlosError
 from glos_core.motion.motion import Motion
-from glos_core.motion.skeleton import JOINT
+from glos_core.motion.skeleton import JOINT, OPEN_JAW
 from glos_core.retargeting.body import world_to_rotvecs
 from glos_core.retargeting.retarget import retarget
 from glos_core.retargeting.skin import signer_with_skin
@@ -15,7 +15,6 @@ from glos_core.retargeting.skin import signer_with_skin
 from ..export.sampled_face import sampled_face
 from ..export.sampling import Samples, sample
 from ..keyframes import scene_fps
-from ..rigs.face import OPEN_JAW
 from ..rigs.finding import humanoids, meshes_of
 from ..rigs.humanoid import Humanoid
 from ..rigs.mapping import apply_mapping, fault_of, mapping_of

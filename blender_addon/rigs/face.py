@@ -8,14 +8,14 @@ import bpy
 import numpy as np
 
 from glos_core.motion.motion import EXPRESSIONS, Motion
-from glos_core.motion.skeleton import JOINT
+from glos_core.motion.skeleton import JOINT, OPEN_JAW
 from glos_core.retargeting.body import world_to_local
 
 from .finding import meshes_of
 from .names import Mapping, table
 from .rigify import is_rigify
 
-OPEN_JAW, WIDEST_GLANCE = 0.4, 0.5  # radians at a weight of 1
+WIDEST_GLANCE = 0.5  # radians at a weight of 1
 SMPLX_SLIDER = 5  # how far SMPL-X's weights reach to either side of 0
 FACE_JOINTS = ("jaw", "left_eye_smplhf", "right_eye_smplhf")
 _FACIAL = re.compile(r"(brow|eye|jaw|mouth)[a-z]+|exp\d{3}")
@@ -58,7 +58,7 @@ def face_values(
 
     With `world_rotations`, (55, frames, 3, 3), SMPL-X's pose correctives are among them.
     """
-    boned_joints = [joint for joint in FACE_JOINTS if _moves_skin(rig, mapping.get(joint))]
+    boned_joints = [joint for joint in FACE_JOINTS if moves_skin(rig, mapping.get(joint))]
     face = motion.face | _in_place_of_bones(motion, boned_joints)
     channels = {name.lower(): weights for name, weights in face.items()}
     if world_rotations is not None:
@@ -91,7 +91,7 @@ def _can_raise_brows(keys: bpy.types.Key) -> bool:
     return any(shape.path_from_id("value") not in driven for shape in brows)
 
 
-def _moves_skin(rig: bpy.types.Object, name: str | None) -> bool:
+def moves_skin(rig: bpy.types.Object, name: str | None) -> bool:
     """Tell whether a bone moves any mesh. A Rigify control does, through other bones."""
     if not (bone := rig.data.bones.get(name or "")):
         return False

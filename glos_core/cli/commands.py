@@ -25,7 +25,7 @@ def generate(options: Namespace) -> None:
     character, delivery = Character(**_fields_of(Character, options)), Delivery(**_fields_of(Delivery, options))
     check_output(options.output, character, delivery)
     generator = _generator(options, options.device)
-    settings = {name: getattr(options, name) for name in ("seed", "fps", "speed", "face", "left_handed")}
+    settings = {name: getattr(options, name) for name in ("seed", "fps", "speed", "face", "mood", "left_handed")}
     requests = _requests(options, options.clips, **settings)
     outputs, timelines = [options.output], [options.timeline] if options.timeline else []
     inputs = [options.input, options.glossary, options.rig, options.mapping, *generator.folder.iterdir()]

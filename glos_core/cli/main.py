@@ -13,6 +13,7 @@ from pathlib import Path
 from ..backend import DEFAULT_PORT
 from ..errors import GlosError
 from ..export.delivery import ENGINES, FORMATS, RENDERERS, RIG_FORMATS
+from ..motion.spec import MOODS
 from ..signals import cleaning_up_on_signals
 from .training_options import add_training_commands
 
@@ -56,7 +57,8 @@ def build_parser() -> argparse.ArgumentParser:
     generate.add_argument("--seed", type=int, default=0, metavar="N")
     generate.add_argument("--fps", type=float, default=30, metavar="N", help="frame rate (default: 30)")
     generate.add_argument("--speed", type=float, default=1, metavar="X", help="2 is twice as fast (default: 1)")
-    generate.add_argument("--no-face", dest="face", action="store_false", help="no brows, head shakes, blinks or gaze")
+    generate.add_argument("--no-face", dest="face", action="store_false", help="no marks, moods, gaze or sway")
+    generate.add_argument("--mood", default="", metavar="NAME[:STRENGTH]", help=f"{', '.join(MOODS)}; as in angry:0.6")
     generate.add_argument("--left-handed", action="store_true")
     generate.add_argument("--clips", action="store_true", help="a numbered file for each line or cue")
     option = generate.add_argument_group("your own character").add_argument

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import GlosError
-from ..word_tables import DATA
+from ..word_tables import DATA, word_table
 
 LANGUAGES = DATA / "languages"
 LANGUAGE_FILE = "language.toml"  # in a folder of LANGUAGES, or in a model's own folder
@@ -18,11 +18,28 @@ _SPOKEN_CODES |= {"zho": "zh", "chi": "zh", "cmn": "zh", "chinese": "zh"}
 
 @dataclass(frozen=True)
 class Mark:
-    """What one mark does over its signs. shapes: ARKit shape names, each with its weight."""
+    """What one mark does over its signs. data/languages/default.toml explains each field."""
 
     shapes: Mapping[str, float] = field(default_factory=dict)
     shakes_head: bool = False
     blinks_after: bool = False
+    rise: float = 0.16
+    lead: float = 0
+    fall: float = 0.16
+    head_lift: float = 0
+    head_tilt: float = 0
+    head_thrust: float = 0
+    last_sign_thrust: float = 0
+
+    def __post_init__(self) -> None:
+        if not all(0 <= weight <= 1 for weight in self.shapes.values()):
+            raise ValueError("a shape's weight must lie from 0 to 1")
+        if not all(0 <= seconds <= 1 for seconds in (self.rise, self.lead, self.fall)):
+            raise ValueError("a mark's rise, lead and fall must lie from 0 to 1")
+        if not all(
+            abs(angle) <= 0.5 for angle in (self.head_lift, self.head_tilt, self.head_thrust, self.last_sign_thrust)
+        ):
+            raise ValueError("the head's angles must lie from -0.5 to 0.5")
 
 
 @dataclass(frozen=True)
@@ -42,6 +59,7 @@ class SignedLanguage:
     question_signs: Sequence[str]
     negative_signs: Sequence[str]
     negative_prefixes: Sequence[str]
+    pointing_signs: Sequence[str]
     marks: Mapping[str, Mark]
     is_assumed: bool = False
 
@@ -80,6 +98,13 @@ def signed_language(name: str = "", spoken_language: str = "") -> SignedLanguage
     return _language({"code": name})
 
 
+@cache
+def language_table(code: str, name: str) -> dict[str, tuple[str, ...]]:
+    """A word table in the folder of a language that GLOS has. It is empty if there is no such table."""
+    is_there = any(path.parent.name == code for path in LANGUAGES.glob(f"*/{name}"))
+    return word_table(f"{LANGUAGES.name}/{code}/{name}") if is_there else {}
+
+
 def read_language(folder: Path, code: str) -> SignedLanguage | None:
     """The language that a language.toml in a model's folder describes, if it has one."""
     path = folder / LANGUAGE_FILE
@@ -109,7 +134,5 @@ def _language(content: dict[str, Any]) -> SignedLanguage:
     if len(settings["digits"]) != 10:
         raise ValueError("'digits' must list ten glosses")
     marks = {name: Mark(**mark) for name, mark in (defaults["marks"] | settings["marks"]).items()}
-    if not all(0 <= weight <= 1 for mark in marks.values() for weight in mark.shapes.values()):
-        raise ValueError("a shape's weight must lie from 0 to 1")
     settings["marks"] = marks
     return SignedLanguage(**settings)

@@ -7,6 +7,7 @@ from typing import Any
 from ..checks import check_number
 from ..errors import GlosError
 from ..limits import MOST_HOURS
+from .mood import checked_mood
 
 
 def clock_time(seconds: float) -> str:
@@ -20,6 +21,7 @@ class Cue:
     """One subtitle. Times are in seconds.
 
     late, overrun: once it is signed, how long after its start its signs begin, and how long after its end they end.
+    mood, mood_strength: the feeling that the face shows over its signs.
     """
 
     text: str
@@ -28,10 +30,14 @@ class Cue:
     speaker: str = ""
     late: float = 0
     overrun: float = 0
+    mood: str = ""
+    mood_strength: float = 1
 
     def to_json(self) -> dict[str, Any]:
         """As a request gives it."""
         timed = {"text": self.text, "start": self.start, "end": self.end}
+        if self.mood:
+            timed |= {"mood": self.mood, "mood_strength": self.mood_strength}
         return timed | {"speaker": self.speaker} if self.speaker else timed
 
     @staticmethod
@@ -39,13 +45,16 @@ class Cue:
         """A cue of a user's request, checked. How late it was in an earlier timeline is ignored."""
         text, speaker = content.get("text"), content.get("speaker", "")
         if not (isinstance(text, str) and isinstance(speaker, str) and set(content) <= set(vars(Cue("", 0, 0)))):
-            raise GlosError("A cue must have 'text', 'start' and 'end', may have 'speaker', and has nothing else.")
+            raise GlosError(
+                "A cue must have 'text', 'start' and 'end', and may have only 'speaker', 'mood' and 'mood_strength'."
+            )
         start, end, latest = content.get("start"), content.get("end"), MOST_HOURS * 3600
         if isinstance(end, int | float) and end > latest:
             raise GlosError(f"The cue '{text[:20]}' ends after {MOST_HOURS} hours: split the script.")
         check_number(f"In seconds, the start of the cue '{text[:20]}'", start, (0, latest))
         check_number(f"In seconds, the end of the cue '{text[:20]}'", end, (content["start"], latest))
-        return Cue(text, float(content["start"]), float(content["end"]), speaker)
+        mood, strength = checked_mood(content.get("mood"), content.get("mood_strength", 1))
+        return Cue(text, float(content["start"]), float(content["end"]), speaker, mood=mood, mood_strength=strength)
 
 
 @dataclass(frozen=True)

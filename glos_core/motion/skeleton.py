@@ -11,6 +11,7 @@ import numpy as np
 DATA = Path(__file__).resolve().parent.parent / "data"
 SIDES = ("left", "right")
 FINGERS = ("index", "middle", "pinky", "ring", "thumb")
+OPEN_JAW = 0.4  # the radians that ARKit's jawOpen stands for
 
 _PARENT_NAMES = {
     "pelvis": None,

@@ -23,7 +23,7 @@ from ..retargeting.retarget import left_handed
 from .clips import file_requests
 from .clock import Clock, steady_clock
 from .conditions import Conditioner
-from .face import with_face_marks, with_neutral_face
+from .face import with_face
 from .glossers import load_glosser, translator_server
 from .glossing import Glossed, gloss_plan, gloss_script
 from .notes import summary
@@ -198,7 +198,7 @@ class Generator:
         if not request.inpaint and any(map(self._token_text.is_foreign, request.script.signs)):
             notes.append("Some signs bring the tokens of another model, and so have been signed anew.")
         motion = replace(motion, notes=tuple(notes), left_out=glossed.left_out, language=language.code)
-        motion = with_face_marks(motion, language) if request.face else with_neutral_face(motion, language)
+        motion = with_face(motion, language, request)
         return left_handed(motion) if request.left_handed else motion
 
     @contextmanager

@@ -1,9 +1,11 @@
 """What to generate. The command line, the API, the backend and the add-on all ask in this form."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from numbers import Integral
+from math import isfinite
+from numbers import Integral, Real
 from typing import Any, TypeVar
 
 from ..checks import check_number
@@ -11,6 +13,7 @@ from ..errors import GlosError
 from ..language.glossary import Glossary
 from ..limits import FRAME_RATES, LARGEST_SEED, MOST_CHARACTERS, MOST_CUES, SPEEDS
 from ..motion.cues import Cue, LeftOut
+from ..motion.mood import checked_mood
 from ..motion.spec import SignSpec
 from ..scripts.formats.timeline import objects
 from ..scripts.reading import cues_script, plan_script, read_script
@@ -29,7 +32,9 @@ class Request:
     signs: a plan, as `SignSpec`s or their JSON. A sign with `tokens` is kept, and the others are fitted to it.
     inpaint: the signs with `tokens` are only the neighbours of an edit, and their own frames will not be used.
     left_out: what an earlier reading of the script left out, to be kept in the timeline.
-    face: whether brows, head shakes, blinks and gaze are added.
+    face: whether marks, moods, gaze and the body's sway are added. Mouthing is there either way.
+    mood, mood_strength: the feeling that the face shows through the take. 'angry:0.6' gives both.
+    viewer: the direction from the signer's eyes to the viewer, as the signer's left, up and forward.
     glossary: words or phrases, each with the typed glosses to sign for it.
     invent: as in the paper, guess a sign for a gloss that the model never saw, where it would be spelled or refused.
     """
@@ -48,9 +53,16 @@ class Request:
     format: str = ""
     inpaint: bool = False
     left_out: Sequence[Any] = ()
+    mood: str = ""
+    mood_strength: float = 1
+    viewer: Sequence[float] = (0, 0, 1)
 
     def __post_init__(self) -> None:
         self._check_options()
+        mood, mood_strength = checked_mood(self.mood, self.mood_strength)
+        object.__setattr__(self, "mood", mood)
+        object.__setattr__(self, "mood_strength", mood_strength)
+        object.__setattr__(self, "viewer", _direction(self.viewer))
         if not isinstance(self.glossary, Glossary):
             object.__setattr__(self, "glossary", Glossary(self.glossary))
         object.__setattr__(self, "cues", _records("cues", self.cues, Cue, Cue.from_json))
@@ -94,6 +106,13 @@ class Request:
         for option in fields(self):
             if option.type is bool and not isinstance(getattr(self, option.name), bool):
                 raise GlosError(f"'{option.name}' must be true or false.")
+
+
+def _direction(given: Any) -> tuple[float, ...]:
+    with suppress(TypeError, OverflowError):
+        if len(given) == 3 and all(isinstance(part, Real) and isfinite(part) for part in given) and any(given):
+            return tuple(map(float, given))
+    raise GlosError("'viewer' must be a direction of three numbers, left, up and forward, as in [1, 0, 2].")
 
 
 def _records(name: str, given: Any, kind: type, from_json: Callable[[Any], Record]) -> tuple[Record, ...]:

@@ -46,7 +46,7 @@ def cues_script(cues: Sequence[Cue], *, typed: bool = False) -> Script:
         lines = read_page(cue.text, PLAIN).lines
         for line in lines:
             line.number, line.speaker = None, cue.speaker
-        page.captions.append(Caption(cue.start, cue.end, lines))
+        page.captions.append(Caption(cue.start, cue.end, lines, cue.mood, cue.mood_strength))
     return _spoken_script(page, typed, for_clips=False)
 
 
@@ -159,4 +159,6 @@ def _cue(caption: Caption, lines: Sequence[Line]) -> Cue:
         else:
             text += f"\n{line.text}" if text.endswith(("-", SOFT_HYPHEN)) else f" {line.text}"
     speakers = dict.fromkeys(line.speaker for line in lines if line.speaker)
-    return Cue(text, caption.start, caption.end, ", ".join(speakers))
+    return Cue(
+        text, caption.start, caption.end, ", ".join(speakers), mood=caption.mood, mood_strength=caption.mood_strength
+    )

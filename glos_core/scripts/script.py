@@ -40,6 +40,8 @@ class Caption:
     start: float
     end: float
     lines: list[Line]
+    mood: str = ""
+    mood_strength: float = 1
 
 
 @dataclass

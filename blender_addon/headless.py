@@ -29,6 +29,7 @@ def deliver(folder: Path, order: dict[str, Any]) -> list[str]:
     from glos_blender.export.export import export
     from glos_blender.keyframes import key_motion
     from glos_blender.rigs.face import face_notes
+    from glos_blender.rigs.face_bones import has_brow_bones
     from glos_blender.rigs.humanoid import Humanoid
     from glos_blender.rigs.opening import open_character
     from glos_blender.signer import add_signer
@@ -51,7 +52,7 @@ def deliver(folder: Path, order: dict[str, Any]) -> list[str]:
             action = key_motion(scene, humanoid, motion, "Source", character.correctives)
             action.glos.record(Request("Source"), motion, 0, character.correctives)
             notes += export(bpy.context, humanoid.rig, Path(output), delivery, keep_rate=True)
-            notes += face_notes(humanoid.rig, motion)
+            notes += face_notes(humanoid.rig, motion, has_brow_bones(humanoid))
     return notes
 
 

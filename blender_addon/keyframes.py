@@ -11,6 +11,7 @@ from glos_core.motion.motion import Motion
 from .actions import OURS, curves_for, new_action, play, remember_switches
 from .rigs.bones import Values, bone_values, switches
 from .rigs.face import face_keys, face_values
+from .rigs.face_bones import face_bone_values
 from .rigs.finding import LAST_KEYED
 from .rigs.humanoid import Humanoid
 
@@ -29,7 +30,9 @@ def motion_values(humanoid: Humanoid, motion: Motion, correctives: bool) -> tupl
     switch_values = {path: np.full((len(motion), 1), value) for path, value in switches(humanoid).items()}
     for_correctives = world_rotations if correctives and humanoid.is_smplx else None
     face = face_values(humanoid.rig, humanoid.mapping, motion, for_correctives)
-    return bone_values(humanoid, world_rotations) | switch_values, face
+    body = bone_values(humanoid, world_rotations)
+    body |= {path: body.get(path, 0) + location for path, location in face_bone_values(humanoid, motion).items()}
+    return body | switch_values, face
 
 
 def key_motion(

@@ -11,8 +11,10 @@ from bpy.props import (
 )
 
 from glos_core.limits import SPEEDS
+from glos_core.motion.spec import MOODS
 
 STATIC: set[str] = set()  # as a property's options: it cannot be animated
+NO_MOOD = "NONE"
 SCRIPT_FILES = "Plain text, Markdown, subtitles (.srt, .vtt, .ass, .ttml), or a timeline"
 
 
@@ -32,8 +34,26 @@ class Settings(bpy.types.PropertyGroup):
     )
     seed: IntProperty(name="Seed", description="The same seed gives the same motion", min=0, options=STATIC)
     left_handed: _switch("Left-Handed", "Sign with the left hand as the dominant one")
-    face: _switch(
-        "Face Marks", "Move the brows for questions, shake the head for negation, blink, and look at the viewer", True
+    face: _switch("Face Marks", "Show grammar and moods on the face and the head, look at the viewer, and sway", True)
+    mood: EnumProperty(
+        name="Mood",
+        description="The feeling that the face shows, where a sign has none of its own",
+        items=[(NO_MOOD, "Neutral", ""), *((mood, mood.title(), "") for mood in MOODS)],
+        options=STATIC,
+    )
+    mood_strength: FloatProperty(
+        name="Strength",
+        description="How much the mood shows",
+        default=1,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+        options=STATIC,
+    )
+    viewer: PointerProperty(
+        name="Viewer",
+        description="A camera or a character to sign to. With none, straight ahead",
+        type=bpy.types.Object,
     )
     correctives: _switch(
         "Pose Correctives", "Key an SMPL-X body's pose shapes. Joints bend better, and playback is slower"

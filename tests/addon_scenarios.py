@@ -158,6 +158,49 @@ def check_each_action_has_its_own_face():
     assert brows() > 0.5
 
 
+def check_the_mood_and_the_viewer_last_through_an_edit():
+    scene = bpy.context.scene
+    bpy.ops.glos.add_signer()
+    rig = bpy.context.object
+    rig.rotation_euler.z = 1.5  # so that it faces +X, and +Y is its left
+    scene.collection.objects.link(viewer := bpy.data.objects.new("Viewer", None))
+    viewer.location = (2, 1, 1.6)
+    scene.glos.viewer, scene.glos.mood, scene.glos.mood_strength = viewer, "stern", 0.5
+    try:
+        bpy.ops.glos.generate(text="BOOK HOUSE CAR", glosses=True)
+        scene.glos.viewer = rig
+        assert "itself" in refusal(bpy.ops.glos.generate, text="Hello")
+    finally:
+        scene.glos.viewer, scene.glos.mood, scene.glos.mood_strength = None, "NONE", 1
+    rig.animation_data.action.glos.signs[1].name = "SCHOOL"
+    bpy.ops.glos.apply()
+    scene.frame_set(sum(plan_of(rig)[1][1:]) // 2)
+    eye = rig.pose.bones["left_eye_smplhf"]
+    gaze = (rig.matrix_world @ eye.matrix).col[1].xyz
+    assert gaze.angle(viewer.location - rig.matrix_world @ eye.head) < 0.08
+    assert abs(bpy.data.shape_keys[0].key_blocks["browDownLeft"].value - 0.225) < 0.01
+
+
+def check_brow_bones_stand_in_for_shapes():
+    bpy.ops.glos.add_signer()
+    rig = bpy.context.object
+    (body,) = rig.children
+    body.shape_key_clear()
+    bpy.ops.object.mode_set(mode="EDIT")
+    for name, x in (("LInnerEyebrow", 0.02), ("brow_outer.R", -0.05)):
+        bone = rig.data.edit_bones.new(name)
+        bone.head, bone.tail, bone.parent = (x, -0.13, 1.635), (x + 0.01, -0.14, 1.63), rig.data.edit_bones["head"]
+        body.vertex_groups.new(name=name)
+    bpy.ops.object.mode_set(mode="OBJECT")
+    for text, least, most in (("HOUSE ?", 0.005, 0.01), ("WHAT ?", -0.006, -0.002), ("HOUSE", -1e-5, 1e-5)):
+        bpy.ops.glos.generate(text=text, glosses=True)
+        bpy.context.scene.frame_set(plan_of(rig)[0][1] + 2)
+        head = rig.pose.bones["head"]
+        for bone in (rig.pose.bones["LInnerEyebrow"], rig.pose.bones["brow_outer.R"]):
+            moved = head.bone.matrix_local @ head.matrix.inverted() @ bone.head - bone.bone.head_local
+            assert least < moved.z < most, (text, bone.name)
+
+
 def check_the_face_follows_nla_strips_and_other_rigs():
     def brows(body, frame):
         bpy.context.view_layer.update()

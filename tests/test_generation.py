@@ -1,5 +1,6 @@
 import base64
 import json
+from dataclasses import replace
 from string import ascii_uppercase
 
 import numpy as np
@@ -103,10 +104,13 @@ def test_face_marks(generator):
     assert not wh.face["browInnerUp"].any()
     assert denied.face["eyeBlinkLeft"].argmax() >= denied.signs[-1].end
     plain = generator.generate("I am not deaf.", face=False)
-    shake = (denied.rotations - plain.rotations)[:, JOINT["head"], 1]
+    unshaken = generator.generate(
+        signs=[replace(sign, marks=tuple(set(sign.marks) - {"negation"})) for sign in plain.signs]
+    )
+    shake = (denied.rotations - unshaken.rotations)[:, JOINT["head"], 1]
     assert shake.max() > 0.1
     assert shake.min() < -0.1
-    assert not shake[: denied.signs[0].end].any()
+    assert not shake[: denied.signs[1].start - round(0.24 * denied.fps)].any()
     assert not plain.face["eyeBlinkLeft"].any()
 
 

@@ -15,6 +15,7 @@ from glos_core.backend.protocol import encode_motion, encode_requests, read_answ
 from glos_core.language.glosses import read_typed, write_typed
 from glos_core.model.folder import BUNDLED_MODEL, ModelInfo
 from glos_core.model.language import signed_language
+from glos_core.motion.skeleton import JOINT
 from glos_core.motion.spec import SignSpec, filled_cues
 from glos_core.pipeline.request import Request
 
@@ -121,7 +122,8 @@ def test_a_language_file_gives_a_model_its_own_marks_and_a_caseless_alphabet(tmp
     other = Generator(folder)
     spelled = other.generate("אבא", glosses=True)
     assert spelled.signs[0].gloss == "fs-אבא"
-    assert np.abs(spelled.rotations - generator.generate("fs-ABA", glosses=True).rotations).max() < 1e-4
+    difference = spelled.rotations - generator.generate("fs-ABA", glosses=True).rotations
+    assert np.abs(np.delete(difference, JOINT["jaw"], 1)).max() < 1e-4  # only ASL mouths the word
     assert "negation" in other.gloss("BOOK", glosses=True)[0][0].marks
     plan = [{"gloss": "HOUSE", "marks": ["squint"]}]
     assert other.generate(signs=plan).face["cheekSquintLeft"].max() == pytest.approx(0.7)

@@ -34,7 +34,8 @@ PHONEMES = {
 VISEMES = {phoneme: visemes for visemes, phonemes in PHONEMES.items() for phoneme in phonemes.split()}
 HEADER = """\
 # How words look on the lips, where letter-visemes.txt would get them wrong. ../face/mouths.txt lists the visemes.
-# tools/build_visemes.py derives this from CMUdict. Copyright 1993-2015 Carnegie Mellon University: see visemes-licence.txt.
+# tools/build_visemes.py derives this from CMUdict.
+# Copyright 1993-2015 Carnegie Mellon University: see visemes-licence.txt.
 """
 
 

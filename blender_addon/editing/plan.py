@@ -22,6 +22,7 @@ from .entry import NO_CUE, NO_QUESTION, SignEntry, is_recording, recording
 from .retyping import retype
 
 VERSION = 2
+KEPT_OPTIONS = ("seed", "fps", "face", "left_handed", "mood", "mood_strength", "viewer")  # an edit is made with these
 CURVES_SAMPLED = 16  # one in so many is read to find where the keys begin
 
 
@@ -69,7 +70,7 @@ class Signing(bpy.types.PropertyGroup):
         """Keep what a new action signs, and what is needed to sign a part of it again. `joints` have bones."""
         self.text, self.language = request.script.text, motion.language
         state: dict[str, Any] = {
-            "options": {name: getattr(request, name) for name in ("seed", "fps", "face", "left_handed")},
+            "options": {name: getattr(request, name) for name in KEPT_OPTIONS},
             "correctives": correctives,
             "joints": list(joints),
             "cues": [cue.to_json() for cue in motion.cues],

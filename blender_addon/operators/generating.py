@@ -18,8 +18,11 @@ from glos_core.scripts.formats.registry import format_of_name
 from ..actions import OURS
 from ..editing.plan import signing_of
 from ..keyframes import key_motion, scene_fps
+from ..properties import NO_MOOD
 from ..rigs.face import face_notes
+from ..rigs.face_bones import has_brow_bones
 from ..rigs.humanoid import Humanoid
+from ..rigs.viewer import viewer_direction
 from ..signer import add_signer
 from .asking import Asking
 
@@ -51,13 +54,20 @@ class Generating(Asking):
     face: BoolProperty(default=True, options=ONCE)
     left_handed: BoolProperty(options=ONCE)
     correctives: BoolProperty(options=ONCE)
+    mood: StringProperty(options=ONCE)
+    mood_strength: FloatProperty(default=1, options=ONCE)
 
     def setting(self: bpy.types.Operator, context: bpy.types.Context, name: str) -> Any:
         return getattr(self if self.properties.is_property_set(name) else context.scene.glos, name)
 
-    def request_options(self, context: bpy.types.Context) -> dict[str, Any]:
+    def request_options(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> dict[str, Any]:
         path = context.scene.glos.glossary
         options = {name: self.setting(context, name) for name in ("glosses", "seed", "speed", "face", "left_handed")}
+        if (mood := self.setting(context, "mood")) != NO_MOOD:
+            options |= {"mood": mood, "mood_strength": round(self.setting(context, "mood_strength"), 3)}
+        if viewer := context.scene.glos.viewer:
+            context.view_layer.update()  # a script may just have moved it
+            options["viewer"] = viewer_direction(context.scene, rig, viewer)
         return options | {
             "fps": scene_fps(context.scene),
             "glossary": read_glossary(Path(bpy.path.abspath(path))) if path else {},
@@ -81,7 +91,7 @@ class Generating(Asking):
             title = f"{number:03} {request.script.text}" if len(motions) > 1 else request.script.text
             action = key_motion(scene, humanoid, motion, title, correctives)
             action.glos.record(request, motion, scene.frame_start, correctives, humanoid.mapping)
-            notes += face_notes(rig, motion)
+            notes += face_notes(rig, motion, has_brow_bones(humanoid))
         return notes
 
 
@@ -92,7 +102,7 @@ class Generate(Generating, bpy.types.Operator):
     text: StringProperty(options=ONCE)
 
     def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
-        return [Request(self.setting(context, "text"), **self.request_options(context))]
+        return [Request(self.setting(context, "text"), **self.request_options(context, rig))]
 
 
 class GenerateScript(Generating, bpy.types.Operator):
@@ -104,7 +114,11 @@ class GenerateScript(Generating, bpy.types.Operator):
     clips: BoolProperty(options=ONCE)
 
     def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
-        settings, clips, options = context.scene.glos, self.setting(context, "clips"), self.request_options(context)
+        settings, clips, options = (
+            context.scene.glos,
+            self.setting(context, "clips"),
+            self.request_options(context, rig),
+        )
         if self.text_block or (not self.filepath and settings.script_source == "TEXT"):
             if not (block := bpy.data.texts.get(self.text_block) if self.text_block else settings.script_text):
                 raise GlosError("There is no script to sign: choose a text block.")
@@ -123,4 +137,4 @@ class SignPlan(Generating, bpy.types.Operator):
         if not (signing := signing_of(rig)):
             raise GlosError("There is no plan to sign: generate a sentence first.")
         cues = signing.stored()[0].get("cues", ())
-        return [Request(signs=signing.planned(), cues=cues, **self.request_options(context))]
+        return [Request(signs=signing.planned(), cues=cues, **self.request_options(context, rig))]

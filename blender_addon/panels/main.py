@@ -7,6 +7,7 @@ import bpy
 from ..backend import Job
 from ..playback import shown_rig, shown_signing
 from ..preferences import preferences
+from ..properties import NO_MOOD
 
 
 class Sidebar:
@@ -66,5 +67,13 @@ class OptionsPanel(Folded, bpy.types.Panel):
     bl_idname, bl_label = "GLOS_PT_options", "Options"
 
     def draw(self, context: bpy.types.Context) -> None:
-        for name in ("speed", "seed", "left_handed", "face", "glosses", "play", "caption", "glossary"):
-            self.layout.prop(context.scene.glos, name)
+        layout, settings = self.layout, context.scene.glos
+        for name in ("speed", "seed", "left_handed", "face"):
+            layout.prop(settings, name)
+        mood = layout.column(align=True)
+        mood.active = settings.face
+        mood.prop(settings, "mood")
+        if settings.mood != NO_MOOD:
+            mood.prop(settings, "mood_strength")
+        for name in ("viewer", "glosses", "play", "caption", "glossary"):
+            layout.prop(settings, name)

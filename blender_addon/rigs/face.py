@@ -75,10 +75,10 @@ def face_values(
     return values
 
 
-def face_notes(rig: bpy.types.Object, motion: Motion) -> list[str]:
+def face_notes(rig: bpy.types.Object, motion: Motion, has_brow_bones: bool) -> list[str]:
     """Return a note if the motion moves brows that the rig lacks, as brows carry grammar."""
     moves_brows = any(name.startswith("brow") and weights.any() for name, weights in motion.face.items())
-    if moves_brows and not any(_can_raise_brows(keys) for keys in face_keys(rig)):
+    if moves_brows and not has_brow_bones and not any(_can_raise_brows(keys) for keys in face_keys(rig)):
         return [f"'{rig.name}' has no brow shapes to key, such as ARKit's browInnerUp, so questions will not show."]
     return []
 

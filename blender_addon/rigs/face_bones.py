@@ -33,7 +33,9 @@ def face_bone_values(humanoid: Humanoid, motion: Motion) -> Values:
             continue
         leftwards = (place - eyes.mean(0))[0] / millimetre
         outer_share = np.interp(abs(leftwards), (INNER, OUTER), (0, 1))
-        inner, outer = (_moved(moves, leftwards, motion) for moves in (part["moves"], part.get("outer_moves", part["moves"])))
+        inner, outer = (
+            _moved(moves, leftwards, motion) for moves in (part["moves"], part.get("outer_moves", part["moves"]))
+        )
         location = (inner + outer_share * (outer - inner)) * millimetre @ humanoid.rest_frame(bone.name)
         values[humanoid.rig.pose.bones[bone.name].path_from_id("location")] = location
     return values

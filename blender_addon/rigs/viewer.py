@@ -13,7 +13,6 @@ from .humanoid import Humanoid
 from .mapping import checked_mapping
 
 
-
 def viewer_direction(scene: bpy.types.Scene, rig: bpy.types.Object | None, viewer: bpy.types.Object) -> list[float]:
     """Return the direction from the rig's head to the viewer, as the rig's left, up and forward.
 

@@ -37,7 +37,7 @@ def carried_feelings(signs: Sequence[Sign], language: SignedLanguage) -> list[Fe
 def expression(motion: Motion, language: SignedLanguage, take_mood: Feeling | None) -> tuple[Face, np.ndarray]:
     """The face of the moods, and how far a recorded smile must give way to it, (frames,).
 
-    A sign's own mood comes first, then the feeling that it carries, and then the take's mood, which lasts through rests.
+    A sign's own mood comes first, then the feeling that it carries, then the take's mood, which lasts through rests.
     """
     signs, carried = motion.signs, carried_feelings(motion.signs, language)
     strengths, has_feeling = np.zeros((len(signs), len(MOODS))), np.zeros(len(signs), bool)

@@ -36,13 +36,13 @@ TRUNK_TAKES, SHAKE_KEPT = 0.4, 0.4
 
 # Waves, as radians and cycles a second. Their rates have no common beat, so the motion does not repeat.
 BREATH = ((0.012, 0.27),)
-WEIGHT_SHIFT = ((0.016, 0.13), (0.016, 0.47), (0.008, 0.79))
+WEIGHT_SHIFT = ((0.018, 0.17), (0.025, 0.47), (0.009, 0.79))
 HEAD_DRIFT = ((0.02, 0.37), (0.012, 0.83))
 RESTING_SHARE = 0.35  # of the sway, while nothing is signed
 # Radians for each metre of the hands' motion: the trunk leans after them, and the head dips as they fall.
-LEAN_WITH_HANDS, LEAN_FROM_RAISED_HAND, NOD_WITH_HANDS = 0.2, 0.05, 0.12
+LEAN_WITH_HANDS, LEAN_FROM_RAISED_HAND, NOD_WITH_HANDS = 0.35, 0.085, 0.13
 FOLLOW_SECONDS, SETTLE_SECONDS = 0.5, 2
-HEAD_LEVELLING = 0.5  # the share of the trunk's sway that the neck undoes
+HEAD_LEVELLING = 0.6  # the share of the trunk's sway that the neck undoes
 
 
 @dataclass(frozen=True)
@@ -88,9 +88,9 @@ def turn_trunk(rotations: np.ndarray, turn: np.ndarray) -> None:
 
 
 def sway(rotations: np.ndarray, motion: Motion, knuckles: np.ndarray) -> np.ndarray:
-    """Make the trunk in `rotations` breathe, shift its weight and follow the hands. Returns the head's part, (frames, 3).
+    """Make the trunk in `rotations` breathe, shift its weight and follow the hands.
 
-    knuckles: (2, frames, 3), the left and the right hand's.
+    knuckles: (2, frames, 3), the left and the right hand's. Returns the head's part of the motion, (frames, 3).
     """
     seconds, inside = np.arange(len(motion)) / motion.fps, away_from_ends(motion, FOLLOW_SECONDS)
     signing = held(motion, np.ones((len(motion.signs), 1)), FOLLOW_SECONDS, SETTLE_SECONDS)[:, 0]

@@ -20,6 +20,8 @@ from ..model.folder import BUNDLED_MODEL, ModelInfo
 from ..motion.motion import Motion, joined
 from ..motion.spec import Sentence
 from ..retargeting.retarget import left_handed
+from ..space.inflection import inflection_notes
+from ..space.signing import in_space
 from .clips import file_requests
 from .clock import Clock, steady_clock
 from .conditions import Conditioner
@@ -109,7 +111,7 @@ class Generator:
         )
         performed.reverse()  # each is popped, so that its memory is free once it has been retimed
         return [
-            self._finished(clock.applied(joined([performed.pop() for _ in parts]), request.fps), request, signs)
+            self._finished(clock.applied(self._in_space(performed, parts, request), request.fps), request, signs)
             for request, signs, parts, clock in zip(requests, glossed, plans, clocks, strict=True)
         ]
 
@@ -192,9 +194,15 @@ class Generator:
             return Schedule(request.script.cues, self.info, request.speed).clock(signs, frames)
         return steady_clock(signs, frames, self.info.fps, request.speed)
 
+    def _in_space(self, performed: list[Motion], plans: Sequence[Plan], request: Request) -> Motion:
+        """The plans' motions, which are popped from `performed`, signed in space and joined."""
+        settings = self.info.language.code, request.left_handed, request.inpaint
+        return joined([in_space(performed.pop(), plan.signs, plan.segments, *settings) for plan in plans])
+
     def _finished(self, motion: Motion, request: Request, glossed: Glossed) -> Motion:
         """A timed motion with its face, its handedness, and all that its user should be told."""
         language, notes = self.info.language, [*glossed.notes, *summary(motion.cues, glossed.left_out)]
+        notes += inflection_notes(motion.signs, language.code)
         if not request.inpaint and any(map(self._token_text.is_foreign, request.script.signs)):
             notes.append("Some signs bring the tokens of another model, and so have been signed anew.")
         motion = replace(motion, notes=tuple(notes), left_out=glossed.left_out, language=language.code)

@@ -9,6 +9,7 @@ from ..model.folder import ModelInfo
 from ..model.track import Segment
 from ..model.vocabulary import RECORDED, REST, WRITTEN, Vocabulary
 from ..motion.spec import PHRASE_END, Sentence, Sign, SignSpec
+from ..space.inflection import inflected_segments
 
 REST_STEPS = 2
 LAST_LETTER_HOLD = 1  # more steps, which show where a spelled word ends
@@ -47,7 +48,7 @@ def plan_sign(spec: SignSpec, lexicon: Lexicon) -> PlannedSign:
             steps += LAST_LETTER_HOLD
         lead_in = vocabulary.transition_steps(variants[number - 1], variant) if number else 0
         segments.append(Segment(variant, max(1, round(steps * spec.length)), lead_in))
-    return PlannedSign(spec, tuple(segments))
+    return PlannedSign(spec, inflected_segments(spec, segments, lexicon.language.code))
 
 
 def transition_steps(before: PlannedSign | None, after: PlannedSign | None, vocabulary: Vocabulary) -> int:

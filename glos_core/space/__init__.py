@@ -1,0 +1,1 @@
+"""Signing in space: places, agreeing verbs, inflection and the waiting weak hand, applied to what the networks made."""

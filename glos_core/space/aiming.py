@@ -1,0 +1,220 @@
+"""Points, agreeing verbs and other signs at their places.
+
+A spot on the floor plan is a complex number of metres: its real part is forward, and its imaginary part is toward the
+weak side. So an angle is a turn toward the weak side from straight ahead.
+"""
+
+from cmath import phase, rect
+from collections.abc import Sequence
+from math import copysign, pi, radians
+from typing import NamedTuple
+
+import numpy as np
+
+from ..motion.spec import LEFT, ME, RIGHT, YOU, SignSpec
+from .arms import INDEX_ROOT, INDEX_TIP, STRONG, Arms
+from .grammar import SpatialGrammar
+from .reaching import Strokes
+from .spans import Spans
+
+BACKWARD, OBJECT_ONLY, TURNS, RETRACES, SWEEPS = "backward", "object", "turns", "retraces", "sweeps"
+# Where a verb starts or ends if it has no place for that end.
+NEAR, AHEAD, ELSEWHERE = "near", "ahead", "elsewhere"
+BEARINGS = {YOU: 0, LEFT: radians(40), RIGHT: radians(-40), ME: radians(165)}
+
+
+class Spot(NamedTuple):
+    """Where the strong hand is at a place, and where the middle of both hands is."""
+
+    one_hand: complex
+    both_hands: complex
+
+
+# Each arm reaches less far across the body than to its own side.
+SPOTS = {
+    ME: Spot(0.24 - 0.04j, 0.26),
+    YOU: Spot(0.50 - 0.07j, 0.48),
+    LEFT: Spot(0.39 + 0.17j, 0.38 + 0.17j),
+    RIGHT: Spot(0.40 - 0.32j, 0.38 - 0.17j),
+    NEAR: Spot(0.29 - 0.07j, 0.29),
+    AHEAD: Spot(0.42 - 0.07j, 0.42),
+    ELSEWHERE: Spot(0.45 - 0.22j, 0.44 - 0.13j),
+}
+POINT_STROKE, SWEEP_WIDTH, SWEEP_TURN = 0.11, 0.2, radians(20)
+CHEST_HEIGHT, BOW_TO_CHEST = 1.31, 0.08
+PLACED_TURN, PLACED_SHARE = 0.45, 0.65  # of a place's bearing, and of how far aside its spot is, for any other sign
+PLACED_DEPTHS = {ME: -0.04, YOU: 0.06}
+# How far a hand turns: outward from its own bearing, inward, and toward the signer if its fingers are level.
+OUTWARD_TURN, INWARD_TURN, LEVEL_TURN = radians(45), radians(80), radians(115)
+STEADY_PATH = 0.08  # metres: a take that moves less than this is carried along at an even pace
+
+
+class Take(NamedTuple):
+    """A stroke as the networks made it: its spots, and the bearings of the part that points, at its two ends.
+
+    uprightness: the least height of the direction of the strong hand's straight fingers, from -1 to 1.
+    """
+
+    start: complex
+    end: complex
+    mean: complex
+    height: float
+    uprightness: float
+    start_bearing: float
+    end_bearing: float
+    two_handed: bool
+    anchored: bool
+
+    def spot(self, place: str) -> complex:
+        return SPOTS[place].both_hands if self.two_handed else SPOTS[place].one_hand
+
+
+class Aim(NamedTuple):
+    """Where a stroke is to start and end, how far it is turned at each, how much higher it ends and how far out it bows."""
+
+    start: complex
+    end: complex
+    start_yaw: float
+    end_yaw: float
+    rise: float = 0
+    bow: float = 0
+
+
+def is_aimed(sign: SignSpec, grammar: SpatialGrammar) -> bool:
+    if verb := grammar.verbs.get(sign.gloss):
+        return bool(sign.target or (sign.place and OBJECT_ONLY not in verb))
+    return bool(sign.place)
+
+
+def aim(
+    rotations: np.ndarray, spans: Spans, signs: Sequence[SignSpec], two_handed: np.ndarray, grammar: SpatialGrammar
+) -> np.ndarray:
+    """Move each span of a Motion's rotations to its sign's places. Returns whether each has moved, (spans,)."""
+    strokes = Strokes(spans, Arms.of(rotations, _source_frames(spans, signs, grammar)), two_handed)
+    aims = [_aim(sign, take, grammar) for sign, take in zip(signs, _takes(strokes, signs, grammar), strict=True)]
+    moved = np.array([each is not None for each in aims])
+    if not moved.any():
+        return moved
+    if not moved.all():
+        strokes = Strokes(spans.only(moved), strokes.arms.only(moved[spans.span]), two_handed[moved])
+    spans, spots, progress = strokes.spans, _floor_plan(strokes.middle), _progress(strokes)
+    start, end, start_yaw, end_yaw, rise, bow = (
+        np.array(column)[spans.span] for column in zip(*filter(None, aims), strict=True)
+    )
+    yaws = start_yaw + (end_yaw - start_yaw) * progress
+    # What the take does besides going from its start to its end, such as an arc or a second beat, is kept.
+    flourish = spots - (spots[spans.first][spans.span] * (1 - progress) + spots[spans.last][spans.span] * progress)
+    spots = start + (end - start) * progress + flourish * np.exp(1j * yaws) + bow * np.sin(np.pi * progress)
+    middle = np.stack([spots.imag, strokes.middle[:, 1] + rise * progress, spots.real], 1)
+    strokes.write_moved(rotations, *strokes.carried(middle, yaws))
+    return moved
+
+
+def _source_frames(spans: Spans, signs: Sequence[SignSpec], grammar: SpatialGrammar) -> np.ndarray:
+    """The frames (rows,) that the arms start from. Toward the signer, some verbs run backward or keep their pose."""
+    frames = spans.frames.copy()
+    for sign, first, last in zip(signs, spans.first, spans.last, strict=True):
+        verb, rows = grammar.verbs.get(sign.gloss, ()), slice(first, last + 1)
+        if sign.target == ME and RETRACES in verb:
+            frames[rows] = spans.frames[rows][::-1]
+        elif sign.target == ME and OBJECT_ONLY in verb:
+            frames[rows] = frames[first]
+    return frames
+
+
+def _takes(strokes: Strokes, signs: Sequence[SignSpec], grammar: SpatialGrammar) -> list[Take]:
+    spans, spots = strokes.spans, _floor_plan(strokes.middle)
+    ends = np.stack([spans.first, spans.last], 1)
+    points, hands = strokes.arms.points[ends, STRONG], strokes.arms.hands[ends, STRONG]
+    parts = {"index": points[:, :, INDEX_TIP] - points[:, :, INDEX_ROOT], "knuckles": -hands[..., 0]}
+    parts["palm"] = -hands[..., 1]
+    bearings = {part: np.angle(_floor_plan(directions)).tolist() for part, directions in parts.items()}
+    pointing = [bearings[grammar.points.get(sign.gloss, ["index"])[0]][number] for number, sign in enumerate(signs)]
+    columns: tuple[np.ndarray, ...] = (
+        spots[spans.first],
+        spots[spans.last],
+        spans.mean(spots),
+        spans.mean(strokes.middle[:, 1]),
+    )
+    columns += (spans.least(-strokes.arms.hands[:, STRONG, 1, 0]),)
+    columns += (*np.array(pointing).T, strokes.two_handed, strokes.anchored)
+    return [Take(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
+
+
+def _aim(sign: SignSpec, take: Take, grammar: SpatialGrammar) -> Aim | None:
+    """None leaves the stroke as it is."""
+    if verb := grammar.verbs.get(sign.gloss):
+        if OBJECT_ONLY in verb:
+            return _from_face(sign.target or YOU, take)
+        return _between(sign.place, sign.target, verb, take)
+    assert sign.place
+    if point := grammar.points.get(sign.gloss):
+        return _pointing(sign.place, SWEEPS in point, take)
+    return None if take.anchored else _placed(sign.place, take)
+
+
+def _pointing(place: str, sweeps: bool, take: Take) -> Aim:
+    bearing, spot = BEARINGS[place], take.spot(place)
+    if sweeps:
+        spot, aside = spot - rect(POINT_STROKE / 2, bearing), rect(SWEEP_WIDTH / 2, bearing) * 1j
+        yaws = bearing + SWEEP_TURN - take.start_bearing, bearing - SWEEP_TURN - take.end_bearing
+        return Aim(spot + aside, spot - aside, *yaws)
+    yaw = min(bearing, _furthest_round(take)) - take.end_bearing
+    return Aim(spot - rect(POINT_STROKE, bearing), spot, yaw, yaw)
+
+
+def _placed(place: str, take: Take) -> Aim:
+    if place in PLACED_DEPTHS:
+        return Aim(take.start + PLACED_DEPTHS[place], take.end + PLACED_DEPTHS[place], 0, 0)
+    ahead, yaw = take.spot(AHEAD).imag, PLACED_TURN * BEARINGS[place]
+    shift = ahead + PLACED_SHARE * (take.spot(place).imag - ahead) - take.mean.imag
+    mean = take.mean + 1j * (max(shift, 0.04) if place == LEFT else min(shift, -0.06))
+    start, end = (mean + (spot - take.mean) * rect(1, yaw) for spot in (take.start, take.end))
+    return Aim(start, end, yaw, yaw)
+
+
+def _from_face(target: str, take: Take) -> Aim:
+    if target == ME:
+        chest = complex(min(take.start.real, take.spot(ME).real), take.spot(ME).imag)
+        return Aim(take.start, chest, 0, 0, min(CHEST_HEIGHT - take.height, -0.05), BOW_TO_CHEST)
+    end = take.spot(AHEAD if target == YOU else target)
+    return Aim(take.start, end, 0, BEARINGS[target] * (0.6 if take.two_handed else 1))
+
+
+def _between(subject: str | None, target: str | None, verb: Sequence[str], take: Take) -> Aim:
+    if not subject or subject == target:
+        subject = ELSEWHERE if target == ME else NEAR
+    target = target or {ME: YOU, YOU: ELSEWHERE}.get(subject, AHEAD)
+    start, end = take.spot(subject), take.spot(target)
+    facing = phase(end - start)
+    if BACKWARD in verb:
+        start, end = end, start
+    if take.two_handed:  # neither wrist could follow a turn, so the hands face as the arms do
+        return Aim(start, end, phase(start), phase(end))
+    if TURNS in verb and target == ME:
+        yaw = min(facing % radians(360), _furthest_round(take))
+        return Aim(start, end, yaw, yaw)
+    if TURNS not in verb:  # the hand faces along the line, away from the signer
+        facing = 0.6 * (facing - copysign(pi, facing) if target == ME else facing)
+    return Aim(start, end, *(min(max(facing, phase(spot) - OUTWARD_TURN), INWARD_TURN) for spot in (start, end)))
+
+
+def _furthest_round(take: Take) -> float:
+    """How far the hand can turn toward the signer. One that is upright or high can face the signer squarely."""
+    ease = min(max(2 * take.uprightness, (take.height - CHEST_HEIGHT) / 0.12, 0), 1)
+    return LEVEL_TURN + (BEARINGS[ME] - LEVEL_TURN) * ease
+
+
+def _progress(strokes: Strokes) -> np.ndarray:
+    """(rows,), from 0 to 1 in each stroke, as the take covers its own path. So a hold stays a hold."""
+    spans = strokes.spans
+    steps = np.linalg.norm(strokes.middle - spans.neighbours(strokes.middle)[0], axis=1)
+    steps = spans.smoothed(steps) + STEADY_PATH * 2 * np.sin(np.pi * spans.progress) ** 2 / spans.lengths[spans.span]
+    covered = np.cumsum(steps + 1e-9)
+    covered -= covered[spans.first][spans.span]
+    return np.asarray(covered / covered[spans.last].clip(1e-12)[spans.span])
+
+
+def _floor_plan(points: np.ndarray) -> np.ndarray:
+    """(..., 3) -> spots (...)."""
+    return np.asarray(points[..., 2] + 1j * points[..., 0])

@@ -70,7 +70,7 @@ class Take(NamedTuple):
 
 
 class Aim(NamedTuple):
-    """Where a stroke is to start and end, how far it is turned at each, how much higher it ends and how far out it bows."""
+    """Where a stroke is to start and end, how far it is turned at each, and how far it rises and bows out."""
 
     start: complex
     end: complex

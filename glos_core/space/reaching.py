@@ -63,7 +63,7 @@ class Strokes:
         return np.asarray((self.two_handed & (self.spans.least(self.between_hands) < ON_BODY))[self.spans.span])
 
     def carried(self, middle: np.ndarray, yaws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The centres and the hands, moved as one to `middle` (rows, 3) and turned leftward by `yaws` (rows,)."""
+        """The centres and the hands, moved as one to `middle` (rows, 3) and turned left by `yaws` (rows,)."""
         turn = axis_rotations(Y, yaws)[:, None]
         return middle[:, None] + rotated(turn, self.arms.centres - self.middle[:, None]), turn @ self.arms.hands
 

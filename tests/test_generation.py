@@ -107,7 +107,8 @@ def test_face_marks(generator):
     unshaken = generator.generate(
         signs=[replace(sign, marks=tuple(set(sign.marks) - {"negation"})) for sign in plain.signs]
     )
-    shake = (denied.rotations - unshaken.rotations)[:, JOINT["head"], 1]
+    carry_the_face = [JOINT[name] for name in ("spine1", "spine2", "spine3", "head")]
+    shake = (denied.rotations - unshaken.rotations)[:, carry_the_face, 1].sum(1)
     assert shake.max() > 0.1
     assert shake.min() < -0.1
     assert not shake[: denied.signs[1].start - round(0.24 * denied.fps)].any()

@@ -12,6 +12,7 @@ from .visemes import visemes_of
 
 FEWEST_A_SECOND, MOST_A_SECOND = 7, 14  # visemes. As signers do, a short sign mouths only its word's beginning
 FEWEST_KEPT = 3
+NO_MOUTH = -1
 FADE_SECONDS, SMOOTHING_SECONDS = 0.1, 0.07
 STAGES = {"cha": ("S", "cha", "cha")}  # of a mouth shape that moves
 
@@ -20,7 +21,8 @@ def mouthing(motion: Motion, language: SignedLanguage) -> tuple[Face, np.ndarray
     """The mouth's shapes, and how far they take the place of the model's own, (frames,)."""
     mouths, fade = shape_table(MOUTH_TABLE), FADE_SECONDS * motion.fps
     numbers = {name: number for number, name in enumerate(mouths)}
-    knots, shown, closed = [], [], -1  # the frames at which each mouth is reached, and its number
+    knots: list[float] = []  # the frames at which a mouth is reached
+    shown: list[int] = []  # and the number of each
     for sign in motion.signs:
         names, first, last = _mouths_of(sign, language, motion.fps)
         if not names:
@@ -29,13 +31,13 @@ def mouthing(motion: Motion, language: SignedLanguage) -> tuple[Face, np.ndarray
             del knots[-1], shown[-1]
         else:
             knots.append(first - fade)
-            shown.append(closed)
+            shown.append(NO_MOUTH)
         step = (last - first) / (len(names) - 1)
         knots += [*(first + step * place for place in range(len(names))), last + fade]
-        shown += [*(numbers[name] for name in names), closed]
+        shown += [*(numbers[name] for name in names), NO_MOUTH]
     weights = np.zeros((len(motion), len(mouths)), np.float32, order="F")
     frames, knot_frames, knot_mouths = np.arange(len(motion)), np.maximum.accumulate(knots), np.array(shown)
-    for number in set(shown) - {closed}:
+    for number in set(shown) - {NO_MOUTH}:
         reached = np.interp(frames, knot_frames, knot_mouths == number)
         weights[:, number] = smoothed(reached, SMOOTHING_SECONDS, motion.fps)
     return mixed(mouths.values(), weights), weights.sum(1)

@@ -32,7 +32,7 @@ FARTHEST_VIEWER = np.array([0.6, 1.1, 0])
 VIEWER_TRUNK_SHARES, VIEWER_HEAD_SHARES = np.array([0.1, 0.4, 0]), np.array([0.25, 0.2, 0])
 
 # While a hand is at the head: the share of the head's motion that the trunk takes over, and that of a shake that stays.
-TRUNK_TAKES, SHAKE_KEPT = 0.4, 0.4
+TRUNK_TAKES, SHAKE_KEPT = 0.4, 0.35
 
 # Waves, as radians and cycles a second. Their rates have no common beat, so the motion does not repeat.
 BREATH = ((0.012, 0.27),)
@@ -126,7 +126,7 @@ def move_head(
     free, near = 1 - nearness[:, None], nearness[:, None]
     meant = turn + np.outer(grammar.tilt, ROLL) - np.outer(grammar.lift, PITCH)
     thrust, shake = np.outer(grammar.thrust, PITCH), np.outer(grammar.shake, YAW)
-    turn_trunk(rotations, TRUNK_TAKES * near * (meant + thrust))
+    turn_trunk(rotations, TRUNK_TAKES * near * (meant + thrust + shake))
     rotations[:, JOINT["neck"]] += free * (thrust + idle / 2)
     rotations[:, JOINT["head"]] += free * (meant + idle / 2 - thrust) + (free + SHAKE_KEPT * near) * shake
 

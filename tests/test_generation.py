@@ -14,7 +14,9 @@ from glos_core.model.folder import BUNDLED_MODEL
 from glos_core.motion.skeleton import JOINT
 from glos_core.networks.runtime import TorchRuntime
 from glos_core.pipeline import sampling
+from glos_core.pipeline.face import with_face
 from glos_core.pipeline.onnx_runtime import OnnxRuntime
+from glos_core.pipeline.request import Request
 from glos_training.evaluation.distances import POINTS, dtw_jpe
 from glos_training.fitting.surface import solid
 from glos_training.kinematics import HAND_POINTS, Kinematics
@@ -104,9 +106,8 @@ def test_face_marks(generator):
     assert not wh.face["browInnerUp"].any()
     assert denied.face["eyeBlinkLeft"].argmax() >= denied.signs[-1].end
     plain = generator.generate("I am not deaf.", face=False)
-    unshaken = generator.generate(
-        signs=[replace(sign, marks=tuple(set(sign.marks) - {"negation"})) for sign in plain.signs]
-    )
+    unmarked = replace(plain, signs=tuple(replace(sign, marks=()) for sign in plain.signs))
+    unshaken = with_face(unmarked, generator.info.language, Request("a"))
     carry_the_face = [JOINT[name] for name in ("spine1", "spine2", "spine3", "head")]
     shake = (denied.rotations - unshaken.rotations)[:, carry_the_face, 1].sum(1)
     assert shake.max() > 0.1

@@ -11,6 +11,8 @@ def take_safer_readings(words: list[Word]) -> None:
             _keep_in_condition(word, word.head, words)
         elif word.lower == "by" and word.relation == "case" and word.head and word.head.kind in AGENT_KINDS:
             _make_agent(word.head)
+        elif word.form in ("VBD", "VBZ") and word.position and words[word.position - 1].text == '"':
+            _find_speaker(word)
 
 
 def _keep_in_condition(link: Word, conjunct: Word, words: list[Word]) -> None:
@@ -31,6 +33,15 @@ def _make_agent(noun: Word) -> None:
                 if not verb.dependents("obl:agent"):
                     _attach(noun, verb, "obl:agent")
             return
+
+
+def _find_speaker(verb: Word) -> None:
+    """In '"Why?" asked the wolf', the wolf is the one who asks."""
+    noun = verb.dependent("obj", "iobj")
+    if noun and verb.kind == "verb.communication" and not any(map(verb.precedes, verb.dependents("nsubj"))):
+        for quoted in verb.dependents("nsubj"):
+            quoted.relation = "ccomp"
+        noun.relation = "nsubj"
 
 
 def _attach(word: Word, head: Word, relation: str) -> None:

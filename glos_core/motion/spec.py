@@ -194,7 +194,8 @@ class Sign(SignSpec):
     def from_json(content: Mapping[str, Any]) -> "Sign":
         """A sign that GLOS wrote. A key from a later version is ignored."""
         known = {key: value for key, value in content.items() if key in _SIGN_KEYS}
-        return Sign(**known | {key: tuple(value) for key, value in known.items() if isinstance(value, list)})
+        known.update({key: tuple(value) for key, value in known.items() if isinstance(value, list)})
+        return Sign(**known)
 
 
 Sentence = list[SignSpec]

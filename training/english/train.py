@@ -71,7 +71,8 @@ def run_stage(objective: Objective, stage: Stage, work: Path) -> None:
         torch.optim.AdamW([{"params": encoder}, {"params": heads}], betas=(0.9, 0.98), weight_decay=0.01, fused=True),
         torch.optim.SparseAdam(objective.senses.offsets.parameters()),
     )
-    parts, checkpoint, done = (modules, *optimisers), work / f"{stage.name}.pt", 0
+    parts: list[torch.nn.Module | torch.optim.Optimizer] = [modules, *optimisers]
+    checkpoint, done = work / f"{stage.name}.pt", 0
     if checkpoint.exists():
         done, *states = torch.load(checkpoint)
         for part, state in zip(parts, states, strict=True):

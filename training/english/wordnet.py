@@ -44,7 +44,8 @@ class WordNet:
     @classmethod
     def read(cls, folder: Path) -> "WordNet":
         """Read the single words in a folder of WordNet's database files. Named people and places are left out."""
-        synsets, irregular = {}, defaultdict(list)
+        synsets: dict[tuple[str, str], str] = {}
+        irregular: dict[str, list[str]] = defaultdict(list)
         for word_class, name in FILES.items():
             synsets |= {(word_class, line[:8]): line for line in _lines(folder / f"data.{name}")}
             for form, *lemmas in map(str.split, _lines(folder / f"{name}.exc")):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import groupby
 
+from ...motion.spec import SPELLING_PREFIX
 from ...word_tables import read_entries
 from ..english.inventory import entry_of
 from .draft import subject_of
@@ -17,7 +18,7 @@ LITERAL, GAP = "literal", "_"
 ARTICLES = frozenset({"a", "an", "the"})
 ANY_WORD = {"one's", "oneself", GAP}
 LONGEST_GAP = 6  # words between two of an idiom's
-CAUSATIVES = ("ALLOW ", "LET ", "MAKE ", "CAUSE ", "FORCE ", "HELP ", "TELL ")  # whose object comes next
+CAUSATIVES = ("ALLOW", "LET", "MAKE", "CAUSE", "FORCE", "HELP", "TELL")  # whose object comes next
 MEASURED = ("time", "quantity", "possession")
 LINKS = ("case", "mark")  # a word in these relations hangs from its object, and not from its verb
 
@@ -78,35 +79,35 @@ def settle_idioms(words: list[Word], meanings: Meanings) -> None:
 
 
 def _settle(match: _Match, idiom: Idiom, readings: list[Idiom]) -> None:
-    def glosses(target: str) -> list[str]:
+    def glosses_of(target: str) -> tuple[str, ...]:
         if target == SPELL:
-            return [f"fs-{word.text}" for word in match.words]
-        return [gloss for gloss in target.split() if gloss not in (NOTHING, GAP)]
+            return tuple(SPELLING_PREFIX + word.text for word in match.words)
+        return tuple(gloss for gloss in target.split() if gloss not in (NOTHING, GAP))
 
+    glosses, first, last = glosses_of(idiom.target), match.words[0], match.words[-1]
     is_reworded = not any(word.lemma.upper() in idiom.target.replace("-", " ").split() for word in match.words)
-    bearer = settle_together(match.words, glosses(idiom.target), is_reworded and idiom.target != SPELL)
-    if GAP in idiom.items and idiom.target.startswith(CAUSATIVES) and bearer.glosses:  # ALLOW YOU ENTER
-        last = match.words[-1]
-        if match.object and match.object.precedes(last) and last is not bearer:
-            bearer.glosses, last.glosses, last.english = bearer.glosses[:1], bearer.glosses[1:], bearer.english
-            return
-    for owner in (child for word in match.words[1:] for child in word.dependents("nmod:poss")):
-        if (
-            owner.tag == "PRON"
-            and owner is not match.object
-            and match.words[0].tag == "VERB"
-            and not bearer.glosses[1:]
-        ):
-            owner.glosses = owner.glosses or ()  # 'wash your clothes' is LAUNDRY
-    noun = match.words[-1]
-    if noun is not bearer and bearer.glosses[-1:] == (noun.lemma.upper(),) and bearer.glosses[1:]:
-        if noun.tag == "NOUN" and noun.children:  # its own sign stays after the words that describe it
-            bearer.glosses, noun.glosses, noun.english = bearer.glosses[:-1], bearer.glosses[-1:], bearer.english
-            return
+    bearer = settle_together(match.words, glosses, is_reworded and idiom.target != SPELL)
+    if first.tag == "VERB" and len(glosses) == 1:
+        for owner in (child for word in match.words for child in word.dependents("nmod:poss")):
+            if owner.tag == "PRON" and owner is not match.object:
+                owner.glosses = owner.glosses or ()  # 'wash your clothes' is LAUNDRY
+    if last is not bearer and (split := _split(match, glosses)):
+        bearer.glosses, last.glosses, last.english = glosses[:split], glosses[split:], bearer.english
+        return
     others = dict.fromkeys(other.target for other in readings if other.target not in (idiom.target, LITERAL, NOTHING))
-    bearer.other_senses = tuple(" ".join(glosses(target)) for target in others)
+    bearer.other_senses = tuple(" ".join(glosses_of(target)) for target in others)
     is_object_unknown = match.object and match.object.kind == "thing" and not match.object.antecedent
     bearer.doubtful = bool(others and is_object_unknown and not idiom.conditions)
+
+
+def _split(match: _Match, glosses: tuple[str, ...]) -> int:
+    """How many signs come before the words in between, as in ALLOW YOU ENTER and PILL THIS MEDICINE; or 0 for all."""
+    last = match.words[-1]
+    if len(glosses) < 2:
+        return 0
+    if last.tag == "NOUN" and last.children and glosses[-1] == last.lemma.upper():
+        return len(glosses) - 1
+    return int(glosses[0] in CAUSATIVES and bool(match.object and match.object.precedes(last)))
 
 
 def _keys(word: Word) -> set[str]:

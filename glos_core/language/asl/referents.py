@@ -46,8 +46,8 @@ class Referents:
             if verb.dependents("aux:pass"):
                 subject, receiver = verb.dependent("obl:agent"), receiver or subject
             is_command = not subject and verb.form == "VB" and verb.relation in ("root", "conj", "parataxis")
-            verb.subject = "you" if is_command else subject and subject.referent
-            verb.object = receiver and receiver.referent
+            verb.subject = subject.referent if subject else "you" if is_command else None
+            verb.object = receiver.referent if receiver else None
 
     def _of_noun(self, noun: Word) -> _Referent:
         """The same noun is the same referent, unless 'a' or 'another' brings in a new one."""

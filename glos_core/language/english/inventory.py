@@ -39,7 +39,7 @@ class Inventory:
 
     def senses(self, word: str) -> dict[str, int]:
         """The senses that a lower-case word may have, with their rows."""
-        rows = {}
+        rows: dict[str, int] = {}
         for entry in self.possible_entries(word):
             if entry in self.entries:
                 first_row, *labels = self.entries[entry].split()

@@ -30,12 +30,16 @@ class Draft:
 
     def body(self, clause: Word) -> list[Word]:
         """A clause without the words that open it, its adverbial clauses, and those that are joined to it."""
-        parts = [
-            child
-            for child in clause.children
-            if not self._opens(child) and not (child.relation in SEPARATE and is_clause(child))
-        ]
-        return self.in_order([clause, *(word for part in parts for word in part.subtree())])
+        return self.in_order(self._body(clause))
+
+    def _body(self, head: Word) -> Iterator[Word]:
+        yield head
+        for child in head.children:
+            if child.relation == "xcomp":
+                yield from child.dependents("mark")
+                yield from self._body(child)
+            elif not self._opens(child) and not (child.relation in SEPARATE and is_clause(child)):
+                yield from child.subtree()
 
     def _opens(self, word: Word) -> bool:
         """As 'but' and 'well' do, and a sentence's first word if it is set off, as 'First,' is."""

@@ -30,7 +30,7 @@ from .questions import mark_questions, split_tag
 from .referents import Referents
 from .repairs import take_safer_readings
 from .tense import PassageTime
-from .topics import arrange_participants, drop_repeated_subjects
+from .topics import arrange_participants, drop_understood_pronouns
 from .words import Word, read_words
 
 LONGEST_QUOTATION = 8  # sentences, after which its closing mark is taken to be missing
@@ -116,7 +116,7 @@ class AslGlosser:
         passage.time.set_time(draft)
         join_clauses(draft)
         mark_questions(draft)
-        drop_repeated_subjects(draft)
+        drop_understood_pronouns(draft)
         show_manner(draft)
 
         if not is_signed(draft.order):  # 'The.' has nothing else to say, so it is spelled

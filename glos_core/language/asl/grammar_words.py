@@ -20,7 +20,7 @@ def grammar_words() -> dict[str, str]:
 def settle_grammar_word(word: Word, words: list[Word], meanings: Meanings) -> None:
     """Settle the word by the first of its line's conditions that holds. Any other word is left as it is."""
     is_auxiliary = word.tag == "AUX" or word.lemma == "be" or word.relation == "aux:pass"
-    key = word.lemma if is_auxiliary else word.lower
+    key = word.lemma if is_auxiliary or word.tag == "VERB" else word.lower
     is_content = word.tag in CONTENT_TAGS and word.senses and not is_auxiliary
     if not (line := grammar_words().get(key)) or (is_content and "<any-class>" not in line):
         return
@@ -63,13 +63,20 @@ def _facts(word: Word, words: list[Word]) -> set[str]:
         "after-too": governor.has("too") and governor.precedes(word),
         "of-plural": governor.form == "NNS",
         "opening": position == 0,
+        "transitive": bool(governor.dependents("obj", "nsubj:pass")),
+        "participle": any(verb.form == "VBN" for verb in word.dependents("xcomp")),
+        "plural": head.form == "NNS",
+        "has-object": bool(word.dependents("obj")),
+        "exclaimed": words[-1].text.startswith("!"),
+        "completed": any(part.tag != "VERB" for part in word.dependents("xcomp", "obl", "advmod")),
         "from": any(other.lower == "from" for other in words[max(position - 6, 0) : position]),
         "first": before.tag in ("EDGE", "PUNCT", "CCONJ"),
         "last": after.tag in ("EDGE", "PUNCT"),
     }
     names = [name for name, is_so in holds.items() if is_so]
     names += [word.relation.replace(":", "-"), word.form, head.kind, governor.kind.replace("verb.", "to-"), "any-class"]
-    return {ANY_SENSE, governor.lemma, f">{head.lemma}", f">{after.lower}", *(f"<{name}>" for name in names)}
+    nearby = {f">{head.lemma}", f">{after.lower}", *(f"~{other.lemma}" for other in words)}
+    return {ANY_SENSE, governor.lemma, *nearby, *(f"<{name}>" for name in names)}
 
 
 def _is_counted(word: Word) -> bool:

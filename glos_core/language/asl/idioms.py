@@ -18,7 +18,7 @@ LITERAL, GAP = "literal", "_"
 ARTICLES = frozenset({"a", "an", "the"})
 ANY_WORD = {"one's", "oneself", GAP}
 LONGEST_GAP = 6  # words between two of an idiom's
-CAUSATIVES = ("ALLOW", "LET", "MAKE", "CAUSE", "FORCE", "HELP", "TELL")  # whose object comes next
+CAUSATIVES = ("ALLOW", "LET", "MAKE", "CAUSE", "FORCE", "HELP", "TELL", "CHANGE")  # whose object comes next
 MEASURED = ("time", "quantity", "possession")
 LINKS = ("case", "mark")  # a word in these relations hangs from its object, and not from its verb
 
@@ -189,10 +189,9 @@ def _object(matched: list[Word]) -> Word | None:
 
 def _is_meant(idiom: Idiom, match: _Match, present: set[str]) -> bool:
     first, last = match.words[0], match.words[-1]
-    if match.object and match.object.kind == "time" and last.relation == "case" and last.lower in ("on", "in", "at"):
-        # 'go on Monday' is not 'go on'.
-        if first.tag == "VERB" and len(match.words) == 2 and "object" not in dict(idiom.conditions):
-            return False
+    is_when = match.object and (match.object.kind == "time" or match.object.is_number) and last.relation == "case"
+    if is_when and first.tag == "VERB" and last.lower in ("on", "in", "at") and "object" not in dict(idiom.conditions):
+        return False  # 'go on Monday' is not 'go on'
     subjects = (subject for word in match.words if (subject := subject_of(word)))
     described = {"object": set(_describing(match.object)), "subject": set(_describing(next(subjects, None)))}
     described["before"] = set(_describing(match.following))

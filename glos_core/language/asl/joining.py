@@ -4,8 +4,7 @@ from ...motion.spec import CONDITION, NEGATION, RHETORICAL, TOPIC
 from .draft import Draft, clause_of, conjuncts, is_clause, is_main, is_signed
 from .words import Word, word_at
 
-CONDITIONS = ("if", "unless", "when", "whenever", "once", "after", "before", "case", "provided", "soon", "long")
-SHOWN_BY_BROWS = ("when", "once")
+CONDITIONS = ("if", "unless", "when", "whenever", "once", "after", "before")
 ASKS_WHETHER = ("know", "ask", "see", "wonder", "check", "sure", "tell", "decide", "doubt", "remember", "find", "mind")
 LONGEST_LEAP = 12  # words
 LONGEST_REPORT = 8  # words, of 'she said softly'
@@ -71,8 +70,10 @@ def _condition_first(clause: Word, main: Word, draft: Draft) -> None:
     """A condition or a 'when' clause comes before what depends on it, with raised brows."""
     words = draft.span(clause)
     opening = [word for word in words[:4] if word.precedes(clause) and word.tag not in ("NOUN", "ADJ", "VERB")]
-    link = next((word for word in words[:4] if word.glosses and word.glosses[0] == "IF"), None)
-    link = link or next((word for word in opening if word.lower in CONDITIONS[:7]), None)
+    link = next(
+        (word for word in words[:4] if word.glosses and "IF" in word.glosses[:2] and word.lower != "unless"), None
+    )
+    link = link or next((word for word in opening if word.lower in CONDITIONS or word.glosses == ("WHEN",)), None)
     if not link:
         if clause.has("to") and clause.precedes(main) and is_main(main):  # 'To open it, press here'
             draft.set_apart(words, TOPIC)
@@ -93,9 +94,9 @@ def _condition_first(clause: Word, main: Word, draft: Draft) -> None:
     is_first = clause.precedes(main)
     if not is_first and _can_go_first(link, clause, main, draft):
         draft.move_before(words, next((word for word in draft.body(main) if word not in words), main))
-    elif not is_first and (link.glosses or ())[:1] != ("IF",):
+    elif not is_first and "IF" not in (link.glosses or ()):
         return
-    if link.lower in SHOWN_BY_BROWS and not clause.has("only", "even"):
+    if link.glosses == ("WHEN",) and not clause.has("only", "even"):
         link.glosses = ()
     draft.set_apart(draft.span(clause), CONDITION)
 
@@ -104,7 +105,7 @@ def _can_go_first(link: Word, clause: Word, main: Word, draft: Draft) -> bool:
     """An 'if' always can. A time stays where it is if it is an afterthought, or if it would go a long way."""
     if not (is_main(main) or main.relation == "ccomp"):
         return False
-    if link.glosses and link.glosses[0] == "IF":
+    if "IF" in (link.glosses or ()):
         return True
     is_afterthought = word_at(draft.words, (link.position or 0) - 1).text == ","
     has_condition = any(CONDITION in word.marks for word in main.subtree())

@@ -10,6 +10,7 @@ from .words import Word
 def negate(draft: Draft, is_negative: Callable[[str], bool]) -> None:
     for word in draft.words:
         is_negator = word.relation in ("advmod", "aux", "det", "nsubj", "obj", "case", "mark", "cc:preconj")
+        is_negator &= word.tag not in ("NOUN", "PROPN")  # whose paraphrase may hold a negative
         if word.head and is_negator and (word.glosses == ("WITHOUT",) or any(map(is_negative, word.glosses or ()))):
             negator = _merged(word, word.head, draft) if word.glosses == ("NOT",) else word
             if word.relation in ("nsubj", "obj") or word.glosses != ("WITHOUT",):

@@ -19,6 +19,7 @@ _ORDINAL_VALUES = {words[1]: int(value) for value, words in NUMBER_WORDS.items()
 _YEAR = re.compile(r"1[1-9]\d\d|20\d\d")
 _DIGIT_GROUP = re.compile(r"\d[\d-]*")
 TELEPHONE_DIGITS = 7  # the fewest
+COIN_WORDS = ("dime", "nickel", "penny", "coin", "cent", "dollar", "pocket", "cost", "insert")
 LONGEST_CODE = 12  # tokens
 
 
@@ -63,7 +64,8 @@ def written_fraction(words: list[Word], start: int) -> tuple[str, int]:
         return "", 0
     agrees = (numerator > 1) == second.lower.endswith("s")
     # 'a third try', 'three quarters and a dime' and 'one fifth grader' are not fractions.
-    needs_of = first.lower == "a" or name == "quarter"
+    is_coin = name == "quarter" and any(word.lemma in COIN_WORDS for word in words)
+    needs_of = first.lower == "a" or is_coin
     is_fraction = after.lower == "of" or not (needs_of or (numerator == 1 and after.is_a("NN", "JJ")))
     return (f"{numerator}/{DENOMINATORS[name][0]}", 2) if agrees and is_fraction else ("", 0)
 
@@ -82,6 +84,8 @@ def is_year(words: list[Word], position: int) -> bool:
         return is_year(words[: position - 1], position - 2)
     if before.lower in YEAR_WORDS:
         return int(word.text) >= int(YEAR_WORDS[before.lower][0])
+    if before.tag in ("EDGE", "PUNCT") and before.text != "-" and after.tag in ("EDGE", "PUNCT") and len(words) > 2:
+        return int(word.text) >= 1400  # as on a label: 'Oil on canvas, 1889'
     describes = before.is_a("DT", "PRP$") and after.form in ("NN", "NNP", "JJ")
     return int(word.text) >= 1900 and (describes or (before is EDGE and after.is_a("V")))
 

@@ -1,6 +1,6 @@
 """Where the tree is in doubt and a wrong guess would change an instruction, the safer reading is taken."""
 
-from .words import Word
+from .words import Word, attach
 
 AGENT_KINDS = ("person", "animal", "group")
 
@@ -22,7 +22,7 @@ def _keep_in_condition(link: Word, conjunct: Word, words: list[Word]) -> None:
     before = words[(link.position or 1) - 1]
     for clause in conjunct.head.dependents("advcl"):
         if clause.has("if", "unless", "when") and conjunct.head.precedes(clause) and before in clause.subtree():
-            _attach(conjunct, clause, "conj")
+            attach(conjunct, clause, "conj")
 
 
 def _make_agent(noun: Word) -> None:
@@ -31,7 +31,7 @@ def _make_agent(noun: Word) -> None:
         if verb.tag == "VERB":
             if verb.form == "VBN" and verb.dependents("aux:pass") and verb.precedes(noun):
                 if not verb.dependents("obl:agent"):
-                    _attach(noun, verb, "obl:agent")
+                    attach(noun, verb, "obl:agent")
             return
 
 
@@ -42,10 +42,3 @@ def _find_speaker(verb: Word) -> None:
         for quoted in verb.dependents("nsubj"):
             quoted.relation = "ccomp"
         noun.relation = "nsubj"
-
-
-def _attach(word: Word, head: Word, relation: str) -> None:
-    if word.head:
-        word.head.children.remove(word)
-    word.head, word.relation = head, relation
-    head.children = sorted([*head.children, word], key=lambda child: child.position or 0)

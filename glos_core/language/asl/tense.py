@@ -28,13 +28,14 @@ class PassageTime:
         has_future = has_past_state = False
         for clause in draft.clauses:
             times = [child for child in clause.children if _says_when(child)]
-            if is_main(clause) or clause.is_quoted:
+            if (is_main(clause) or clause.is_quoted) and not clause.has("only"):
                 _put_first([time for time in times if time.relation != "advcl"], clause, draft)
             _mark_perfect(clause, draft)
             for will in (word for word in clause.dependents("aux") if word.glosses == ("WILL",)):
                 is_known = has_future or any(time.relation != "advcl" for time in times)
                 will.glosses, has_future = () if is_known else will.glosses, True
-            if not is_main(clause) or clause.is_quoted:
+            shares_tense = clause.relation == "conj" and not clause.dependents("nsubj", "aux", "cop")
+            if not is_main(clause) or clause.is_quoted or shares_tense:
                 continue
             tense, is_state = _finite_form(clause), bool(clause.dependents("cop")) or clause.kind in STATES
             if tense == "VBD":

@@ -4,7 +4,7 @@ from ...motion.spec import TOPIC
 from ..english.tables import STATIVE_PARTICIPLES, WEATHER_AND_TIME
 from .draft import Draft, clause_of, is_main, is_signed, subject_of
 from .referents import ANIMATE
-from .words import Word
+from .words import Word, attach
 
 LONGEST_TOPIC = 9  # words
 
@@ -21,23 +21,30 @@ def arrange_participants(draft: Draft) -> None:
         _subject_first(clause, draft)
         if clause.form == "VBN" and (clause.dependents("aux:pass") or clause.dependents("obl:agent")):
             _recast_passive(clause, draft)
+        elif (subject := clause.dependent("nsubj")) and is_main(clause) and subject.dependents("acl:relcl"):
+            if subject.precedes(clause):  # the brows show where its relative clause ends
+                draft.set_apart(draft.span(subject), TOPIC)
         elif (idea := _extraposed(clause)) and idea.has("to") and len(draft.span(idea)) <= LONGEST_TOPIC:
             topic = draft.span(idea)  # 'It is dangerous to swim here' is SWIM HERE, DANGEROUS
             draft.move_before(topic, draft.body(clause)[0])
             draft.set_apart(topic, TOPIC)
 
 
-def drop_repeated_subjects(draft: Draft) -> None:
-    """'I think I can' has one ME."""
+def drop_understood_pronouns(draft: Draft) -> None:
+    """A subject that goes on from the clause before needs no pronoun, and nor does what it owns."""
     previous = None
     for word in draft.order:
         if word.relation == "nsubj" and word.glosses:
-            is_repeated = previous and previous.lower == word.lower and previous.is_quoted == word.is_quoted
-            if is_repeated and word.referent in ("me", "we", "you") and not word.children:
+            goes_on = previous and previous.referent == word.referent and previous.is_quoted == word.is_quoted
+            if goes_on and word.referent and word.tag == "PRON" and not word.children:
                 word.glosses = ()
             previous = word
         elif word.relation in ("obj", "iobj") and word.kind == "person":
             previous = None
+        elif word.form == "PRP$" and word.referent and (owned := word.head) and owned.relation in ("obj", "obl"):
+            is_plain = owned.kind not in ANIMATE and not owned.has("own", "not") and word.text.islower()
+            if is_plain and owned.head and owned.head.subject == word.referent and len(word.glosses or ()) == 1:
+                word.glosses = ()
 
 
 def _point_or_not(word: Word, draft: Draft) -> None:
@@ -94,13 +101,19 @@ def _subject_first(clause: Word, draft: Draft) -> None:
 def _recast_passive(verb: Word, draft: Draft) -> None:
     """With an agent, it is turned round. Without one, it is a topic and a comment."""
     patient, agent = verb.dependent("nsubj"), verb.dependent("obl:agent")
+    if patient and (denial := next((word for word in patient.dependents("det") if word.lower == "no"), None)):
+        denial.glosses = ("NOT",)  # 'No ticket is needed' is TICKET, NOT NEED
+        attach(denial, verb, "advmod")
+        draft.move_before([denial], verb)
+    if agent and (agent.kind in ("time", "quantity") or agent.is_number):  # 'delayed by two hours'
+        agent = None
     if agent:
         for link in agent.dependents("case"):
             link.glosses = ()
         is_relative = verb.relation.startswith("acl") or not patient or not patient.glosses
         helpers = [word for word in verb.dependents("aux", "advmod") if word.precedes(verb) and not word.is_a("W")]
         draft.move_before(draft.span(agent), draft.in_order([verb, *helpers])[0])
-        if patient and not is_relative and not verb.dependents("conj"):
+        if patient and not is_relative and not verb.dependents("conj") and not verb.has("must", "should"):
             draft.move_after(draft.span(patient), verb)
         elif patient and not is_relative:
             draft.set_apart(draft.span(patient), TOPIC)

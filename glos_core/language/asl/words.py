@@ -107,6 +107,14 @@ def read_words(tokens: Sequence[str], reader: EnglishReader) -> list[Word]:
     return words
 
 
+def attach(word: Word, head: Word, relation: str) -> None:
+    """Move a word to another place in the tree."""
+    if word.head:
+        word.head.children.remove(word)
+    word.head, word.relation = head, relation
+    head.children = sorted([*head.children, word], key=lambda child: child.position or 0)
+
+
 def settle_together(words: Sequence[Word], glosses: Sequence[str], substituted: bool = False) -> Word:
     """Give several words one run of signs. The highest of them in the tree bears it, and is returned."""
     bearer = min(words, key=lambda word: sum(1 for _ in word.ancestors()))

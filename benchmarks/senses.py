@@ -11,7 +11,7 @@ from pathlib import Path
 
 from glos_core.language.asl.meanings import SURE, Meanings
 from glos_core.language.asl.tables import ANY_SENSE, parse_targets, sign_meanings, word_entries
-from glos_core.language.asl.words import read_words
+from glos_core.language.asl.words import linked_words
 from glos_core.language.english.inventory import entry_of
 from glos_core.language.english.reader import english_reader
 from glos_training.english.corpora import Labelled, held_out_apart, read_written
@@ -29,7 +29,7 @@ def score(name: str, sentences: list[Labelled]) -> None:
     reader = english_reader()
     meanings, counts = Meanings(sign_meanings().keys(), reader.inventory), Counter[str]()
     for sentence in sentences:
-        words = read_words(sentence.words, reader)
+        words = linked_words(sentence.words, reader.read(tuple(sentence.words)))
         for position, senses in sentence.senses.items():
             chances, right = meanings.chances(words[position]), set(map(target_of, senses))
             if len(chances) > 1:

@@ -6,6 +6,8 @@ from typing import Any
 
 from .errors import GlosError
 
+MOST_THREADS = 8
+
 
 def onnx_runtime() -> Any:
     """The `onnxruntime` module, with its telemetry off."""
@@ -16,6 +18,12 @@ def onnx_runtime() -> Any:
         raise GlosError(f"ONNX Runtime does not load ({error}): {cure}.") from error
     onnxruntime.disable_telemetry_events()
     return onnxruntime
+
+
+def usable_cores() -> int:
+    """How many graphs to run side by side."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(cores, MOST_THREADS)
 
 
 def session_options() -> Any:

@@ -1,6 +1,5 @@
 """The networks behind NumPy calls, on ONNX Runtime. Nothing here needs PyTorch."""
 
-import os
 from pathlib import Path
 
 import numpy as np
@@ -12,9 +11,8 @@ from safetensors.numpy import load_file
 from ..model.checksums import verify_checksums
 from ..model.folder import GRAPH_FILES, GRAPH_INPUTS, WEIGHTS, damaged
 from ..model.track import Track
-from ..onnx_sessions import session_options
+from ..onnx_sessions import session_options, usable_cores
 
-MOST_THREADS = 8
 NEEDED_INPUT = {"condition": "blend", "step": "noise", "decode": "tokens"}  # which tells the three graphs apart
 
 
@@ -25,8 +23,7 @@ class OnnxRuntime:
 
     def __init__(self, folder: Path) -> None:
         verify_checksums(folder)
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        self.threads = min(cores, MOST_THREADS)
+        self.threads = usable_cores()
         try:
             weights = load_file(folder / WEIGHTS)
             self._graphs = {name: _Graph(folder, name, weights) for name in GRAPH_FILES}

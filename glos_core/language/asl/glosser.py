@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 
 from ...errors import GlosError
 from ...motion.spec import NEGATION, PHRASE_END, SPELLING_PREFIX, Sentence, SignSpec
@@ -31,9 +31,10 @@ from .referents import Referents
 from .repairs import take_safer_readings
 from .tense import PassageTime
 from .topics import arrange_participants, drop_understood_pronouns
-from .words import Word, read_words
+from .words import Word, linked_words
 
 LONGEST_QUOTATION = 8  # sentences, after which its closing mark is taken to be missing
+ReadSentence = tuple[list[Word], Word | None]  # its words, and its tag question
 _PAUSES = re.compile(r"[,;:()\[\]\"]|[.?!]+|--+")
 _SILENT = re.compile(r"[\W_]+")
 
@@ -70,14 +71,22 @@ class AslGlosser:
             matcher = matcher if glossary == last else self._glossary_matcher(glossary)
             self._last_glossary = glossary, matcher
         starts = [index for index in range(len(texts)) if not index or index in passage_starts]
+        read = self._read(texts)
         for start, end in pairwise([*starts, len(texts)]):
-            yield from self._passage(texts[start:end], matcher)
+            yield from self._passage(islice(read, end - start), matcher)
 
     def notes(self, texts: Sequence[str]) -> list[str]:
         return self._notes
 
     def _tokens(self, text: str) -> Iterator[list[str]]:
         return (without_hyphens(tokens, self._meanings.knows) for tokens in split_sentences(text))
+
+    def _read(self, texts: Sequence[str]) -> Iterator[list[ReadSentence]]:
+        """The sentences of each text."""
+        by_text = [[split_tag(run) for tokens in self._tokens(text) for run in readable_runs(tokens)] for text in texts]
+        readings = self._reader.read_all([tuple(tokens) for runs in by_text for tokens, _ in runs])
+        for runs in by_text:
+            yield [(linked_words(tokens, next(readings)), tag_question) for tokens, tag_question in runs]
 
     def _glossary_matcher(self, glossary: Mapping[str, str]) -> PhraseMatcher:
         entries = {}
@@ -90,19 +99,14 @@ class AslGlosser:
             entries[phrase] = tuple(glosses.split())
         return PhraseMatcher(entries)
 
-    def _passage(self, texts: Sequence[str], glossary: PhraseMatcher) -> list[list[Sentence]]:
+    def _passage(self, texts: Iterable[list[ReadSentence]], glossary: PhraseMatcher) -> list[list[Sentence]]:
         """Places wait for the passage's end, as only what it returns to gets one."""
         passage = Passage()
-        drafts = [
-            [self._draft(run, glossary, passage) for tokens in self._tokens(text) for run in readable_runs(tokens)]
-            for text in texts
-        ]
+        drafts = [[self._draft(*sentence, glossary, passage) for sentence in text] for text in texts]
         give_places(list(chain.from_iterable(drafts)))
         return [[sentence for draft in of_text if (sentence := self._specs(draft.order))] for of_text in drafts]
 
-    def _draft(self, tokens: list[str], glossary: PhraseMatcher, passage: Passage) -> Draft:
-        tokens, tag_question = split_tag(tokens)
-        words = read_words(tokens, self._reader)
+    def _draft(self, words: list[Word], tag_question: Word | None, glossary: PhraseMatcher, passage: Passage) -> Draft:
         take_safer_readings(words)
         draft = Draft(words, self._signs)
         _find_quotes(draft.words, passage)

@@ -57,13 +57,25 @@ def idiom_lines() -> dict[str, list[str]]:
     return lines
 
 
+@cache
+def _by_second_word(first_word: str) -> dict[str, list[str]]:
+    lines: dict[str, list[str]] = {}
+    for line in idiom_lines()[first_word]:
+        second = line.split(" ", 2)[1]
+        lines.setdefault(GAP if second == "->" or second[0] == "[" else second, []).append(line)
+    return lines
+
+
 def settle_idioms(words: list[Word], meanings: Meanings) -> None:
     """Settle the words of each idiom that is meant. Of two that share a word, the longer is taken."""
     keys = {word: _keys(word) for word in words}
     present = set().union(*keys.values(), ARTICLES, ANY_WORD, {"'s"})
     found = []
     for word in words:
-        lines = (line for key in sorted(keys[word]) for line in idiom_lines().get(key, ()))
+        by_second_word = (_by_second_word(key) for key in sorted(keys[word]) if key in idiom_lines())
+        lines = (
+            line for table in by_second_word for second in sorted(present.intersection(table)) for line in table[second]
+        )
         possible = [idiom for idiom in map(parse_idiom, lines) if present.issuperset(idiom.items)]
         for items, group in groupby(sorted(possible, key=lambda idiom: idiom.items), lambda idiom: idiom.items):
             readings = [idiom for idiom in group if idiom.target == LITERAL or meanings.can_sign(idiom.target)]

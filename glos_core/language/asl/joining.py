@@ -2,7 +2,7 @@
 
 from ...motion.spec import CONDITION, NEGATION, RHETORICAL, TOPIC
 from .draft import Draft, clause_of, conjuncts, is_clause, is_main, is_signed
-from .words import Word, word_at
+from .words import Word, attach, word_at
 
 CONDITIONS = ("if", "unless", "when", "whenever", "once", "after", "before")
 ASKS_WHETHER = ("know", "ask", "see", "wonder", "check", "sure", "tell", "decide", "doubt", "remember", "find", "mind")
@@ -18,6 +18,9 @@ def join_clauses(draft: Draft) -> None:
             draft.order[at - 1].ends_phrase = True
         elif word.glosses == ("BECAUSE",) and word.head:
             _give_reason(word, word.head, draft)
+        elif word.glosses in (("IF",), ("WHEN",)) and word.head and (clause := word.dependent("advcl", "ccomp", "acl")):
+            attach(clause, word.head, "advcl")  # in the tree, 'as soon as' heads its own clause
+            attach(word, clause, "mark")
     for clause in draft.clauses:
         if clause.head and clause.relation == "advcl":
             _inverted_as_if(clause, draft)
@@ -30,7 +33,7 @@ def join_clauses(draft: Draft) -> None:
         ):
             link.ends_phrase = True  # 'so hungry that'
     for word in draft.words:  # 'in case of fire'
-        if word.glosses == ("IF",) and CONDITION not in word.marks and word.relation != "mark":
+        if word.glosses and word.glosses[0] == "IF" and CONDITION not in word.marks and word.relation != "mark":
             noun = word if word.tag == "NOUN" else word.head
             if noun and noun.head and not is_clause(noun):
                 _condition_first(noun, clause_of(noun), draft)

@@ -75,6 +75,8 @@ class Meanings:
                 targets = parse_targets(line)
                 chances[targets.get(sense.rpartition(".")[2], targets[ANY_SENSE])] += chance  # type: ignore[assignment]
         word_class = CLASS_OF_TAG.get(word.tag, "x")
+        if chances and f"{word.lemma}.{word_class}" in self._inventory.entries:
+            return chances
         entries = sorted(self._entries_of(word.lower), key=lambda entry: entry[-1] != word_class)
         # The reader has no senses for a class that WordNet lacks, so there the tag decides.
         if entries and (not chances or (entries[0][-1] == word_class and entries[0] not in self._inventory.entries)):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..english.inventory import CLASS_OF_TAG, entry_of
-from ..english.reader import ROOT, EnglishReader, ReadWord
+from ..english.reader import ROOT, ReadWord
 from ..english.tables import AUXILIARY_LEMMAS, PERSONAL_PRONOUNS
 from ..letters import folded
 
@@ -64,7 +64,11 @@ class Word:
 
     def dependents(self, *relations: str) -> list["Word"]:
         """Its children in these relations. 'aux' finds 'aux:pass' too."""
-        return [child for child in self.children if {child.relation, child.relation.split(":")[0]} & {*relations}]
+        return [
+            child
+            for child in self.children
+            if child.relation in relations or child.relation.partition(":")[0] in relations
+        ]
 
     def dependent(self, *relations: str) -> "Word | None":
         return next(iter(self.dependents(*relations)), None)
@@ -96,9 +100,8 @@ def word_at(words: Sequence[Word], position: int) -> Word:
     return words[position] if 0 <= position < len(words) else EDGE
 
 
-def read_words(tokens: Sequence[str], reader: EnglishReader) -> list[Word]:
+def linked_words(tokens: Sequence[str], readings: Sequence[ReadWord]) -> list[Word]:
     """The tokens as a tree of words, in their English order."""
-    readings = reader.read(tuple(tokens))
     words = [_word(token, position, read) for position, (token, read) in enumerate(zip(tokens, readings, strict=True))]
     for word, read in zip(words, readings, strict=True):
         if read.head != ROOT:

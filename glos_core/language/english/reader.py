@@ -1,6 +1,6 @@
 """The reader of English: each word's part of speech, its place in the dependency tree, and its likely senses."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ...errors import GlosError
-from ...onnx_sessions import open_optimised_graph
+from ...onnx_sessions import open_optimised_graph, usable_cores
 from ...word_tables import DATA, read_table
 from ..letters import folded
 from .inventory import Inventory
@@ -25,7 +25,9 @@ GRAPH, SENSE_VECTORS, SENSES, IRREGULAR, PIECES, LABELS = FILES = (
 )
 OUTPUTS = ("tags", "forms", "kinds", "arcs", "relations", "contexts")
 ROOT = -1
+READ_AHEAD = 128  # sentences
 REMEMBERED = 256  # sentences. Dialogue repeats its short ones
+REMEMBERED_WORDS = 2048
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class EnglishReader:
     def __init__(self, folder: Path = READER) -> None:
         try:
             self._session = open_optimised_graph(folder / GRAPH)
-            self._sense_vectors = np.load(folder / SENSE_VECTORS, mmap_mode="r")
+            self._sense_vectors = np.asarray(np.load(folder / SENSE_VECTORS, mmap_mode="r"))
             self._pieces = WordPieces((folder / PIECES).read_text(encoding="utf-8").split())
             self._labels = {name: labels.split() for name, labels in read_table(folder / LABELS).items()}
             self.inventory = Inventory(read_table(folder / SENSES), read_table(folder / IRREGULAR))
@@ -60,6 +62,18 @@ class EnglishReader:
         except Exception as error:  # ONNX Runtime's errors share no narrower class
             raise GlosError(f"The reader of English in {folder} is damaged: install GLOS again.") from error
         self.read = lru_cache(maxsize=REMEMBERED)(self._read)
+        self._candidates = lru_cache(maxsize=REMEMBERED_WORDS)(self._find_candidates)
+
+    def read_all(self, sentences: Sequence[tuple[str, ...]]) -> Iterator[list[ReadWord]]:
+        """Each sentence's reading. The next ones are read on other cores while the caller uses one."""
+        if len(sentences) < 3:
+            yield from map(self.read, sentences)
+            return
+        from concurrent.futures import ThreadPoolExecutor
+
+        with ThreadPoolExecutor(usable_cores()) as pool:
+            for start in range(0, len(sentences), READ_AHEAD):
+                yield from pool.map(self.read, sentences[start : start + READ_AHEAD])
 
     def _read(self, words: Sequence[str]) -> list[ReadWord]:
         """`words` is a tuple of 1 to LONGEST_READING tokens."""
@@ -79,11 +93,17 @@ class EnglishReader:
         ]
 
     def _senses(self, word: str, context: np.ndarray) -> dict[str, float]:
-        if not (rows := self.inventory.senses(folded(word))):
+        senses, vectors = self._candidates(folded(word))
+        if not senses:
             return {}
-        scores = self._sense_vectors[list(rows.values())] @ context
+        scores = vectors @ context
         odds = np.exp(scores - scores.max())
-        return dict(zip(rows, (odds / odds.sum()).tolist(), strict=True))
+        return dict(zip(senses, (odds / odds.sum()).tolist(), strict=True))
+
+    def _find_candidates(self, word: str) -> tuple[list[str], np.ndarray]:
+        """The senses that a word may have, and their vectors (senses, width)."""
+        rows = self.inventory.senses(word)
+        return list(rows), self._sense_vectors[list(rows.values())]
 
 
 @cache

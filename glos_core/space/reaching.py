@@ -70,7 +70,7 @@ class Strokes:
     def write_moved(self, rotations: np.ndarray, centres: np.ndarray, hands: np.ndarray) -> None:
         """Pose the arms in a Motion's rotations, as near as they come to centres (rows, 2, 3) and hands.
 
-        Two hands give way together, and so keep their contact. One that meets no other turns only as far as its wrist can.
+        Two hands give way together, and so keep their contact. A hand without one turns only as far as its wrist can.
         """
         arms, to_centres = self.arms, self.arms.shapes[:, :, MIDDLE_ROOT]
         wrists = centres - rotated(hands, to_centres)

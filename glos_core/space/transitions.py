@@ -39,17 +39,17 @@ def _go_round(rotations: np.ndarray, spans: Spans, movable: np.ndarray) -> None:
     arms = Arms.of(rotations, spans.frames)
     arch = np.sin(np.pi * spans.progress)[:, None] ** 2
 
-    def detours(clearances: np.ndarray) -> np.ndarray:
+    def detours(clearances: np.ndarray, enough: float) -> np.ndarray:
         """(rows, n) -> (spans, n), the height of the arch that clears. A contact at either end is no obstacle."""
-        allowed = np.minimum(clearances[spans.first], clearances[spans.last]).clip(max=CLEAR)
+        allowed = np.minimum(clearances[spans.first], clearances[spans.last]).clip(max=enough)
         return spans.most((allowed[spans.span] - clearances - 0.003) / arch.clip(0.4)).clip(0, WIDEST_DETOUR)
 
     between_hands = gap(arms.points[:, WEAK], arms.points[:, STRONG])
     middles = arms.points[spans.row_of_least(between_hands + (arch[:, 0] < 0.2))].mean(2)
-    parting = 2 * detours(between_hands[:, None]) * unit(middles[:, WEAK] - middles[:, STRONG])
+    parting = 2 * detours(between_hands[:, None], 2 * CLEAR) * unit(middles[:, WEAK] - middles[:, STRONG])
     shares = spans.most(movable) / spans.most(movable).sum(1, keepdims=True) * [1, -1]
     moves = parting[:, None] * shares[..., None]
-    moves[..., 2] = moves[..., 2].clip(0) + 1.3 * detours(body_clearance(arms.points))
+    moves[..., 2] = moves[..., 2].clip(0) + 1.3 * detours(body_clearance(arms.points), CLEAR)
     moves = moves[spans.span] * (arch * movable)[..., None]
     if (rows := moves.any((1, 2))).any():
         arms = arms.only(rows)

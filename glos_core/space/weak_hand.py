@@ -17,7 +17,7 @@ from .spans import Spans
 HANGING_HEIGHT = 1.0  # metres: a wrist that stays below this takes no part in a sign
 # Ends the tokens of a sign in which the hand waits, so that an edit beside it can tell. Base64 decoding skips it.
 WAITING_MARK = "~"
-CROWDED, ROOMY = 0.08, 0.15  # metres from the strong hand, at which the weak one is wholly aside, and not at all
+CROWDED, ROOMY = 0.06, 0.115  # metres from the strong hand, at which the weak one is wholly aside, and not at all
 COLLAR_DROP = 0.15  # radians
 
 

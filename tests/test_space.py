@@ -1,0 +1,240 @@
+"""Places, agreeing verbs, inflection and the waiting weak hand, measured on joints. +X is the signer's left."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from pose_format import Pose
+
+from glos_core import save
+from glos_core.motion.skeleton import JOINT
+from glos_core.motion.spec import SignSpec
+from glos_core.notation.faults import faults
+from glos_core.notation.parser import written_forms
+from glos_core.notation.places import body_surface
+from glos_core.notation.player import perform
+from glos_core.pipeline.plan import make_plan
+from glos_core.retargeting.body import HANDS, POINT, POINTS, Body, rotvecs_to_world, signer_body
+from glos_core.retargeting.retarget import retarget
+from glos_core.retargeting.skin import signer_with_skin, with_skin
+from glos_core.space.arms import ARM_JOINTS, Arms
+from glos_core.space.clearance import gap
+from glos_core.space.grammar import spatial_grammar
+from glos_core.space.signing import in_space
+
+ASL, FPS = spatial_grammar("ase"), 30
+X, Y, Z = range(3)
+KNUCKLE, WEAK_WRIST = POINT["right_middle1"], POINT["left_wrist"]
+PATHS = ("me>you", "you>me", "left>right", "right>left")
+
+
+def signed(generator, *signs, **options):
+    """Each sign is a typed gloss, or a dictionary."""
+    specs = [{"gloss": sign} if isinstance(sign, str) else sign for sign in signs]
+    return generator.generate(signs=specs, fps=FPS, face=False, **options)
+
+
+def positions(motion):
+    """(frames, points, 3), with the trunk upright."""
+    rotations = motion.rotations.copy()
+    rotations[:, [JOINT[name] for name in ("pelvis", "spine1", "spine2", "spine3")]] = 0
+    return signer_body().posed(rotvecs_to_world(rotations)).swapaxes(0, 1)
+
+
+def by_sign(motion, values=None):
+    values = positions(motion) if values is None else values
+    return [values[sign.start : sign.end] for sign in motion.signs]
+
+
+def travel(points, point=KNUCKLE):
+    return points[-1, point] - points[0, point]
+
+
+def bearing(direction):
+    return np.degrees(np.arctan2(direction[..., X], direction[..., Z]))
+
+
+def index_bearing(points, side="right"):
+    return bearing(points[:, POINT[f"{side}_index_tip"]] - points[:, POINT[f"{side}_index1"]])
+
+
+def between_hands(points):
+    return gap(points[:, HANDS[0]], points[:, HANDS[1]])
+
+
+def from_body(points):
+    """On the signer's mesh, and not on the boxes that the motion was made with."""
+    return body_surface().clearance(points[:, HANDS[0] + HANDS[1]])[0].min(1)
+
+
+@pytest.fixture(scope="module")
+def verbs(generator):
+    """Every agreeing verb: plain, and along each path."""
+    return {path: signed(generator, *(f"{verb}@{path}".rstrip("@") for verb in ASL.verbs)) for path in ("", *PATHS)}
+
+
+def test_there_are_verbs_of_each_kind_and_the_model_has_them(generator):
+    assert len(ASL.verbs) >= 25
+    assert {kind for kind, *_ in ASL.verbs.values()} == {"regular", "backward", "object"}
+    assert [gloss for gloss in (*ASL.verbs, *ASL.inflections) if gloss not in generator.info.vocabulary] == []
+
+
+def test_every_agreeing_verb_goes_opposite_ways(verbs):
+    strokes = zip(*(by_sign(verbs[path]) for path in PATHS), strict=True)
+    for (verb, (kind, *_)), (to_you, to_me, to_right, to_left) in zip(ASL.verbs.items(), strokes, strict=True):
+        if kind == "object":
+            assert to_you[-1, KNUCKLE, Z] > to_me[-1, KNUCKLE, Z] + 0.05, verb
+            assert to_me[-1, KNUCKLE, Z] < to_me[:, KNUCKLE, Z].max() - 0.02, verb
+            assert travel(to_you)[Z] > 0.05 and travel(to_me)[Y] < -0.03, verb
+        else:
+            onward = -1 if kind == "backward" else 1
+            assert onward * travel(to_you)[Z] > 0.05 and onward * travel(to_me)[Z] < -0.05, verb
+            to_left, to_right = (to_left, to_right)[::onward]
+        assert travel(to_left)[X] > 0.08 and travel(to_right)[X] < -0.08, verb
+
+
+@pytest.mark.parametrize("path", PATHS)
+def test_aimed_verbs_keep_their_contacts_and_stay_smooth_and_out_of_the_body(verbs, path):
+    points = positions(verbs[path])
+    assert from_body(points).min() > min(from_body(positions(verbs[""])).min(), 0) - 0.01
+    assert np.linalg.norm(np.diff(points[:, [KNUCKLE, WEAK_WRIST]], 2, axis=0), axis=-1).max() * FPS**2 < 150
+    for (verb, (kind, *_)), plain, aimed in zip(
+        ASL.verbs.items(), by_sign(verbs[""]), by_sign(verbs[path], points), strict=True
+    ):
+        if kind == "object":
+            assert np.linalg.norm(aimed[0, KNUCKLE] - plain[0, KNUCKLE]) < 0.025, verb
+        elif (contact := between_hands(plain).min()) < 0.025:
+            assert between_hands(aimed).min() == pytest.approx(contact, abs=0.01), verb
+
+
+def test_a_verb_may_lack_either_end_and_may_turn(generator):
+    motion = signed(generator, "GIVE@>left", "GIVE@left", "GIVE@>me", "ASK@me>you", "ASK@you>me")
+    to_left, from_left, to_me, *_ = map(travel, by_sign(motion))
+    assert to_left[X] > 0.15 and from_left[X] < -0.15 and to_me[Z] < -0.1
+    palms = by_sign(motion, -rotvecs_to_world(motion.rotations)[JOINT["right_wrist"], :, :, Y])
+    assert palms[3][:, Z].mean() > 0.4 and palms[4][:, Z].mean() < -0.2
+
+
+def test_plain_verbs_and_signs_on_the_body_stay_where_they_are(generator):
+    plain = signed(generator, "LIKE", "WANT", "KNOW", "MOTHER", "MY", "TELL")
+    aimed = signed(generator, "LIKE@>left", "WANT@>me", "KNOW@>right", "MOTHER@left", "MY@right", "TELL@left")
+    for before, after in zip(by_sign(plain), by_sign(aimed), strict=True):
+        assert np.abs(before[:, KNUCKLE] - after[:, KNUCKLE]).max() < 0.02
+
+
+@pytest.mark.parametrize("strong_side", ["right", "left"])
+def test_points_aim_at_the_signers_own_left_and_right(generator, strong_side):
+    typed = [f"{gloss}@{place}" for gloss in ("IX", "SHE", "THERE", "THEY") for place in ("left", "right")]
+    motion = signed(generator, *typed, left_handed=strong_side == "left")
+    for sign, points in zip(motion.signs, by_sign(motion), strict=True):
+        bearings, wanted = index_bearing(points, strong_side), 40 if sign.place == "left" else -40
+        assert points[-1, POINT[f"{strong_side}_index_tip"], X] * np.sign(wanted) > 0.05
+        if sign.gloss == "THEY":
+            assert bearings.min() < wanted - 10 and bearings.max() > wanted + 10
+        else:
+            assert bearings[-1] == pytest.approx(wanted, abs=8), sign.typed()
+
+
+def test_possessives_and_self_face_their_places(generator):
+    motion = signed(generator, *(f"{gloss}@{place}" for gloss in ("HIS", "HERSELF") for place in ("left", "right")))
+    hands = rotvecs_to_world(motion.rotations)[JOINT["right_wrist"], [sign.end - 1 for sign in motion.signs]]
+    assert bearing(-np.r_[hands[:2, :, Y], hands[2:, :, X]]) == pytest.approx([40, -40, 40, -40], abs=15)
+
+
+@pytest.mark.parametrize("gloss", ["CAR", "fs-ANA"])
+def test_a_contrast_uses_both_sides(generator, gloss):
+    left, plain, right = by_sign(signed(generator, f"{gloss}@left", gloss, f"{gloss}@right"))
+    left, plain, right = (points[:, KNUCKLE, X].mean() for points in (left, plain, right))
+    assert left > plain + 0.06 and right < plain - 0.04
+
+
+def test_directions_hold_in_an_exported_file_and_on_another_body(generator, tmp_path):
+    motion = signed(generator, "GIVE@me>you", "GIVE@you>me", "IX@left", "IX@right")
+    save(motion, tmp_path / "give.pose")
+    exported = Pose.read((tmp_path / "give.pose").read_bytes()).get_components(["POSE_WORLD_LANDMARKS"])
+    wrist = exported.body.data[:, 0, exported.header.components[0].points.index("RIGHT_WRIST")] * [1, -1, -1]
+    is_arm = np.abs(signer_body().points[:, X]) > 0.2
+    stocky = Body(signer_body().points * np.where(is_arm[:, None], [0.75, 0.7, 1], [1.1, 0.7, 1]))
+    stocky = with_skin(stocky, *np.zeros((2, 0, 3, 3)))
+    retargeted = stocky.posed(retarget(rotvecs_to_world(motion.rotations), signer_with_skin(), stocky, FPS))
+    for path in (wrist, retargeted[POINTS.index("right_wrist")]):
+        to_you, to_me, left, right = by_sign(motion, path)
+        assert to_you[-1, Z] - to_you[0, Z] > 0.08 and to_me[-1, Z] - to_me[0, Z] < -0.08
+        assert left[-1, X] > right[-1, X] + 0.2
+
+
+def test_inflections(generator):
+    def inflected(gloss, inflection):
+        motion = signed(generator, gloss, {"gloss": gloss, "inflection": inflection})
+        return (points[:, KNUCKLE] for points in by_sign(motion))
+
+    def beats(values):
+        is_far = values > (values.min() + values.max()) / 2
+        return int((is_far[1:] & ~is_far[:-1]).sum())
+
+    def speeds(path):
+        return np.linalg.norm(np.diff(path, axis=0), axis=1)
+
+    _, repeated = inflected("GIVE@me>left", "repeated")
+    assert beats(repeated[:, X]) == 3
+    _, continuing = inflected("LOOK-AT@me>left", "continuing")
+    assert beats(continuing[:, X]) == 3 and len(continuing) > len(repeated)
+    plain, circling = inflected("WAIT", "continuing")
+    assert len(circling) > 2 * len(plain) and (np.ptp(circling, axis=0)[[Y, Z]] > 0.07).all()
+    plain, plural = inflected("PERSON", "plural")
+    assert beats(-plural[:, Y]) >= 2 and plural[-1, X] - plural[0, X] < plain[-1, X] - plain[0, X] - 0.12
+    plain, swept = inflected("YOU", "sweep")
+    assert np.ptp(swept[:, X]) > np.ptp(plain[:, X]) + 0.15
+    plain, intense = inflected("GIVE", "intense")
+    assert speeds(intense).sum() > 1.15 * speeds(plain).sum() and speeds(intense).max() > 1.15 * speeds(plain).max()
+    assert speeds(intense)[: len(intense) // 5].sum() < 0.01
+
+
+def test_a_sign_that_does_not_take_an_inflection_is_plain_and_says_so(generator):
+    motion = signed(generator, {"gloss": "MOTHER", "inflection": "continuing"})
+    assert np.array_equal(motion.rotations, signed(generator, "MOTHER").rotations)
+    assert any("MOTHER (continuing)" in note for note in motion.notes)
+
+
+def test_the_weak_hand_waits_clear_of_the_strong_one_until_the_hands_rest(generator):
+    passage = ["MOTHER", "BOOK", "IX@left", "HUNGRY", "ABDOMEN", "KNOW", "HOUSE"]
+    motion = signed(generator, *passage, {"gloss": "FATHER", "ends_sentence": True}, "MOTHER")
+    first, book, *_, house, last, after_rest = motion.signs
+    points = positions(motion)
+    heights = points[:, WEAK_WRIST, Y]
+    assert heights[book.start : last.end].min() > 1.03
+    assert max(heights[: first.end].max(), heights[last.end + last.fall : after_rest.end].max()) < 0.97
+    assert between_hands(points[motion.signs[2].start : motion.signs[5].end]).min() > 0.03
+    assert from_body(points[book.end : house.start]).min() > -0.01
+    assert np.abs(np.diff(heights, 2)).max() * FPS**2 < 80
+
+
+def test_an_edit_joins_its_neighbours_as_they_were_keyed(generator):
+    """The two-handed sign that made the weak hand wait is not in the request."""
+    keyed = signed(generator, "BOOK", "IX@left", "KNOW", "GIVE@left>right", "MOTHER")
+    _, before, _, after, _ = keyed.signs
+    edit = signed(generator, before.to_json(), "ASK@right>me", after.to_json(), inpaint=True)
+    seams = positions(edit)[[edit.signs[0].end - 1, edit.signs[2].start]]
+    assert np.abs(seams - positions(keyed)[[before.end - 1, after.start]])[:, [KNUCKLE, WEAK_WRIST]].max() < 0.02
+    assert positions(edit)[edit.signs[0].end : edit.signs[2].start, WEAK_WRIST, Y].min() > 1.03
+
+
+def test_another_language_gets_no_asl_rule(generator):
+    plan = make_plan([[SignSpec("BOOK"), SignSpec("GIVE", target="left"), SignSpec("KNOW")]], generator.info)
+    (motion,) = generator.perform([plan])
+    for code, is_changed in (("gsg", False), ("../ase", False), ("ase", True)):
+        result = in_space(replace(motion, rotations=motion.rotations.copy()), plan.signs, plan.segments, code)
+        assert np.array_equal(result.rotations, motion.rotations) != is_changed
+
+
+def test_arms_that_reach_for_where_they_are_stay_as_they_are(verbs):
+    rotations, frames = verbs[""].rotations, np.arange(0, len(verbs[""]), 7)
+    arms = Arms.of(rotations, frames)
+    reposed = arms.reaching(arms.wrists, arms.hands, arms.swivels).rotvecs()
+    assert np.abs(reposed - rotations[frames[:, None, None], ARM_JOINTS]).max() < 1e-3
+
+
+def test_classifier_phrases_are_written():
+    actions = [f"CL-{who}-{what}" for who in ("VEHICLE", "PERSON") for what in "GO COME TURN STOP FALL MEET".split()]
+    assert {*actions, "CL-THING-ON", "CL-THING-UNDER", "CL-THING-BESIDE"} <= set(written_forms())
+    assert faults(perform(written_forms()["CL-VEHICLE-STOP"])) == []

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..motion.spec import LEFT, ME, RIGHT, YOU, SignSpec
-from .arms import INDEX_ROOT, INDEX_TIP, STRONG, Arms
+from .arms import INDEX_ROOT, INDEX_TIP, STRONG, Arms, hand_shapes, posed
 from .grammar import SpatialGrammar
 from .reaching import Strokes
 from .spans import Spans
@@ -90,7 +90,8 @@ def aim(
     rotations: np.ndarray, spans: Spans, signs: Sequence[SignSpec], two_handed: np.ndarray, grammar: SpatialGrammar
 ) -> np.ndarray:
     """Move each span of a Motion's rotations to its sign's places. Returns whether each has moved, (spans,)."""
-    strokes = Strokes(spans, Arms.of(rotations, _source_frames(spans, signs, grammar)), two_handed)
+    arms = Arms(*posed(rotations, _source_frames(spans, signs, grammar)), hand_shapes(rotations, spans.frames))
+    strokes = Strokes(spans, arms, two_handed)
     aims = [_aim(sign, take, grammar) for sign, take in zip(signs, _takes(strokes, signs, grammar), strict=True)]
     moved = np.array([each is not None for each in aims])
     if not moved.any():

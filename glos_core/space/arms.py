@@ -61,14 +61,7 @@ class Arms:
     @staticmethod
     def of(rotations: np.ndarray, frames: np.ndarray) -> "Arms":
         """In these frames (rows,) of a Motion's rotations."""
-        knuckles = rotvec_to_matrix(rotations[frames[:, None, None, None], FINGER_JOINTS])
-        roots, near, middle, far = np.moveaxis(_bones().fingers.astype(knuckles.dtype), 2, 0)
-        tips = near + rotated(knuckles[..., 1, :, :], middle + rotated(knuckles[..., 2, :, :], far))
-        shapes = np.zeros((len(frames), 2, 16, 3))
-        shapes[:, :, 1:6] = roots
-        shapes[:, :, 6:11] = roots + rotated(knuckles[..., 0, :, :], near)
-        shapes[:, :, 11:] = roots + rotated(knuckles[..., 0, :, :], tips)
-        return Arms(*posed(rotations, frames), shapes)
+        return Arms(*posed(rotations, frames), hand_shapes(rotations, frames))
 
     def only(self, rows: np.ndarray) -> "Arms":
         return Arms(self.world_rotations[rows], self.joints[rows], self.shapes[rows])
@@ -147,6 +140,18 @@ def posed(rotations: np.ndarray, frames: np.ndarray) -> tuple[np.ndarray, np.nda
         joints[:, :, joint] = joints[:, :, joint - 1] + rotated(world[:, :, joint - 1], bones.arm[:, joint])
         world[:, :, joint] = world[:, :, joint - 1] @ world[:, :, joint]
     return world, joints
+
+
+def hand_shapes(rotations: np.ndarray, frames: np.ndarray) -> np.ndarray:
+    """The `shapes` of `Arms`."""
+    knuckles = rotvec_to_matrix(rotations[frames[:, None, None, None], FINGER_JOINTS])
+    roots, near, middle, far = np.moveaxis(_bones().fingers.astype(knuckles.dtype), 2, 0)
+    tips = near + rotated(knuckles[..., 1, :, :], middle + rotated(knuckles[..., 2, :, :], far))
+    shapes = np.zeros((len(frames), 2, 16, 3))
+    shapes[:, :, 1:6] = roots
+    shapes[:, :, 6:11] = roots + rotated(knuckles[..., 0, :, :], near)
+    shapes[:, :, 11:] = roots + rotated(knuckles[..., 0, :, :], tips)
+    return shapes
 
 
 def beyond_reach(shoulders: np.ndarray, wrists: np.ndarray) -> np.ndarray:

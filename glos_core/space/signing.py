@@ -14,7 +14,7 @@ from .grammar import SpatialGrammar, spatial_grammar
 from .inflection import inflect
 from .spans import Spans
 from .transitions import bridge
-from .weak_hand import WAITING_MARK, raised, wait, waiting
+from .weak_hand import raised, wait, waiting
 
 SIGNS_AT_ONCE = 128  # so that the memory for working stays flat
 _OTHER_SIDE: dict[str | None, str] = {LEFT: RIGHT, RIGHT: LEFT}
@@ -42,12 +42,14 @@ def in_space(
     borders = np.cumsum([(segment.lead_in, segment.steps) for segment in segments])
     borders = (borders * (len(motion) // borders[-1])).reshape(-1, 2)
 
-    changed = np.zeros((len(signs), 2), bool)
+    changed, marked = np.zeros((len(signs), 2), bool), list(motion.signs)
     blocks = [slice(first, first + SIGNS_AT_ONCE) for first in range(0, len(signs), SIGNS_AT_ONCE)]
     for block in blocks:
         changed[block, STRONG] = _change_signs(rotations, signs[block], two_handed[block], borders, grammar)
-        if (chosen := waits[block]).any():
-            wait(rotations, Spans(starts[block][chosen], ends[block][chosen]), language_code)
+        if numbers := (np.flatnonzero(waits[block]) + block.start).tolist():
+            marks = wait(rotations, [signs[number] for number in numbers], language_code, inpaint)
+            for number, mark in zip(numbers, marks, strict=True):
+                marked[number] = replace(marked[number], tokens=marked[number].tokens + mark)
     changed[:, WEAK] = waits | (changed[:, STRONG] & two_handed)
 
     from_rest = np.r_[True, falls[:-1] > 0]
@@ -56,10 +58,6 @@ def in_space(
     for block in blocks:
         ways = np.r_[way_in[block], ends[block]], np.r_[starts[block], ends[block] + falls[block]]
         bridge(rotations, *ways, np.r_[changed_way_in[block], changed[block]])
-    marked = (
-        replace(sign, tokens=sign.tokens + WAITING_MARK) if is_waiting else sign
-        for sign, is_waiting in zip(motion.signs, waits.tolist(), strict=True)
-    )
     return replace(motion, signs=tuple(marked))
 
 

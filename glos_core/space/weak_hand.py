@@ -7,7 +7,6 @@ import numpy as np
 
 from ..motion.skeleton import JOINTS
 from ..motion.spec import Sign
-from ..notation.geometry import eased
 from . import arms as arm_model
 from .arms import ARM_JOINTS, SHOULDER, STRONG, WEAK, Arms
 from .clearance import gap
@@ -15,9 +14,9 @@ from .grammar import spatial_grammar
 from .spans import Spans
 
 HANGING_HEIGHT = 1.0  # metres: a wrist that stays below this takes no part in a sign
-# Ends the tokens of a sign in which the hand waits, so that an edit beside it can tell. Base64 decoding skips it.
-WAITING_MARK = "~"
-CROWDED, ROOMY = 0.06, 0.115  # metres from the strong hand, at which the weak one is wholly aside, and not at all
+# How the hand waits. Each ends the sign's tokens, so that an edit beside it can tell. Base64 decoding skips them.
+READY, ASIDE = MARKS = ("~", "^")
+CROWDED = 0.1  # metres from the strong hand, within which the weak one keeps aside
 COLLAR_DROP = 0.15  # radians
 
 
@@ -33,22 +32,25 @@ def waiting(signs: Sequence[Sign], two_handed: np.ndarray, inpaint: bool) -> np.
     waits, is_up = [], False
     for sign, takes_part in zip(signs, two_handed.tolist(), strict=True):
         if inpaint and sign.tokens:
-            is_up = sign.tokens.endswith(WAITING_MARK)
+            is_up = sign.tokens.endswith(MARKS)
         waits.append(is_up and not takes_part)
         is_up = (is_up or takes_part) and not sign.fall
     return np.array(waits, bool)
 
 
-def wait(rotations: np.ndarray, spans: Spans, language_code: str) -> None:
-    """Hold the weak arm ready through these signs. It keeps aside for one whose strong hand comes near."""
-    (ready, aside), ready_points = _waiting_poses(language_code)
-    world_rotations, joints = (
-        values[:, STRONG, arm_model.WRIST] for values in arm_model.posed(rotations, spans.frames)
-    )
-    along_hand = joints[:, None] - world_rotations[:, None, :, 0] * np.array([0, 0.09, 0.17])[:, None]
-    room = eased((spans.least(gap(along_hand, ready_points)) - CROWDED) / (ROOMY - CROWDED))
-    poses = aside + (ready - aside) * room[:, None, None]
-    rotations[spans.frames[:, None], ARM_JOINTS[WEAK]] = poses[spans.span]
+def wait(rotations: np.ndarray, signs: Sequence[Sign], language_code: str, inpaint: bool) -> list[str]:
+    """Hold the weak arm through these signs, and return the mark of each. It keeps aside if the strong hand is near."""
+    spans = Spans(*np.array([(sign.start, sign.end) for sign in signs]).T)
+    poses, ready_points = _waiting_poses(language_code)
+    hands, wrists = (values[:, STRONG, arm_model.WRIST] for values in arm_model.posed(rotations, spans.frames))
+    along_hand = wrists[:, None] - hands[:, None, :, 0] * np.array([0, 0.09, 0.17])[:, None]
+    crowded = spans.least(gap(along_hand, ready_points)) < CROWDED
+    choices = [
+        int(sign.tokens.endswith(ASIDE) if inpaint and sign.tokens else is_crowded)
+        for sign, is_crowded in zip(signs, crowded.tolist(), strict=True)
+    ]
+    rotations[spans.frames[:, None], ARM_JOINTS[WEAK]] = poses[choices][spans.span]
+    return [MARKS[choice] for choice in choices]
 
 
 @cache

@@ -330,6 +330,10 @@ def check_an_edit_moves_bones_alike_in_every_rotation_mode():
             assert all(abs(b[1] - a[1]) < 2 or a[2] for a, b in pairwise(keys) if b[0] in seams), mode
 
 
+def waiting_marks(action):
+    return [(sign["tokens"].count("~"), sign["tokens"].count("^")) for sign in json.loads(action.glos.signed)["signs"]]
+
+
 def check_every_kind_of_edit_ends_like_a_fresh_plan():
     glos = bpy.ops.glos
     glos.generate(text="MOTHER LIKE BOOK . FATHER WORK . HELLO", glosses=True, face=False)
@@ -358,7 +362,11 @@ def check_every_kind_of_edit_ends_like_a_fresh_plan():
         frames, jolt = len(values(action)), np.abs(np.diff(values(action), axis=0)).max()
         glos.sign_plan(face=False)
         fresh = [joints(rig, [(start + end) // 2]) for _, start, end in plan_of(rig)]
-        assert np.linalg.norm(np.subtract(edited, fresh), axis=-1).mean() < 0.01, glosses
+        errors = np.linalg.norm(np.subtract(edited, fresh), axis=-1)[:, 0]
+        # An edit leaves the weak hand as it waited in other signs, where a fresh plan decides again.
+        waits_otherwise = np.not_equal(*map(waiting_marks, (action, rig.animation_data.action))).any(1)
+        on_weak_arm = [name.startswith("left_") for name in sorted(rig.pose.bones.keys())]
+        assert errors[~np.outer(waits_otherwise, on_weak_arm)].mean() < 0.01, glosses
         assert abs(frames - len(values(rig.animation_data.action))) <= 4, glosses
         assert jolt < 0.35, glosses
         rig.animation_data.action = action

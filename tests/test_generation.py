@@ -72,7 +72,8 @@ def test_a_sign_deep_in_a_long_sentence_is_as_good_as_alone(generator):
         points = places(motion, generator.info.skeleton, POINTS)
         return [points[sign.start : sign.end] for sign in motion.signs]
 
-    short, long = signs(SENTENCE), signs(" ".join([SENTENCE] * 25))
+    # Both start with a two-handed sign, after which the weak hand waits.
+    short, long = signs(f"BOOK {SENTENCE}")[1:], signs(" ".join(["BOOK", *[SENTENCE] * 25]))[1:]
     assert max(dtw_jpe(sign, short[number % 8])["all"] for number, sign in enumerate(long)) < 1.5
 
 

@@ -10,10 +10,10 @@ from glos_core import save
 from glos_core.language.asl.tables import sign_meanings
 from glos_core.motion.skeleton import JOINT
 from glos_core.motion.spec import SignSpec
-from glos_core.notation.parser import written_forms
+from glos_core.notation.parser import FORMS, read_forms
 from glos_core.notation.places import body_surface
 from glos_core.pipeline.plan import make_plan
-from glos_core.retargeting.body import HANDS, POINT, POINTS, Body, rotvecs_to_world, signer_body
+from glos_core.retargeting.body import HANDS, POINT, Body, rotvecs_to_world, signer_body
 from glos_core.retargeting.retarget import retarget
 from glos_core.retargeting.skin import signer_with_skin, with_skin
 from glos_core.space.arms import ARM_JOINTS, Arms
@@ -154,11 +154,11 @@ def test_directions_hold_in_an_exported_file_and_on_another_body(generator, tmp_
     exported = Pose.read((tmp_path / "give.pose").read_bytes()).get_components(["POSE_LANDMARKS"])
     wrist = exported.body.data[:, 0, exported.header.components[0].points.index("RIGHT_WRIST")]
     wrist = wrist * [1, -1, -exported.header.dimensions.width]
-    is_arm = np.abs(signer_body().points[:, X]) > 0.2
-    stocky = Body(signer_body().points * np.where(is_arm[:, None], [0.75, 0.7, 1], [1.1, 0.7, 1]))
-    stocky = with_skin(stocky, *np.zeros((2, 0, 3, 3)))
+    points = signer_body().points * [1, 0.8, 1]
+    points[:, X] = np.interp(points[:, X], [-1, -0.17, 0.17, 1], [-0.9, -0.2, 0.2, 0.9])  # broad, with short arms
+    stocky = with_skin(Body(points), *np.zeros((2, 0, 3, 3)))
     retargeted = stocky.posed(retarget(rotvecs_to_world(motion.rotations), signer_with_skin(), stocky, FPS))
-    for path in (wrist, retargeted[POINTS.index("right_wrist")]):
+    for path in (wrist, retargeted[POINT["right_wrist"]]):
         to_you, to_me, left, right = by_sign(motion, path)
         width = left[-1, X] - right[-1, X]
         assert width > 0 and to_you[-1, Z] - to_you[0, Z] > 0.2 * width and to_me[-1, Z] - to_me[0, Z] < -0.2 * width
@@ -238,9 +238,6 @@ def test_arms_that_reach_for_where_they_are_stay_as_they_are(verbs):
 
 def test_classifier_phrases_are_written_and_have_meanings():
     actions = [f"CL-{who}-{what}" for who in ("VEHICLE", "PERSON") for what in "GO COME TURN STOP FALL MEET".split()]
-    assert {
-        *actions,
-        "CL-THING-ON",
-        "CL-THING-UNDER",
-        "CL-THING-BESIDE",
-    } <= written_forms().keys() & sign_meanings().keys()
+    written = read_forms([FORMS / "asl" / "classifiers.signs"]).keys()
+    assert written == {*actions, "CL-THING-ON", "CL-THING-UNDER", "CL-THING-BESIDE"}
+    assert written <= sign_meanings().keys()

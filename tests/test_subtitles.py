@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from test_scripts import SAVED, subrip
 
 from glos_core import GlosError
-from glos_core.pipeline.schedule import FASTEST_READABLE
 
 SCENE = subrip("ANA: The cat was", "bitten by the dog. (barks)", "Go.", "Why did you", "come home?", seconds=3, gap=1.5)
 

@@ -1,15 +1,19 @@
 """Applying an edited plan to its action: the curves, the markers and the stored plan."""
 
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 import bpy
 import numpy as np
 
 from glos_core.errors import GlosError
+from glos_core.model.folder import ModelInfo
 from glos_core.motion.motion import Motion
+from glos_core.pipeline.pace import Pace
 
 from ..actions import all_curves
 from ..keyframes import mark_signs, motion_values
+from ..preferences import preferences
 from ..rigs.humanoid import Humanoid
 from ..rigs.mapping import label
 from .filling import CurveName, fills_of
@@ -32,6 +36,9 @@ def revision_of(signing: Signing, redo: int = -1) -> Revision:
             "This action's keys have been stretched or cut, so its signs cannot be found: use Sign Plan Anew."
         )
     state["frames"] = [frame + shift for frame in state["frames"]]
+    if not state.get("paced"):
+        speed_up = _speed_up_of_model()
+        signed, state["paced"] = [replace(sign, speed=round(sign.speed / speed_up, 3)) for sign in signed], True
     numbers = [0 if index == redo else entry.number for index, entry in enumerate(signing.signs)]
     return Revision(state, [sign.moved(shift) for sign in signed], signing.planned(), numbers)
 
@@ -59,6 +66,13 @@ def revise(
     mark_signs(scene, action, [(sign.gloss, sign.start) for sign in signs])
     scene.frame_set(scene.frame_current)
     return [f"A later cue now starts {late / state['options']['fps']:.1f} s late."] if late else []
+
+
+def _speed_up_of_model() -> float:
+    """How much quicker than its takes the chosen model signs. The bundled model stands in for a remote one."""
+    settings = preferences(bpy.context)
+    command = () if settings.address.strip() else settings.serve_command()
+    return Pace(ModelInfo.load(command[command.index("--model") + 1] if "--model" in command else None)).speed_up
 
 
 def _check_bones(

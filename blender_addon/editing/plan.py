@@ -21,7 +21,7 @@ from ..actions import all_curves
 from .entry import NO_CUE, NO_QUESTION, SignEntry, is_recording, recording
 from .retyping import retype
 
-VERSION = 2
+VERSION = 3  # in version 2, the hands rest after every sentence, and a speed of 1 is the pace of the model's takes
 KEPT_OPTIONS = ("seed", "fps", "face", "left_handed", "mood", "mood_strength", "viewer")  # an edit is made with these
 CURVES_SAMPLED = 16  # one in so many is read to find where the keys begin
 
@@ -38,10 +38,25 @@ def _get_glosses(signing: "Signing") -> str:
 def _set_glosses(signing: "Signing", text: str) -> None:
     """A property cannot report an error. So text that cannot be read stays in the field, and the panel says why."""
     signing.refused_glosses = signing.glosses_fault = ""
+    endings = [(entry.number, entry.runs_on) for entry in signing.signs[:-1] if entry.ends_sentence]
     try:
         retype(signing, text, signing.signed_language())
+        _join_sentences(signing, endings)
     except GlosError as error:
         signing.refused_glosses, signing.glosses_fault, signing.pending = text, str(error), True
+
+
+def _join_sentences(signing: "Signing", former_endings: Sequence[tuple[int, bool]]) -> None:
+    """Typed glosses do not show rests. So each full stop keeps what it had, and a new one runs on.
+
+    `former_endings` has the number and `runs_on` of each sign that ended a sentence within the plan.
+    """
+    ending = [entry for entry in signing.signs[:-1] if entry.ends_sentence]
+    by_number = {number: runs_on for number, runs_on in former_endings if number}
+    for place, entry in enumerate(ending):
+        in_its_place = former_endings[place][1] if len(ending) == len(former_endings) else True
+        if entry.runs_on != (runs_on := by_number.get(entry.number, in_its_place)):
+            entry.runs_on = runs_on
 
 
 class Signing(bpy.types.PropertyGroup):
@@ -75,10 +90,13 @@ class Signing(bpy.types.PropertyGroup):
             "joints": list(joints),
             "cues": [cue.to_json() for cue in motion.cues],
             "due": [],  # when each rest must end, for the cue after it to be on time
+            "cue_starts": [],  # each signed cue's index, and the frame at which its first sign is due
+            "paced": True,  # the signs' speeds are beside the default pace, and not beside that of the model's takes
         }
         if motion.cues:
-            after_rests = [motion.signs[0], *(sign for before, sign in pairwise(motion.signs) if before.ends_sentence)]
+            after_rests = [motion.signs[0], *(sign for before, sign in pairwise(motion.signs) if before.rests)]
             state["due"] = [sign.start - sign.rise for sign in after_rests]
+            state["cue_starts"] = list({sign.cue: sign.start for sign in reversed(motion.signs)}.items())
         frames = first_frame, first_frame + len(motion)
         self.store(state, [sign.moved(first_frame) for sign in motion.signs], frames)
 

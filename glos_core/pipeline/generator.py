@@ -29,7 +29,8 @@ from .face import with_face
 from .glossers import load_glosser, translator_server
 from .glossing import Glossed, gloss_plan, gloss_script
 from .notes import summary
-from .plan import Plan, lay_out, plan_sign, signs_of
+from .pace import Pace
+from .plan import Plan, lay_out, plan_sign
 from .request import Request
 from .runtimes import load_runtime
 from .sampling import Progress, Runtime, decode, sample_tokens
@@ -82,7 +83,7 @@ class Generator:
         _ = self.runtime, self._token_text
 
     def gloss(self, text: str = "", script: Path | str | None = None, **options: Any) -> list[Sentence]:
-        """The signs that `generate` would sign: a list for each sentence, or for each cue that ends one."""
+        """The signs that `generate` would sign: a list for each sentence."""
         return self.gloss_request(_request(text, script, options)).sentences
 
     def generate(
@@ -182,17 +183,19 @@ class Generator:
             remaining = iter(planned)
             return [lay_out(islice(remaining, len(signs)), info, text) for text, signs in glossed.passages]
         if request.script.cues:
-            planned = Schedule(request.script.cues, info, request.speed).with_rests(planned)
+            planned = Schedule(request.script.cues, Pace(info, request.speed)).arranged(planned)
+        elif info.config.whole_sentences and not request.script.signs:
+            planned = [replace(sign, spec=replace(sign.spec, runs_on=False)) for sign in planned]
         if not info.config.whole_sentences:
             return [lay_out(planned, info)]
-        ends = [number for number, sign in enumerate(planned, start=1) if sign.spec.ends_sentence]
+        ends = [number for number, sign in enumerate(planned, start=1) if sign.spec.rests]
         return [lay_out(planned[start:end], info) for start, end in zip([0, *ends], ends, strict=False)]
 
     def _clock(self, request: Request, plans: Sequence[Plan]) -> Clock:
-        signs, frames = signs_of(plans), sum(plan.frames for plan in plans)
-        if signs and request.script.cues:
-            return Schedule(request.script.cues, self.info, request.speed).clock(signs, frames)
-        return steady_clock(signs, frames, self.info.fps, request.speed)
+        pace = Pace(replace(self.info, vocabulary=plans[0].vocabulary), request.speed)
+        if plans[0].signs and request.script.cues:
+            return Schedule(request.script.cues, pace).clock(plans)
+        return steady_clock(plans, pace)
 
     def _in_space(self, performed: list[Motion], plans: Sequence[Plan], request: Request) -> Motion:
         """The plans' motions, which are popped from `performed`, signed in space and joined."""

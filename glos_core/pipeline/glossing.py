@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 
 from ..checks import located
 from ..errors import GlosError
@@ -18,7 +17,7 @@ from ..scripts.script import Script, Utterance
 class Glossed:
     """A script's signs, all of which the model can sign.
 
-    passages: each utterance's text, with its signs. In subtitles, a sign ends a sentence only where a cue's last does.
+    passages: each utterance's text, with its signs.
     """
 
     passages: list[tuple[str, list[SignSpec]]]
@@ -41,9 +40,12 @@ class Glossed:
 
 def gloss_script(script: Script, glosser: Glosser, lexicon: Lexicon, glossary: Glossary, may_be_empty: bool) -> Glossed:
     """`may_be_empty`: a script that has only words to leave out is not refused."""
-    utterances, left_out, passages, faults = script.utterances, list(script.left_out), [], []
+    utterances, left_out, faults = script.utterances, list(script.left_out), []
+    passages: list[tuple[str, list[SignSpec]]] = []
     glossed = iter(glosser.gloss(script.texts, lexicon, glossary, script.passage_starts))
     for utterance in utterances:
+        if utterance.opens_passage:
+            _end_passage(passages)
         time = script.cues[utterance.cues[0]].start if utterance.cues else None
         with located("" if time is None else f"the cue at {clock_time(time)}"):
             signs, unsigned = _signable([sign for sentence in next(glossed) for sign in sentence], lexicon)
@@ -52,11 +54,11 @@ def gloss_script(script: Script, glosser: Glosser, lexicon: Lexicon, glossary: G
                 raise GlosError(faults[0])
         left_out += [LeftOut(sign.words, "word", utterance.line, time) for sign in unsigned]
         if signs:
+            signs = [replace(sign, runs_on=True) if sign.ends_sentence else sign for sign in signs]
             passages.append((utterance.text, _over_cues(signs, utterance)))
     if not (passages or (faults and may_be_empty)):
         raise GlosError(faults[0] if faults else "There is nothing to sign: type a sentence.")
-    if script.cues:
-        _run_on_within_cues([signs for _, signs in passages])
+    _end_passage(passages)
     return Glossed(passages, tuple(left_out), (*script.notes, *glosser.notes(script.texts)))
 
 
@@ -70,8 +72,21 @@ def gloss_plan(script: Script, lexicon: Lexicon, inpaint: bool) -> Glossed:
         signs = list(_with_stand_ins(signs, lexicon))
     if fault := next(filter(None, map(lexicon.fault, signs)), ""):
         raise GlosError(fault)
-    signs[-1] = replace(signs[-1], ends_sentence=True)
+    signs[-1] = replace(signs[-1], ends_sentence=True, runs_on=False)
     return Glossed([("", signs)], script.left_out, script.notes)
+
+
+def with_ending_of(left_out: SignSpec, before: SignSpec) -> SignSpec:
+    """The sign `before` one that is `left_out`, ending any phrase or sentence that that one would have ended."""
+    if PHRASE_END in left_out.marks:
+        before = before.with_mark(PHRASE_END)
+    return replace(before, ends_sentence=True, runs_on=left_out.runs_on) if left_out.ends_sentence else before
+
+
+def _end_passage(glossed: Sequence[tuple[str, list[SignSpec]]]) -> None:
+    """The hands rest after the last sign so far."""
+    for _, signs in glossed[-1:]:
+        signs[-1] = replace(signs[-1], runs_on=False)
 
 
 def _signable(signs: Sequence[SignSpec], lexicon: Lexicon) -> tuple[list[SignSpec], list[SignSpec]]:
@@ -82,9 +97,8 @@ def _signable(signs: Sequence[SignSpec], lexicon: Lexicon) -> tuple[list[SignSpe
             kept.append(sign)
             continue
         unsigned.append(sign)
-        if kept and PHRASE_END in sign.marks:
-            ends_sentence = sign.ends_sentence or kept[-1].ends_sentence
-            kept[-1] = replace(kept[-1].with_mark(PHRASE_END), ends_sentence=ends_sentence)
+        if kept:
+            kept[-1] = with_ending_of(sign, kept[-1])
     return kept, unsigned
 
 
@@ -94,14 +108,6 @@ def _over_cues(signs: list[SignSpec], utterance: Utterance) -> list[SignSpec]:
         return signs
     words = [0, *(int((number + 0.5) * len(cues) / len(signs)) for number in range(1, len(signs)))]
     return [replace(sign, cue=cues[word]) for sign, word in zip(signs, words, strict=True)]
-
-
-def _run_on_within_cues(passages: Sequence[list[SignSpec]]) -> None:
-    """The hands do not rest between two sentences of one cue."""
-    places = [(signs, index) for signs in passages for index in range(len(signs))]
-    for (signs, index), (next_signs, next_index) in pairwise(places):
-        if signs[index].ends_sentence and signs[index].cue == next_signs[next_index].cue:
-            signs[index] = replace(signs[index], ends_sentence=False)
 
 
 def _with_stand_ins(signs: Sequence[SignSpec], lexicon: Lexicon) -> Iterator[SignSpec]:

@@ -6,6 +6,7 @@ from ..motion.cues import Cue, LeftOut, clock_time
 from ..motion.motion import Motion
 
 MOST_LATE_CUES = 5  # that get a note each
+MOST_TO_SHORTEN = 3  # cues that are named
 MOST_EXAMPLES = 3  # of each kind of what was left out
 _COUNTED_AS = {"speaker": "speaker's label", "struck text": "struck passage", "code": "code block"}
 _PLURALS = {"speaker": "speakers' labels", "emoji": "emoji", "address": "addresses"}
@@ -22,6 +23,8 @@ def summary(cues: Sequence[Cue], left_out: Sequence[LeftOut]) -> list[str]:
         ]
     else:
         notes = [_late_cue(cue, is_alone=len(cues) == 1) for cue in late]
+    if len(late) > 1:
+        notes += _worth_shortening(late)
     return [*notes, _left_out_line(left_out)] if left_out else notes
 
 
@@ -47,6 +50,16 @@ def _late_cue(cue: Cue, is_alone: bool) -> str:
     place = "" if is_alone else f" at {clock_time(cue.start)}"  # a clip's own time would mislead
     starts = f"starts {cue.late:.1f} s late and " if cue.late else ""
     return f"The cue{place} {starts}overruns by {cue.overrun:.1f} s: {_short(cue.text)}"
+
+
+def _worth_shortening(late: Sequence[Cue]) -> list[str]:
+    """A line on the cues that add most delay of their own. A cue that is only kept waiting adds none."""
+    culprits = sorted((cue for cue in late if cue.overrun > cue.late + 0.05), key=lambda cue: cue.late - cue.overrun)
+    named = [
+        f"{clock_time(cue.start)}, by {cue.overrun - cue.late:.1f} s ({_short(cue.text)})"
+        for cue in culprits[:MOST_TO_SHORTEN]
+    ]
+    return [f"Most worth shortening: {'; '.join(named)}"] if named else []
 
 
 def _left_out_line(left_out: Sequence[LeftOut]) -> str:

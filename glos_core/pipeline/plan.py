@@ -27,6 +27,11 @@ class PlannedSign:
     def steps(self) -> int:
         return sum(segment.lead_in + segment.steps for segment in self.segments)
 
+    @property
+    def is_spelling(self) -> bool:
+        """Whether its segments are a word's letters."""
+        return self.spec.spelled and len(self.segments) > 1
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -37,6 +42,7 @@ class Plan:
     signs: tuple[Sign, ...]
     frames: int
     text: str = ""
+    planned: tuple[PlannedSign, ...] = ()
 
 
 def plan_sign(spec: SignSpec, lexicon: Lexicon) -> PlannedSign:
@@ -60,7 +66,9 @@ def transition_steps(before: PlannedSign | None, after: PlannedSign | None, voca
 
 
 def lay_out(planned: Iterable[PlannedSign], info: ModelInfo, text: str = "") -> Plan:
-    """The signs one after another. The hands start at rest, and rest after each sign that ends a sentence."""
+    """The signs one after another. The hands start at rest, and rest where a sign says so and after the last."""
+    planned = list(planned)
+    planned[-1:] = [replace(last, spec=replace(last.spec, ends_sentence=True, runs_on=False)) for last in planned[-1:]]
     stride, segments, signs = info.config.frames_per_step, [Segment(REST, REST_STEPS, 0)], []
     step, before = REST_STEPS, None
     for sign in planned:
@@ -69,14 +77,14 @@ def lay_out(planned: Iterable[PlannedSign], info: ModelInfo, text: str = "") -> 
         start, rise, fall = step + lead_in, 0 if before else lead_in, 0
         step = end = start + sign.steps
         before = sign
-        if sign.spec.ends_sentence:
+        if sign.spec.rests:
             fall = transition_steps(sign, None, info.vocabulary)
             segments.append(Segment(REST, REST_STEPS, fall))
             step, before = end + fall + REST_STEPS, None
         is_written = all(info.vocabulary.variants[segment.variant].origin == WRITTEN for segment in sign.segments)
         played = {"rise": rise * stride, "fall": fall * stride, "source": WRITTEN if is_written else RECORDED}
         signs.append(Sign.of(sign.spec, start * stride, end * stride, **played))
-    return Plan(info.vocabulary, segments, tuple(signs), step * stride, text)
+    return Plan(info.vocabulary, segments, tuple(signs), step * stride, text, tuple(planned))
 
 
 def make_plan(sentences: Sequence[Sentence], info: ModelInfo, text: str = "") -> Plan:
@@ -90,6 +98,10 @@ def plan_of_variants(variants: Sequence[int], info: ModelInfo) -> Plan:
     """One sentence of these variants, whether or not any gloss defaults to them."""
     vocabulary = info.vocabulary.choosing({f"#{number}": [number] for number in variants})
     return make_plan([[SignSpec(f"#{number}") for number in variants]], replace(info, vocabulary=vocabulary))
+
+
+def planned_of(plans: Sequence[Plan]) -> list[PlannedSign]:
+    return [sign for plan in plans for sign in plan.planned]
 
 
 def signs_of(plans: Sequence[Plan]) -> list[Sign]:

@@ -138,7 +138,8 @@ def _lines_with_words(lines: Sequence[Line]) -> list[Line]:
     kept: list[Line] = []
     speaker_waiting, break_waiting, speaking, blank_waiting = "", False, "", False
     for line in lines:
-        line.opens_passage = blank_waiting = blank_waiting or (line.after_blank and not line.caption)
+        blank_waiting |= line.opens_passage or (line.after_blank and not line.caption)
+        line.opens_passage = blank_waiting
         speaker_waiting, break_waiting = line.speaker or speaker_waiting, line.opens_block or break_waiting
         if line.text.strip("-=_*#~|" + SOFT_HYPHEN + " "):
             line.speaker, line.opens_block = speaker_waiting, break_waiting or speaker_waiting not in ("", speaking)

@@ -24,7 +24,7 @@ def read_markdown(text: str) -> Page:
         page.left_out.append(LeftOut(front_matter[0].strip("-\n"), "remark", 1))
         text = "\n" * front_matter[0].count("\n") + text[front_matter.end() :]
     text = re.sub(r"(?<=\d)\*(?=\d)", "×", with_meaning_in_text(text))  # 2*3*4 is no emphasis
-    number, item_marker, definitions = 1, "", dict[str, Any]()
+    number, item_marker, in_table, definitions = 1, "", False, dict[str, Any]()
     next_numbers: list[int | None] = []  # of each list that is open, as a reader sees it numbered
     for token in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(text, definitions):
         number = token.map[0] + 1 if token.map else number
@@ -32,12 +32,14 @@ def read_markdown(text: str) -> Page:
             next_numbers.append(int(token.attrs.get("start", 1)) if token.tag == "ol" else None)
         elif token.type.endswith("_list_close"):
             next_numbers.pop()
+        elif token.type in ("table_open", "table_close"):
+            in_table = token.type == "table_open"
         elif token.type == "list_item_open":
             item = next_numbers[-1]
             item_marker, next_numbers[-1] = ("- ", None) if item is None else (f"{item}. ", item + 1)
         elif token.type == "inline":
             shown = _CHECKBOX.sub("", _inline_text(token.children or (), number, page.left_out))
-            _add_block(page, item_marker + shown, number)
+            _add_block(page, item_marker + shown, number, opens_passage=not (item_marker or in_table))
             item_marker = ""
         elif token.type == "fence" and token.info.strip() not in ("", "text"):
             page.left_out.append(LeftOut(token.content.strip(), "code", number))
@@ -52,8 +54,12 @@ def read_markdown(text: str) -> Page:
     return page
 
 
-def _add_block(page: Page, text: str, first_number: int) -> None:
-    page.lines += [Line(line, first_number + at, opens_block=not at) for at, line in enumerate(text.splitlines())]
+def _add_block(page: Page, text: str, first_number: int, opens_passage: bool = True) -> None:
+    """A list's items and a table's cells go on with the passage before them."""
+    page.lines += [
+        Line(line, first_number + at, opens_block=not at, opens_passage=opens_passage and not at)
+        for at, line in enumerate(text.splitlines())
+    ]
 
 
 def _inline_text(tokens: Iterable[Any], number: int, left_out: list[LeftOut]) -> str:

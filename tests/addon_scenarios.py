@@ -524,8 +524,8 @@ def check_redo_revert_and_face_marks():
 
 
 def check_subtitles_keep_their_times_through_an_edit():
-    cues = "1\n00:00:01,000 --> 00:00:03,000\nHello, mother.\n\n2\n00:00:08,000 --> 00:00:08,400\nI like big books."
-    bpy.data.texts.new("Scene 1").from_string(cues)
+    cues = "1\n00:00:01,000 --> 00:00:03,000\nHello, mother.\n\n2\n00:00:09,000 --> 00:00:09,100\nI like big books."
+    bpy.data.texts.new("Scene 1").from_string(cues)  # the second is so short that it starts a second early
     bpy.ops.glos.generate_script(text_block="Scene 1")
     rig = bpy.context.object
     assert [plan_of(rig)[index][1] for index in (0, 2)] == [1 + 24, 1 + 8 * 24]
@@ -548,6 +548,45 @@ def check_subtitles_keep_their_times_through_an_edit():
     assert [sign.name for sign in bpy.data.actions["002 Thank you."].glos.signs] == ["THANK-YOU"]
     bpy.context.scene.frame_set(plan_of(rig)[0][1])
     assert rig.pose.bones["left_wrist"].head.z > rig.pose.bones["right_wrist"].head.z + 0.3
+
+
+def check_cues_of_one_passage_keep_their_times_through_an_edit():
+    cues = "".join(
+        f"00:00:0{start},000 --> 00:00:0{start + 2},500\n{text}\n\n"
+        for start, text in ((1, "MY MOTHER WORK"), (4, "FATHER HOME"), (7, "GOOD"))
+    )
+    bpy.data.texts.new("Scene 2").from_string(cues)
+    bpy.ops.glos.generate_script(text_block="Scene 2", glosses=True, face=False)
+    action = bpy.context.object.animation_data.action
+    signing, last_cue = action.glos, values(action)[7 * 24 :]
+    jolt = np.abs(np.diff(values(action), axis=0)).max()
+    for edit in (
+        lambda: bpy.ops.glos.delete_sign(index=0),
+        lambda: setattr(signing.signs[0], "length", 1.5),
+        lambda: setattr(signing, "glosses", "MOTHER SLEEP . FATHER HOME . GOOD"),
+        lambda: setattr(signing.signs[2], "name", "SISTER"),
+    ):
+        edit()
+        bpy.ops.glos.apply()
+        signs = signing.as_keyed()
+        assert [signs[index].start for index in (2, 4)] == [1 + 4 * 24, 1 + 7 * 24]
+        assert [sign.rests for sign in signs] == [False] * 4 + [True]
+        np.testing.assert_allclose(values(action)[7 * 24 :], last_cue, atol=1e-5)
+        assert np.abs(np.diff(values(action), axis=0)).max() < 1.3 * jolt
+
+
+def check_an_edit_keeps_the_pace_of_a_plan_that_was_made_at_the_takes_pace():
+    bpy.ops.glos.generate(text="MOTHER LIKE BOOK", glosses=True)
+    signing = bpy.context.object.animation_data.action.glos
+    state, signs = signing.stored()
+    del state["paced"]
+    signing.store(state, signs, state["frames"])
+    vocabulary = sys.modules["glos_core.model.folder"].ModelInfo.load().vocabulary
+    for gloss in ("HOUSE", "SCHOOL"):
+        signing.signs[1].name = gloss
+        bpy.ops.glos.apply()
+        sign, seconds = signing.as_keyed()[1], vocabulary.variants[vocabulary.by_gloss[gloss][0]].steps / 15
+        assert abs((sign.end - sign.start) / 24 / seconds - 1) < 0.15
 
 
 def check_signs_are_found_where_their_keys_were_moved_to():

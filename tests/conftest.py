@@ -92,7 +92,7 @@ def generator():
 @pytest.fixture(scope="session")
 def performances(generator):
     """Slow signs from rest to rest, as in a dictionary."""
-    return {word: generator.generate(word, glosses=True, speed=0.65, face=False) for word in WORDS}
+    return {word: generator.generate(word, glosses=True, speed=0.45, face=False) for word in WORDS}
 
 
 @pytest.fixture(scope="session")
@@ -147,7 +147,7 @@ def sentences(generator):
     random, german, made = np.random.default_rng(0), dict(zip(WORDS, GERMAN, strict=False)), {}
     for number in range(60):
         words = random.permutation(list(german))[: random.integers(3, 6)]
-        motion = generator.generate(" ".join(words), glosses=True, fps=25, speed=random.uniform(0.85, 1.3), face=False)
+        motion = generator.generate(" ".join(words), glosses=True, fps=25, speed=random.uniform(0.6, 0.9), face=False)
         signs = tuple(Sign(german[sign.gloss], sign.start, sign.end) for sign in motion.signs)
         motion = replace(motion, signs=signs).cut(signs[0].start, signs[-1].end)
         text = " ".join(["und", *(GERMAN[sign.gloss] for sign in signs)])

@@ -50,10 +50,10 @@ def test_hands_go_where_the_signs_are_made(generator):
     assert idle[:, 1].max() < 1
 
 
-def test_sentences_rest_at_their_ends_only(generator):
-    motion = generator.generate(f"{SENTENCE} . {SENTENCE}", glosses=True, face=False)
+def test_passages_rest_at_their_ends_only(generator):
+    motion = generator.generate(f"{SENTENCE} . {SENTENCE}\n\n{SENTENCE}", glosses=True, face=False)
     height = places(motion, generator.info.skeleton, ["right_wrist"])[:, 0, 1]
-    first, last, next_first = motion.signs[0], motion.signs[7], motion.signs[8]
+    first, last, next_first = motion.signs[0], motion.signs[15], motion.signs[16]
     assert np.abs(motion.rotations[[0, -1]] - generator.info.rest).max() < 0.08
     assert height[first.start : last.end].min() > height[0] + 0.1
     assert height[last.end : next_first.start].min() < height[0] + 0.02
@@ -63,7 +63,10 @@ def test_the_pace_over_the_vocabulary_is_a_signers(generator):
     words = [gloss for gloss in generator.info.vocabulary.by_gloss if gloss.isalpha() and len(gloss) > 1]
     sentences = np.random.default_rng(0).choice(words, (25, 8))
     motion = generator.generate(" . ".join(map(" ".join, sentences)), glosses=True, face=False)
-    assert 1 <= sentences.size / (len(motion) / 30) <= 1.5
+    seconds = (
+        sum(last.end - first.start for first, last in zip(motion.signs[::8], motion.signs[7::8], strict=True)) / 30
+    )
+    assert 1.5 <= sentences.size / seconds <= 1.8
 
 
 def test_a_sign_deep_in_a_long_sentence_is_as_good_as_alone(generator):
@@ -214,7 +217,7 @@ def test_glossing_has_no_limit_on_frames(generator):
     assert len(generator.gloss("book " * 2000, fps=240, speed=0.25)) == 4
 
 
-@pytest.mark.parametrize("options", [{}, {"fps": 120, "speed": 0.5}])
+@pytest.mark.parametrize("options", [{"fps": 60}, {"fps": 120, "speed": 0.5}])
 def test_the_limit_on_frames_is_exact(generator, monkeypatch, options):
     frames = len(generator.generate("My name is Ana. Go.", **options))
     monkeypatch.setattr("glos_core.pipeline.generator.MOST_FRAMES", frames + 8)

@@ -33,7 +33,7 @@ def read_json(path):
 )
 def test_a_model_gives_the_same_motion(model, spans):
     generator = Generator(RELEASED / model, "cpu")
-    motion = generator.generate("HALLO MUTTER . DANKE BUCH", glosses=True, face=False, seed=1, fps=25)
+    motion = generator.generate("HALLO MUTTER\n\nDANKE BUCH", glosses=True, face=False, seed=1, fps=25)
     assert [(sign.start, sign.end) for sign in motion.signs] == spans
     np.testing.assert_allclose(motion.rotations, np.load(RELEASED / "rotations.npz")[model], atol=2e-3)
 

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from test_scripts import SAVED, subrip
 
 from glos_core import GlosError
+from glos_core.pipeline.schedule import EARLIEST
 
 SCENE = subrip("ANA: The cat was", "bitten by the dog. (barks)", "Go.", "Why did you", "come home?", seconds=3, gap=1.5)
 
@@ -24,12 +25,12 @@ def test_each_cue_is_signed_at_its_time_or_reported(generator, layout):
     for index, (cue, (_, _, count)) in enumerate(zip(motion.cues, layout, strict=True)):
         signs = [sign for sign in motion.signs if sign.cue == index]
         assert len(signs) == count
-        assert cue.start - 0.04 <= signs[0].start / 30 <= max(cue.start, finished + 0.7) + 0.04
-        assert 1 <= signs[0].speed <= FASTEST_READABLE
+        assert cue.start - EARLIEST - 0.04 <= signs[0].start / 30 <= max(cue.start, finished + 0.7) + 0.04
+        assert 1 <= signs[0].speed < 2
         finished = signs[-1].end / 30
-        assert finished < cue.end + 0.04 or signs[0].speed == FASTEST_READABLE
+        assert finished < cue.end + 0.04 or count / (finished - signs[0].start / 30) > 1.7
         assert cue.overrun == pytest.approx(max(finished - cue.end, 0), abs=0.09)
-    assert len(motion.notes) == sum(cue.overrun > 0 for cue in motion.cues)
+    assert sum(note.startswith("The cue") for note in motion.notes) == sum(cue.overrun > 0 for cue in motion.cues)
     assert np.abs(np.diff(motion.rotations, axis=0)).max() < 1
 
 
@@ -80,7 +81,7 @@ def test_signs_from_subtitles_without_their_cues_say_so(generator):
 
 @pytest.mark.parametrize("clips", [[], ["--clips"]])
 def test_many_late_cues_give_one_line(tmp_path, clips):
-    (tmp_path / "a.srt").write_text(subrip(*(f"I like {count} books." for count in range(20)), seconds=0.5))
+    (tmp_path / "a.srt").write_text(subrip(*(f"I like {count} big old books." for count in range(20)), seconds=0.2))
     result = glos("generate", "--input", "a.srt", "-o", "a.vtt", "--timeline", "a.json", *clips, cwd=tmp_path)
     (line,) = [line for line in result.stderr.splitlines() if "overrun" in line]
     assert line.startswith("20 of 20 cues overrun")
@@ -92,7 +93,8 @@ def test_subtitles_become_one_take_or_a_clip_each(tmp_path):
     (tmp_path / "a.srt").write_text(SAVED["clean"].replace("01:08,000", "01:05,000"), encoding="utf-16")
     result = glos("generate", "--input", "a.srt", "-o", "all.npz", "--timeline", "all.json", cwd=tmp_path)
     assert "The cue at 00:01:04.250 overruns by" in result.stderr
-    assert [sign["start"] for sign in json.loads((tmp_path / "all.json").read_text())["signs"][:3:2]] == [30, 1927]
+    first, _, pressed, *_ = json.loads((tmp_path / "all.json").read_text())["signs"]
+    assert (first["start"], pressed["start"]) == (30, pytest.approx((64.25 - EARLIEST) * 30, abs=1))
     result = glos("generate", "--input", "a.srt", "--clips", "-o", "clip.vtt", cwd=tmp_path)
     assert result.stdout.splitlines()[0] == "HELLO MOTHER"
     assert sorted(path.name for path in tmp_path.glob("*.vtt")) == ["clip-001.vtt", "clip-002.vtt"]

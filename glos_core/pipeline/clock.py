@@ -80,7 +80,7 @@ class Clock:
             for sign, planned, hurry in zip(signs, self.planned, self._hurries, strict=True):
                 if planned.is_spelling:
                     shape_letters(motion.rotations[sign.start : sign.end], planned.segments)
-                elif hurry > HURRY_TO_REPEAT_LESS:
+                elif hurry > HURRY_TO_REPEAT_LESS and not sign.inflection:
                     drop_repetitions(motion.rotations[sign.start : sign.end])
         timed = replace(motion, signs=signs, cues=tuple(self.cues))
         timed = timed.warped(fps, np.array(self.frames), np.array(self.seconds))

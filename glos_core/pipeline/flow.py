@@ -38,9 +38,11 @@ def round_joins(motion: Motion, speed: float) -> None:
         return
     arms = motion.rotations[:, _ARMS]
     arms = arms if step == 1 else sample(arms, times)
-    is_between = np.ones(len(motion))
-    for sign in motion.signs:
-        is_between[sign.start : sign.end] = 0
+    is_between = np.zeros(len(motion))
+    for sign, following in zip(motion.signs, [*motion.signs[1:], None], strict=False):
+        # Only the upper half of a rise or a fall counts, so that the hands still come to rest.
+        is_between[sign.start - sign.rise // 2 : sign.start] = 1
+        is_between[sign.end : following.start if following and not sign.rests else sign.end + sign.fall // 2] = 1
     at_join = np.convolve(np.interp(times, np.arange(len(motion)), is_between), _JOIN_EDGE, "same")
     shares = SMOOTHING_IN_SIGNS + (SMOOTHING_AT_JOINS - SMOOTHING_IN_SIGNS) * at_join[1:-1, None]
     smooth, shares = arms.reshape(len(arms), -1).copy(), shares.astype(arms.dtype)

@@ -63,12 +63,11 @@ def total(stretches: Iterable[Stretch]) -> Stretch:
 class Pace:
     """A model's timing at the user's `speed`.
 
-    is_learnt: the model learnt its timing from whole sentences, and so is played evenly.
+    is_learnt: the model learnt its timing from whole sentences, or is quick enough already. It is played evenly.
     """
 
     def __init__(self, info: ModelInfo, speed: float = 1) -> None:
         self.info, self.speed = info, speed
-        self.is_learnt = info.config.whole_sentences or not info.config.condition_kind.has_transitions
         self._stride = info.config.frames_per_step
         letters = frozenset(filter(info.language.is_letter, info.language.alphabet or info.vocabulary.by_gloss))
         sign_steps, transition_steps, self._letter_steps = _usual_steps(info.vocabulary, letters)
@@ -76,6 +75,8 @@ class Pace:
             steps * self._stride / info.fps for steps in (sign_steps, transition_steps)
         )
         self._rates = {tempo: self._sign_rate(tempo) for tempo in (EASY, FASTEST)}
+        learnt_sentences = info.config.whole_sentences or not info.config.condition_kind.has_transitions
+        self.is_learnt = learnt_sentences or self._rates[EASY] <= 1
 
     @property
     def speed_up(self) -> float:
@@ -98,9 +99,10 @@ class Pace:
     def of_transition(self, frames: int, before: SignSpec) -> list[Stretch]:
         """From the end of `before` straight to the next sign. After a sentence, a pause comes first."""
         if self.is_learnt:
-            return [self._as_learnt(frames)]
-        easy, fastest = (frames / self.info.fps / self._transition_rate(tempo) for tempo in (EASY, FASTEST))
-        transition = self._stretch(frames, self._in_whole_frames(easy), fastest)
+            transition = self._as_learnt(frames)
+        else:
+            easy, fastest = (frames / self.info.fps / self._transition_rate(tempo) for tempo in (EASY, FASTEST))
+            transition = self._stretch(frames, self._in_whole_frames(easy), fastest)
         if not before.ends_sentence:
             return [transition]
         return [self._stretch(0, self._in_whole_frames(EASY.sentence_pause), FASTEST.sentence_pause), transition]
@@ -161,13 +163,12 @@ class Pace:
         return max(tempo.clause_hold - tempo.edge_letter_hold, 0) if sign.is_spelling else tempo.clause_hold
 
     def _sign_rate(self, tempo: Tempo) -> float:
-        """The speed-up of signs that reaches a tempo. A model that is quick already is not slowed."""
+        """The speed-up of signs that reaches a tempo."""
         rate = tempo.signs_a_second * (self._sign_seconds + self._transition_seconds / tempo.transition_haste)
-        return max(round(rate / RATE_STEP) * RATE_STEP, 1)
+        return round(rate / RATE_STEP) * RATE_STEP
 
     def _transition_rate(self, tempo: Tempo) -> float:
-        rate = self._rates[tempo]
-        return rate * tempo.transition_haste if rate > 1 else 1
+        return self._rates[tempo] * tempo.transition_haste
 
     def _as_learnt(self, frames: int) -> Stretch:
         return self._stretch(frames, frames / self.info.fps, frames / self.info.fps / FASTEST_LEARNT)

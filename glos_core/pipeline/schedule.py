@@ -14,7 +14,7 @@ from .plan import REST_STEPS, Plan, PlannedSign, transition_steps
 
 EARLIEST = 1  # seconds before its cue at which a sign may start
 LONGEST_WAIT = 3  # seconds for which the hands stay up after a sentence, with nothing to sign
-HURRY_TO_OMIT = 0.3  # beyond which optional signs are left out
+HURRY_TO_OMIT = 0.3  # beyond which optional signs and third repetitions are left out
 NOTICEABLE_SECONDS = 0.05
 
 
@@ -53,14 +53,16 @@ class Schedule:
     pace: Pace
 
     def arranged(self, planned: Sequence[PlannedSign]) -> list[PlannedSign]:
-        """The signs without the optional ones of hurried cues, and with rests where there is time for them."""
+        """The signs without what pressed cues can spare, and with rests where there is time for them."""
         signs, slots = list(planned), self._slots(planned)
         while len(fewer := _without_optional(signs, slots)) < len(signs):
             signs, slots = fewer, self._slots(fewer)
+        if (shorter := _with_fewer_repetitions(signs, slots)) != signs:
+            signs, slots = shorter, self._slots(shorter)
         for slot, following in pairwise(slots):
             last, wait = signs[slot.numbers[-1]], following.start - slot.end
             if last.spec.ends_sentence:
-                would_rest = last.spec.rests or wait > LONGEST_WAIT or self.pace.is_learnt
+                would_rest = last.spec.rests or wait > LONGEST_WAIT or self.pace.info.config.whole_sentences
                 rests = would_rest and wait >= self._by_rest(last, signs[following.numbers[0]]).easy
                 signs[slot.numbers[-1]] = replace(last, spec=replace(last.spec, runs_on=not rests))
         return signs
@@ -158,6 +160,15 @@ def _without_optional(planned: Sequence[PlannedSign], slots: Sequence[_Slot]) ->
             elif has_sentence:
                 kept[-1] = replace(kept[-1], spec=with_ending_of(sign.spec, kept[-1].spec))
     return kept
+
+
+def _with_fewer_repetitions(planned: Sequence[PlannedSign], slots: Sequence[_Slot]) -> list[PlannedSign]:
+    """A sign that its inflection repeats is made twice, which still shows it."""
+    signs = list(planned)
+    for number in (number for slot in slots if slot.pressure > HURRY_TO_OMIT for number in slot.numbers):
+        if len(signs[number].segments) > 2 and not signs[number].is_spelling:
+            signs[number] = replace(signs[number], segments=signs[number].segments[:2])
+    return signs
 
 
 def _noticed(seconds: float) -> float:

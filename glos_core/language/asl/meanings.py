@@ -11,6 +11,7 @@ from .tables import ANY_SENSE, NOTHING, SPELL, parse_targets, sign_meanings, wor
 from .words import Word
 
 SURE = 0.75  # the share of a word's probability that its signs need, or they are doubtful
+USUAL_WEIGHT = 2.0  # of an entry's usual signs, as the written sentences make rare senses look common
 MOST_OTHER_SENSES = 5
 SHORTEST_ROOT = 4
 DEGREES = {"JJR": "MORE", "RBR": "MORE", "JJS": "MOST", "RBS": "MOST"}
@@ -73,7 +74,9 @@ class Meanings:
         for sense, chance in word.senses.items():
             if line := self._entries.get(entry_of(sense)):
                 targets = parse_targets(line)
-                chances[targets.get(sense.rpartition(".")[2], targets[ANY_SENSE])] += chance  # type: ignore[assignment]
+                target = targets.get(sense.rpartition(".")[2], targets[ANY_SENSE])
+                weight = USUAL_WEIGHT if target == targets[ANY_SENSE] else 1
+                chances[target] += weight * chance  # type: ignore[assignment]
         word_class = CLASS_OF_TAG.get(word.tag, "x")
         if chances and f"{word.lemma}.{word_class}" in self._inventory.entries:
             return chances

@@ -1,6 +1,7 @@
 """Where the tree is in doubt and a wrong guess would change an instruction, the safer reading is taken."""
 
-from .words import Word, attach
+from ..english.inventory import entry_of
+from .words import Word, attach, word_at
 
 AGENT_KINDS = ("person", "animal", "group")
 
@@ -13,6 +14,8 @@ def take_safer_readings(words: list[Word]) -> None:
             _make_agent(word.head)
         elif word.form in ("VBD", "VBZ") and word.position and words[word.position - 1].text == '"':
             _find_speaker(word)
+        elif word.lower in ("not", "never") and word.position is not None:
+            _list_forbidden_verbs(words[word.position + 1 :])
 
 
 def _keep_in_condition(link: Word, conjunct: Word, words: list[Word]) -> None:
@@ -23,6 +26,29 @@ def _keep_in_condition(link: Word, conjunct: Word, words: list[Word]) -> None:
     for clause in conjunct.head.dependents("advcl"):
         if clause.has("if", "unless", "when") and conjunct.head.precedes(clause) and before in clause.subtree():
             attach(conjunct, clause, "conj")
+
+
+def _list_forbidden_verbs(words: list[Word]) -> None:
+    """In 'Do not drive, smoke or drink', all three are verbs, although two could be nouns."""
+    if not words or words[0].tag != "VERB":
+        return
+    first, listed, position = words[0], [], 1
+    while word_at(words, position).text == "," and _could_be_verb(word_at(words, position + 1)):
+        listed.append(words[position + 1])
+        position += 2
+    position += word_at(words, position).text == ","
+    link, last = word_at(words, position), word_at(words, position + 1)
+    if link.lower not in ("or", "nor") or not _could_be_verb(last):
+        return
+    for verb in (*listed, last):
+        attach(verb, first, "conj")
+        verb.tag, verb.form = "VERB", first.form
+        verb.senses = {sense: chance for sense, chance in verb.senses.items() if entry_of(sense)[-1] == "v"}
+    attach(link, last, "cc")
+
+
+def _could_be_verb(word: Word) -> bool:
+    return word.tag in ("VERB", "NOUN") and any(entry_of(sense)[-1] == "v" for sense in word.senses)
 
 
 def _make_agent(noun: Word) -> None:

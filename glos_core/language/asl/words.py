@@ -111,7 +111,9 @@ def linked_words(tokens: Sequence[str], readings: Sequence[ReadWord]) -> list[Wo
 
 
 def attach(word: Word, head: Word, relation: str) -> None:
-    """Move a word to another place in the tree."""
+    """Move a word to another place in the tree, unless it would then depend on itself."""
+    if word is head or word in head.ancestors():
+        return
     if word.head:
         word.head.children.remove(word)
     word.head, word.relation = head, relation

@@ -82,7 +82,8 @@ def write_corpora(folder):
     sentence = "<s snum=1><wf pos=NN>{}</wf><wf lemma=bank lexsn=1:{}:00::>bank</wf></s>"
     for name in "ab":
         (texts / name).write_text(sentence.format("river", 17) + sentence.format("money", 14))
-    (folder / "written").mkdir()
+    (folder / "written/corrections").mkdir(parents=True)
+    (folder / "written/corrections/a.txt").write_text("bank.n.2 -> money *bank*\n")
     (folder / "written/a.txt").write_text("bank.n.blood -> blood *bank*\n")
 
 
@@ -110,7 +111,7 @@ def test_the_recipe_trains_a_reader_that_runs_without_pytorch(tmp_path, capsys, 
     monkeypatch.setattr(train, "ENCODER_RATE", 0.005)
     options = [f"--{name}={tmp_path}" for name in ("treebank", "semcor", "wordnet", "work")]
     options += [f"--sentences={tmp_path}/written", f"--encoder={tmp_path}/bert", f"-o={tmp_path}/reader"]
-    main(parser().parse_args([*options, "--lemmas=500", "--updates", "40", "100"]))
+    main(parser().parse_args([*options, "--lemmas=500", "--updates", "20", "60", "10"]))
     assert "'LAS': 100" in capsys.readouterr().out
     reader = EnglishReader(tmp_path / "reader")
     chances = [reader.read((word, "bank"))[1].senses for word in ("river", "money", "blood")]

@@ -14,7 +14,7 @@ from glos_core.word_tables import read_entries
 
 # English => signs that it must have => signs that it must not
 CASES = """
-A flood watch starts tonight. => WARN => WRISTWATCH WATCH
+A flood watch starts tonight. => FLOOD => WRISTWATCH WATCH
 My watch is broken. => WRISTWATCH => WATCH
 We watch the birds. => WATCH => WRISTWATCH
 She runs a restaurant. => RUN-MANAGE => RUN

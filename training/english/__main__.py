@@ -23,7 +23,8 @@ def main(options: Namespace) -> None:
     treebank, development = (read_treebank(next(options.treebank.glob(f"*{part}.conllu"))) for part in ("train", "dev"))
     semcor, held_out = read_semcor(options.semcor, wordnet)
     written = read_written(sorted(options.sentences.glob("*.txt")))
-    first_updates, second_updates = options.updates
+    corrections = read_written(sorted(options.sentences.glob("corrections/*.txt")))
+    first_updates, second_updates, third_updates = options.updates
 
     objective = new_objective(treebank, wordnet, options.encoder, options.work)
     run_stage(objective, Stage("corpora", first_updates, [(treebank, 620), (semcor, 480)], 1, 0.65), options.work)
@@ -31,6 +32,10 @@ def main(options: Namespace) -> None:
     objective = with_more_senses(objective, wordnet, extended, options.encoder, options.work)
     diet = [(treebank, 380), (semcor, 160), (held_out_apart(written)[0], 760)]
     run_stage(objective, Stage("written", second_updates, diet, 0.6, 0), options.work)
+    corrected = extended.with_senses(senses_beyond(extended, corrections))
+    objective = with_more_senses(objective, extended, corrected, options.encoder, options.work)
+    diet = [(treebank, 260), (semcor, 160), (held_out_apart(written)[0], 380), (held_out_apart(corrections)[0], 500)]
+    run_stage(objective, Stage("corrections", third_updates, diet, 0.3, 0), options.work)
     export_reader(objective, piece_vocabulary(options.encoder), options.output)
 
     reader = EnglishReader(options.output)
@@ -52,7 +57,7 @@ def parser() -> ArgumentParser:
     arguments.add_argument("--sentences", type=Path, default=Path("recipes/english"), help="written for single senses")
     arguments.add_argument("--encoder", default=ENCODER, help="a BERT, by its name or its folder")
     arguments.add_argument("--lemmas", type=int, default=14_000, help="how many words get senses")
-    arguments.add_argument("--updates", type=int, nargs=2, default=(1000, 1000), help="of each stage")
+    arguments.add_argument("--updates", type=int, nargs=3, default=(1000, 1000, 350), help="of each stage")
     return arguments
 
 

@@ -1,4 +1,4 @@
-"""Fine-tuning the reader, in two stages: on the corpora, and then on the written sentences too."""
+"""Fine-tuning the reader, a stage at a time. Each stage has its own mix of sentences."""
 
 import random
 from dataclasses import dataclass, replace

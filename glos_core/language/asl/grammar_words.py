@@ -5,6 +5,7 @@ from functools import cache
 from ...word_tables import read_table
 from .draft import clause_of, subject_of
 from .meanings import Meanings
+from .numerals import is_year
 from .tables import ANY_SENSE, LANGUAGE, parse_targets
 from .words import Word, word_at
 
@@ -69,6 +70,7 @@ def _facts(word: Word, words: list[Word]) -> set[str]:
         "has-object": bool(word.dependents("obj")),
         "exclaimed": words[-1].text.startswith("!"),
         "completed": any(part.tag != "VERB" for part in word.dependents("xcomp", "obl", "advmod")),
+        "year": is_year(words, head.position or 0),
         "from": any(other.lower == "from" for other in words[max(position - 6, 0) : position]),
         "first": before.tag in ("EDGE", "PUNCT", "CCONJ"),
         "last": after.tag in ("EDGE", "PUNCT"),

@@ -73,7 +73,7 @@ def _says_when(word: Word) -> bool:
     glosses = [gloss for part in word.subtree() for gloss in part.glosses or ()]
     if any(gloss in TIME_SIGNS or gloss.endswith("O'CLOCK") for gloss in glosses):
         return True
-    is_year = word.is_number and word.has("in") and len(word.text) == 4
+    is_year = word.is_number and word.has("in") and len(word.text) == 4 and word.text.isdigit()
     is_measure = any(part.is_number for part in word.subtree()) and word.lower not in MONTHS
     return is_year or (bool(links) and word.kind == "time" and not is_measure)
 

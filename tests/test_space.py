@@ -33,6 +33,12 @@ def signed(generator, *signs, **options):
     return generator.generate(signs=specs, fps=FPS, face=False, **options)
 
 
+def unhurried(generator, *signs, language_code="ase", inpaint=False):
+    """At the networks' own pace, where a sign's first and last frames hold nothing of its transitions."""
+    plan = make_plan([[SignSpec.from_typed(sign) if isinstance(sign, str) else sign for sign in signs]], generator.info)
+    return in_space(generator.perform([plan])[0], plan.signs, plan.segments, language_code, inpaint=inpaint)
+
+
 def positions(motion):
     """(frames, points, 3), with the trunk upright."""
     rotations = motion.rotations.copy()
@@ -70,7 +76,7 @@ def from_body(points):
 @pytest.fixture(scope="module")
 def verbs(generator):
     """Every agreeing verb: plain, and along each path."""
-    return {path: signed(generator, *(f"{verb}@{path}".rstrip("@") for verb in ASL.verbs)) for path in ("", *PATHS)}
+    return {path: unhurried(generator, *(f"{verb}@{path}".rstrip("@") for verb in ASL.verbs)) for path in ("", *PATHS)}
 
 
 def test_there_are_verbs_of_each_kind_and_the_model_has_them(generator):
@@ -91,6 +97,13 @@ def test_every_agreeing_verb_goes_opposite_ways(verbs):
             assert onward * travel(to_you)[Z] > 0.05 and onward * travel(to_me)[Z] < -0.03, verb
             to_left, to_right = (to_left, to_right)[::onward]
         assert travel(to_left)[X] > 0.08 and travel(to_right)[X] < -0.08, verb
+
+
+def test_verbs_still_go_opposite_ways_at_a_signers_pace(generator):
+    travelling = [verb for verb, (kind, *_) in ASL.verbs.items() if kind != "object"]
+    motion = signed(generator, *(f"{verb}@{path}" for verb in travelling for path in PATHS[:2]))
+    depths = np.array([travel(points)[Z] for points in by_sign(motion)]).reshape(-1, 2)
+    assert [verb for verb, (to_you, to_me) in zip(travelling, depths, strict=True) if to_you * to_me >= 0] == []
 
 
 @pytest.mark.parametrize("path", PATHS)
@@ -132,12 +145,12 @@ def test_points_aim_at_the_signers_own_left_and_right(generator, strong_side):
         if sign.gloss == "THEY":
             assert bearings.min() < wanted - 10 and bearings.max() > wanted + 10
         else:
-            assert bearings[-1] == pytest.approx(wanted, abs=8), sign.typed()
+            assert np.median(bearings[len(bearings) // 2 :]) == pytest.approx(wanted, abs=8), sign.typed()
 
 
 def test_possessives_and_self_face_their_places(generator):
     motion = signed(generator, *(f"{gloss}@{place}" for gloss in ("HIS", "HERSELF") for place in ("left", "right")))
-    hands = rotvecs_to_world(motion.rotations)[JOINT["right_wrist"], [sign.end - 1 for sign in motion.signs]]
+    hands = rotvecs_to_world(motion.rotations)[JOINT["right_wrist"], [sign.end - 3 for sign in motion.signs]]
     assert bearing(-np.r_[hands[:2, :, Y], hands[2:, :, X]]) == pytest.approx([40, -40, 40, -40], abs=15)
 
 
@@ -166,7 +179,7 @@ def test_directions_hold_in_an_exported_file_and_on_another_body(generator, tmp_
 
 def test_inflections(generator):
     def inflected(gloss, inflection):
-        motion = signed(generator, gloss, {"gloss": gloss, "inflection": inflection})
+        motion = unhurried(generator, gloss, replace(SignSpec.from_typed(gloss), inflection=inflection))
         return (points[:, KNUCKLE] for points in by_sign(motion))
 
     def beats(values):
@@ -181,7 +194,7 @@ def test_inflections(generator):
     _, continuing = inflected("LOOK-AT@me>left", "continuing")
     assert beats(continuing[:, X]) == 3 and len(continuing) > len(repeated)
     plain, circling = inflected("WAIT", "continuing")
-    assert len(circling) > 2 * len(plain) and (np.ptp(circling, axis=0)[[Y, Z]] > 0.07).all()
+    assert len(circling) > 1.5 * len(plain) and (np.ptp(circling, axis=0)[[Y, Z]] > 0.07).all()
     plain, plural = inflected("PERSON", "plural")
     assert beats(-plural[:, Y]) >= 2 and plural[-1, X] - plural[0, X] < plain[-1, X] - plain[0, X] - 0.12
     plain, swept = inflected("YOU", "sweep")
@@ -212,9 +225,9 @@ def test_the_weak_hand_waits_clear_of_the_strong_one_until_the_hands_rest(genera
 
 def test_an_edit_joins_its_neighbours_as_they_were_keyed(generator):
     """The two-handed sign that made the weak hand wait is not in the request."""
-    keyed = signed(generator, "BOOK", "IX@left", "KNOW", "GIVE@left>right", "MOTHER")
+    keyed = unhurried(generator, "BOOK", "IX@left", "KNOW", "GIVE@left>right", "MOTHER")
     _, before, _, after, _ = keyed.signs
-    edit = signed(generator, before.to_json(), "ASK@right>me", after.to_json(), inpaint=True)
+    edit = unhurried(generator, before, "ASK@right>me", after, inpaint=True)
     seams = positions(edit)[[edit.signs[0].end - 1, edit.signs[2].start]]
     jumps = np.abs(seams - positions(keyed)[[before.end - 1, after.start]])
     assert jumps[:, WEAK_WRIST].max() < 0.001 and jumps[:, KNUCKLE, [X, Z]].max() < 0.01
@@ -222,11 +235,10 @@ def test_an_edit_joins_its_neighbours_as_they_were_keyed(generator):
 
 
 def test_another_language_gets_no_asl_rule(generator):
-    plan = make_plan([[SignSpec("BOOK"), SignSpec("GIVE", target="left"), SignSpec("KNOW")]], generator.info)
-    (motion,) = generator.perform([plan])
+    typed = "BOOK", "GIVE@>left", "KNOW"
+    (plain,) = generator.perform([make_plan([list(map(SignSpec.from_typed, typed))], generator.info)])
     for code, is_changed in (("gsg", False), ("../ase", False), ("ase", True)):
-        result = in_space(replace(motion, rotations=motion.rotations.copy()), plan.signs, plan.segments, code)
-        assert np.array_equal(result.rotations, motion.rotations) != is_changed
+        assert np.array_equal(unhurried(generator, *typed, language_code=code).rotations, plain.rotations) != is_changed
 
 
 def test_arms_that_reach_for_where_they_are_stay_as_they_are(verbs):

@@ -10,6 +10,7 @@ from .tables import ANY_SENSE, LANGUAGE, parse_targets
 from .words import Word, word_at
 
 CONTENT_TAGS = ("NOUN", "PROPN", "VERB", "ADJ")
+HOURS = [(str(hour),) for hour in range(1, 13)]
 BY_SENSE = "sense"  # a target that leaves the word to the table of senses
 
 
@@ -21,7 +22,7 @@ def grammar_words() -> dict[str, str]:
 def settle_grammar_word(word: Word, words: list[Word], meanings: Meanings) -> None:
     """Settle the word by the first of its line's conditions that holds. Any other word is left as it is."""
     is_auxiliary = word.tag == "AUX" or word.lemma == "be" or word.relation == "aux:pass"
-    key = word.lemma if is_auxiliary or word.tag == "VERB" else word.lower
+    key = word.lemma if is_auxiliary or (word.tag == "VERB" and word.lower not in grammar_words()) else word.lower
     is_content = word.tag in CONTENT_TAGS and word.senses and not is_auxiliary
     if not (line := grammar_words().get(key)) or (is_content and "<any-class>" not in line):
         return
@@ -71,6 +72,8 @@ def _facts(word: Word, words: list[Word]) -> set[str]:
         "exclaimed": words[-1].text.startswith("!"),
         "completed": any(part.tag != "VERB" for part in word.dependents("xcomp", "obl", "advmod")),
         "year": is_year(words, head.position or 0),
+        "after-noun": before.tag in ("NOUN", "NUM") or before.lower in ("nothing", "none", "any", "much", "many"),
+        "hour": head.is_number and head.glosses in HOURS and word_at(words, position + 2).tag in ("EDGE", "PUNCT"),
         "from": any(other.lower == "from" for other in words[max(position - 6, 0) : position]),
         "first": before.tag in ("EDGE", "PUNCT", "CCONJ"),
         "last": after.tag in ("EDGE", "PUNCT"),

@@ -7,11 +7,12 @@ from functools import cache, lru_cache
 from itertools import groupby
 
 from ...motion.spec import SPELLING_PREFIX
-from ...word_tables import read_entries
+from ...word_tables import read_entries, word_table
 from ..english.inventory import entry_of
 from .draft import subject_of
+from .grammar_words import grammar_words
 from .meanings import Meanings
-from .tables import LANGUAGE, NOTHING, SPELL
+from .tables import ANY_SENSE, LANGUAGE, NOTHING, SPELL, parse_targets
 from .words import Word, settle_together, word_at
 
 LITERAL, GAP = "literal", "_"
@@ -69,7 +70,8 @@ def _by_second_word(first_word: str) -> dict[str, list[str]]:
 def settle_idioms(words: list[Word], meanings: Meanings) -> None:
     """Settle the words of each idiom that is meant. Of two that share a word, the longer is taken."""
     keys = {word: _keys(word) for word in words}
-    present = set().union(*keys.values(), ARTICLES, ANY_WORD, {"'s"})
+    nearby = set().union(*keys.values())
+    present = nearby | ARTICLES | ANY_WORD | {"'s"}
     found = []
     for word in words:
         by_second_word = (_by_second_word(key) for key in sorted(keys[word]) if key in idiom_lines())
@@ -80,14 +82,25 @@ def settle_idioms(words: list[Word], meanings: Meanings) -> None:
         for items, group in groupby(sorted(possible, key=lambda idiom: idiom.items), lambda idiom: idiom.items):
             readings = [idiom for idiom in group if idiom.target == LITERAL or meanings.can_sign(idiom.target)]
             if match := _match(items, word, words, keys):
-                if idiom := next((idiom for idiom in readings if _is_meant(idiom, match, present)), None):
+                if idiom := next((idiom for idiom in readings if _is_meant(idiom, match, nearby)), None):
                     found.append((match, idiom, readings))
     taken: set[Word] = set()
-    for match, idiom, readings in sorted(found, key=lambda candidate: -len(candidate[0].words)):
-        if taken.isdisjoint(match.words) and all(word.glosses is None for word in match.words):
+    for match, idiom, readings in sorted(found, key=lambda candidate: _rank(*candidate[:2]), reverse=True):
+        if taken.isdisjoint(match.words) and all(map(_is_free, match.words)):
             taken.update(match.words)
             if idiom.target != LITERAL:
                 _settle(match, idiom, readings)
+
+
+def _rank(match: _Match, idiom: Idiom) -> tuple[int, bool]:
+    """The longer first, and then the one with the very article: 'take the stand' is not 'take a stand'."""
+    articles = {"a" if part.lower == "an" else part.lower for word in match.words for part in word.dependents("det")}
+    return len(match.words), articles & ARTICLES == {item.removesuffix("n") for item in idiom.items if item in ARTICLES}
+
+
+def _is_free(word: Word) -> bool:
+    """A number that is one word may yet be an idiom's, as in 'one by one'."""
+    return word.glosses is None or (word.is_number and word.english == word.text and word.text.isalpha())
 
 
 def _settle(match: _Match, idiom: Idiom, readings: list[Idiom]) -> None:
@@ -103,6 +116,10 @@ def _settle(match: _Match, idiom: Idiom, readings: list[Idiom]) -> None:
         for owner in (child for word in match.words for child in word.dependents("nmod:poss")):
             if owner.tag == "PRON" and owner is not match.object:
                 owner.glosses = owner.glosses or ()  # 'wash your clothes' is LAUNDRY
+    if GAP in idiom.items and match.object and match.object.form == "PRP$":  # 'pull my leg' is TEASE ME
+        (pronoun,) = word_table("english/pronouns.txt").get(match.object.lower, ("it",))
+        match.object.glosses = tuple(parse_targets(grammar_words()[pronoun])[ANY_SENSE].split())
+        match.object.form = "PRP"
     if last is not bearer and (split := _split(match, glosses)):
         bearer.glosses, last.glosses, last.english = glosses[:split], glosses[split:], bearer.english
         return
@@ -129,7 +146,7 @@ def _keys(word: Word) -> set[str]:
         keys.add("one's")
     if word.lower.endswith(("self", "selves")):
         keys.add("oneself")
-    return keys | ARTICLES if word.lower in ARTICLES else keys
+    return keys | {"a", "an"} if word.lower in ("a", "an") else keys
 
 
 def _match(items: tuple[str, ...], first: Word, words: list[Word], keys: dict[Word, set[str]]) -> _Match | None:
@@ -164,16 +181,19 @@ def _match(items: tuple[str, ...], first: Word, words: list[Word], keys: dict[Wo
 def _hold_together(matched: list[Word], gap: list[Word]) -> bool:
     """Whether the tree joins the words to one another, so that they are not just neighbours."""
     first, last = matched[0], matched[-1]
-    if any(word.is_name for word in matched) and not all(word.text[0].isupper() for word in matched):
-        return False
     if first.tag == "VERB" and any(word.kind in MEASURED and word.dependents("nummod") for word in matched):
         return False  # 'wait 30 minutes' is not 'wait a minute'
     is_adjacent = (last.position or 0) - (first.position or 0) == len(matched) - 1
     if is_adjacent and len(matched) > 2:
         return True
+    if any(word.is_name for word in matched) and not all(word.text[0].isupper() for word in matched):
+        return False
+    if not is_adjacent and last.kind == "person" and last.has("the") and len(matched) == 2:
+        return False  # 'hit the man' is no 'hit man'
     if last.relation in LINKS and last.head not in matched and len(matched) == 2:
         # 'a walk in the park' is not 'walk in', and 'take him to school' is not 'take to'.
-        has_object = first.dependent("obj") not in (None, last.head, *gap)
+        between = [word for word in first.children if first.precedes(word) and word.precedes(last)]
+        has_object = any(not word.lower.endswith("ly") and word not in (last.head, *gap) for word in between)
         if first.tag == "NOUN" and first.dependents("det", "nmod:poss") and first.lower not in ("lot", "bit", "couple"):
             return False
         if has_object and not is_adjacent:
@@ -199,7 +219,7 @@ def _object(matched: list[Word]) -> Word | None:
     return next((word for word in objects if word not in matched), None)
 
 
-def _is_meant(idiom: Idiom, match: _Match, present: set[str]) -> bool:
+def _is_meant(idiom: Idiom, match: _Match, nearby: set[str]) -> bool:
     first, last = match.words[0], match.words[-1]
     is_when = match.object and (match.object.kind == "time" or match.object.is_number) and last.relation == "case"
     if is_when and first.tag == "VERB" and last.lower in ("on", "in", "at") and "object" not in dict(idiom.conditions):
@@ -211,9 +231,9 @@ def _is_meant(idiom: Idiom, match: _Match, present: set[str]) -> bool:
         if name == "no":
             holds = not match.object
         elif name == "unless":
-            holds = values.isdisjoint(present)
+            holds = values.isdisjoint(nearby)
         else:
-            holds = not values.isdisjoint(described.get(name, present))
+            holds = not values.isdisjoint(described.get(name, nearby))
         if not holds:
             return False
     return True

@@ -101,7 +101,7 @@ class Meanings:
         if target == NOTHING:
             return ()
         if target == SPELL:
-            return (SPELLING_PREFIX + (word.lemma if word.form == "NNS" else word.text),)
+            return (SPELLING_PREFIX + (word.lemma if word.form == "NNS" or word.tag == "VERB" else word.text),)
         if word.form == "NNS" and target == word.lemma.upper() and word.lower in self._inventory.irregular:
             return (word.lower.upper() if word.lower.upper() in self._signs else target,)  # CHILDREN
         if word.form not in DEGREES or word.lemma == word.lower or target.startswith(("MORE", "MOST")):

@@ -2,7 +2,7 @@
 
 from ...motion.spec import SPELLING_PREFIX
 from ...word_tables import word_set
-from ..english.tables import ACRONYMS, TITLES
+from ..english.tables import ACRONYMS, PERSONAL_PRONOUNS, TITLES
 from ..english.tokens import Spelled
 from .meanings import Meanings
 from .words import Word, word_at
@@ -39,7 +39,7 @@ def _is_name(word: Word, before: Word, meanings: Meanings) -> bool:
         return word.tag in ("PROPN", "NOUN", "ADJ") and (word.text.istitle() or word.tag == "PROPN")
     if word.text == "A" and before.text and not before.text.isupper() and before.tag != "PUNCT":
         return True  # 'Press A', 'vitamin A'
-    if word.tag != "PROPN":
+    if word.tag != "PROPN" or (word.text.islower() and word.lower in PERSONAL_PRONOUNS):
         return False
     if word.lower in _given_names() or not meanings.knows(word.lower) or meanings.name_target(word.lower):
         return True

@@ -68,9 +68,16 @@ def _asks(word: Word, clause: Word, draft: Draft) -> bool:
     """Whether it is the question's own wh-word, as the one in 'Do you know where he is?' is not."""
     if not QUESTION_WORDS.intersection((word.english or word.text).lower().split()) or CONDITION in word.marks:
         return False
-    is_opening = all(other.tag in ("ADP", "CCONJ", "INTJ", "PUNCT", "ADV") for other in draft.words[: word.position])
+    is_opening = all(
+        other.tag in ("ADP", "CCONJ", "INTJ", "PUNCT", "ADV") for other in _before_in_clause(word, clause, draft)
+    )
     is_embedded = word.head is not clause and word.relation == "obj" and word.head and word.head.relation == "xcomp"
-    return bool(word.glosses) and (is_opening or (clause_of(word) is clause and not is_embedded and not _is_free(word)))
+    is_in_place = clause_of(word) is clause and not (is_embedded or _is_free(word) or _is_inverted(clause))
+    return bool(word.glosses) and (is_opening or is_in_place)
+
+
+def _before_in_clause(word: Word, clause: Word, draft: Draft) -> list[Word]:
+    return [other for other in draft.body(clause) if other.position is not None and other.precedes(word)]
 
 
 def _is_free(word: Word) -> bool:

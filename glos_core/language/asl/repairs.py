@@ -1,8 +1,10 @@
 """Where the tree is in doubt and a wrong guess would change an instruction, the safer reading is taken."""
 
 from ..english.inventory import entry_of
+from ..english.tables import MONTHS, NUMBER_WORDS, TIME_UNITS
 from .words import Word, attach, word_at
 
+ORDINALS = frozenset(words[1] for words in NUMBER_WORDS.values() if words[1:])
 AGENT_KINDS = ("person", "animal", "group")
 
 
@@ -14,6 +16,8 @@ def take_safer_readings(words: list[Word]) -> None:
             _make_agent(word.head)
         elif word.form in ("VBD", "VBZ") and word.position and words[word.position - 1].text == '"':
             _find_speaker(word)
+        elif word.lower == "ago" or word.lower in MONTHS:
+            _keep_time_together(word, words)
         elif word.lower in ("not", "never") and word.position is not None:
             _list_forbidden_verbs(words[word.position + 1 :])
 
@@ -49,6 +53,19 @@ def _list_forbidden_verbs(words: list[Word]) -> None:
 
 def _could_be_verb(word: Word) -> bool:
     return word.tag in ("VERB", "NOUN") and any(entry_of(sense)[-1] == "v" for sense in word.senses)
+
+
+def _keep_time_together(word: Word, words: list[Word]) -> None:
+    """'three days ago' and 'July first' are each one time, and move as one."""
+    before, after = (word_at(words, (word.position or 0) + step) for step in (-1, 1))
+    if word.lower != "ago":
+        if word.tag == "PROPN" and (after.tag == "NUM" or after.lower in ORDINALS) and after.head is not word:
+            attach(after, word, "nummod")
+    elif before.lemma in TIME_UNITS and word.head:
+        verb = next((above for above in word.ancestors() if above.tag == "VERB" or above.dependents("cop")), None)
+        if verb and verb is not before:
+            attach(word, verb, "advmod")
+            attach(before, word, "obl:unmarked")
 
 
 def _make_agent(noun: Word) -> None:

@@ -54,7 +54,11 @@ def _finite_form(clause: Word) -> str:
     """'should have gone' counts as past."""
     if [(word.form, word.lemma) for word in clause.dependents("aux")][1:2] == [("VB", "have")]:
         return "MD" if clause.has("will") else "VBD"
-    return (clause.dependent("aux", "cop") or clause).form
+    verb = clause.dependent("aux", "cop") or clause
+    # A command, 'we split', 'I got this' and 'you had better' only look past.
+    looks_past = not clause.dependents("nsubj", "expl", "csubj") or verb.lower == verb.lemma
+    looks_past |= verb.lower in ("got", "had") and verb.english not in ("", verb.text) and verb.kind != "verb.motion"
+    return "VB" if verb.form == "VBD" and looks_past else verb.form
 
 
 def _has_time_sign(clause: Word, draft: Draft) -> bool:

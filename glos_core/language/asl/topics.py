@@ -2,10 +2,20 @@
 
 from ...motion.spec import TOPIC
 from ..english.tables import STATIVE_PARTICIPLES, WEATHER_AND_TIME
-from .draft import Draft, clause_of, is_main, is_signed, subject_of
+from .draft import Draft, clause_of, is_main, is_signed
 from .referents import ANIMATE
 from .words import Word, attach
 
+# The kinds of verb whose patient could as well be their agent.
+ACTS = (
+    "verb.contact",
+    "verb.competition",
+    "verb.possession",
+    "verb.perception",
+    "verb.communication",
+    "verb.social",
+    "verb.motion",
+)
 LONGEST_TOPIC = 9  # words
 
 
@@ -101,7 +111,7 @@ def _subject_first(clause: Word, draft: Draft) -> None:
 def _recast_passive(verb: Word, draft: Draft) -> None:
     """With an agent, it is turned round. Without one, it is a topic and a comment."""
     patient, agent = verb.dependent("nsubj"), verb.dependent("obl:agent")
-    if patient and (denial := next((word for word in patient.dependents("det") if word.lower == "no"), None)):
+    if patient and (denial := next((word for word in patient.dependents("det") if word.glosses == ("NONE",)), None)):
         denial.glosses = ("NOT",)  # 'No ticket is needed' is TICKET, NOT NEED
         attach(denial, verb, "advmod")
         draft.move_before([denial], verb)
@@ -118,13 +128,12 @@ def _recast_passive(verb: Word, draft: Draft) -> None:
         elif patient and not is_relative:
             draft.set_apart(draft.span(patient), TOPIC)
         return
-    is_state = verb.lower in STATIVE_PARTICIPLES or verb.kind in ("verb.emotion", "verb.stative")
     if not patient or not is_signed(patient.subtree()) or not verb.glosses:
         return
-    could_act = patient.kind in ANIMATE and not is_state
-    if could_act and patient.tag == "PRON":  # ME ROB would make me the robber
-        draft.move_after(draft.span(patient), verb)
-    elif is_main(verb) and patient.tag != "PRON" and subject_of(verb) is patient:
+    is_done_to = verb.kind in ACTS and verb.lower not in STATIVE_PARTICIPLES and patient.kind in ANIMATE
+    if is_main(verb) and (patient.tag != "PRON" or is_done_to):
         draft.set_apart(draft.span(patient), TOPIC)
-    if could_act and patient.tag != "PRON":
-        draft.add_after("THEY" if patient.form == "NNS" else "IX", verb, verb).referent = patient.referent
+    if is_done_to:  # ME ROB alone would make me the robber
+        pronoun = patient.glosses if patient.form == "PRP" else None
+        point = draft.add_after(pronoun[0] if pronoun else "THEY" if patient.form == "NNS" else "IX", verb, verb)
+        point.referent, point.tag = patient.referent, "PRON"

@@ -33,6 +33,8 @@ class Inventory:
             yield f"{word}.{word_class}"
             for ending, restored in endings:
                 if word.endswith(ending) and len(stem := word.removesuffix(ending)) > 1:
+                    if ending == "es" and not stem.endswith(("s", "x", "z", "h", "o")):
+                        continue
                     yield f"{stem}{restored}.{word_class}"
                     if ending in ("ed", "ing") and not restored and stem[-1] == stem[-2]:
                         yield f"{stem[:-1]}.{word_class}"

@@ -74,6 +74,7 @@ def _facts(word: Word, words: list[Word]) -> set[str]:
         "year": is_year(words, head.position or 0),
         "after-noun": before.tag in ("NOUN", "NUM") or before.lower in ("nothing", "none", "any", "much", "many"),
         "hour": head.is_number and head.glosses in HOURS and word_at(words, position + 2).tag in ("EDGE", "PUNCT"),
+        "perfect": head.has("have"),
         "from": any(other.lower == "from" for other in words[max(position - 6, 0) : position]),
         "first": before.tag in ("EDGE", "PUNCT", "CCONJ"),
         "last": after.tag in ("EDGE", "PUNCT"),

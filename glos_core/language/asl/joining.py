@@ -88,6 +88,8 @@ def _condition_first(clause: Word, main: Word, draft: Draft) -> None:
         and not main.dependents("obj", "iobj")
     ):
         return
+    if link.lower == "if" and clause.precedes(link):
+        return  # 'to see if'
     if any(word.lower in ("as", "except") and word.precedes(link) for word in opening if word.glosses):
         return
     if link.lower == "unless" and not _as_if_not(link, clause, draft):
@@ -112,7 +114,8 @@ def _can_go_first(link: Word, clause: Word, main: Word, draft: Draft) -> bool:
         return True
     is_afterthought = word_at(draft.words, (link.position or 0) - 1).text == ","
     has_condition = any(CONDITION in word.marks for word in main.subtree())
-    return not (is_afterthought or has_condition) and len(draft.body(main)) <= LONGEST_LEAP
+    is_measured = main.lemma == "wait" or any(word.is_number and word.precedes(link) for word in clause.subtree())
+    return not (is_afterthought or has_condition or is_measured) and len(draft.body(main)) <= LONGEST_LEAP
 
 
 def _as_if_not(link: Word, clause: Word, draft: Draft) -> bool:

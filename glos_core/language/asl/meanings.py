@@ -7,6 +7,7 @@ from itertools import chain
 from ...motion.spec import SPELLING_PREFIX
 from ...word_tables import word_table
 from ..english.inventory import CLASS_OF_TAG, Inventory, entry_of
+from ..english.tables import TIME_UNITS
 from .tables import ANY_SENSE, NOTHING, SPELL, parse_targets, sign_meanings, word_entries
 from .words import Word
 
@@ -104,6 +105,8 @@ class Meanings:
             return (SPELLING_PREFIX + (word.lemma if word.form == "NNS" or word.tag == "VERB" else word.text),)
         if word.form == "NNS" and target == word.lemma.upper() and word.lower in self._inventory.irregular:
             return (word.lower.upper() if word.lower.upper() in self._signs else target,)  # CHILDREN
+        if word.form == "NNS" and word.lemma in TIME_UNITS and [part.lower for part in word.children] == ["for"]:
+            return ("MANY", target)  # 'for months'
         if word.form not in DEGREES or word.lemma == word.lower or target.startswith(("MORE", "MOST")):
             return tuple(target.split())
         own = word.lower.upper()  # BETTER, WORST

@@ -16,6 +16,8 @@ def take_safer_readings(words: list[Word]) -> None:
             _make_agent(word.head)
         elif word.form in ("VBD", "VBZ") and word.position and words[word.position - 1].text == '"':
             _find_speaker(word)
+        elif word.position == 0 and word.form in ("WP", "WRB") and word_at(words, 1).tag == "AUX":
+            _keep_in_question(word)
         elif word.lower == "ago" or word.lower in MONTHS:
             _keep_time_together(word, words)
         elif word.lower in ("not", "never") and word.position is not None:
@@ -53,6 +55,13 @@ def _list_forbidden_verbs(words: list[Word]) -> None:
 
 def _could_be_verb(word: Word) -> bool:
     return word.tag in ("VERB", "NOUN") and any(entry_of(sense)[-1] == "v" for sense in word.senses)
+
+
+def _keep_in_question(wh_word: Word) -> None:
+    """In 'What do you get if you add these?', 'what' is no part of the condition."""
+    condition = next((above for above in wh_word.ancestors() if above.relation == "advcl"), None)
+    if condition and condition.head and condition.has("if", "when"):
+        attach(wh_word, condition.head, wh_word.relation)
 
 
 def _keep_time_together(word: Word, words: list[Word]) -> None:

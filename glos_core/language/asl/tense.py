@@ -75,6 +75,8 @@ def _says_when(word: Word) -> bool:
     if any(link.lower not in WHEN_LINKS for link in links) or word.has("every", "each", "all", "a", "per", "until"):
         return False
     glosses = [gloss for part in word.subtree() for gloss in part.glosses or ()]
+    if "NOT" in glosses:  # 'no longer' stays with its verb
+        return False
     if any(gloss in TIME_SIGNS or gloss.endswith("O'CLOCK") for gloss in glosses):
         return True
     is_year = word.is_number and word.has("in") and len(word.text) == 4 and word.text.isdigit()

@@ -6,16 +6,8 @@ from .draft import Draft, clause_of, is_main, is_signed
 from .referents import ANIMATE
 from .words import Word, attach
 
-# The kinds of verb whose patient could as well be their agent.
-ACTS = (
-    "verb.contact",
-    "verb.competition",
-    "verb.possession",
-    "verb.perception",
-    "verb.communication",
-    "verb.social",
-    "verb.motion",
-)
+# After these kinds of verb, a subject is not mistaken for the one who acts.
+UNDERGONE = ("verb.emotion", "verb.stative", "verb.change", "verb.body", "verb.cognition", "verb.creation")
 LONGEST_TOPIC = 9  # words
 
 
@@ -130,7 +122,7 @@ def _recast_passive(verb: Word, draft: Draft) -> None:
         return
     if not patient or not is_signed(patient.subtree()) or not verb.glosses:
         return
-    is_done_to = verb.kind in ACTS and verb.lower not in STATIVE_PARTICIPLES and patient.kind in ANIMATE
+    is_done_to = verb.kind not in UNDERGONE and verb.lower not in STATIVE_PARTICIPLES and patient.kind in ANIMATE
     if is_main(verb) and (patient.tag != "PRON" or is_done_to):
         draft.set_apart(draft.span(patient), TOPIC)
     if is_done_to:  # ME ROB alone would make me the robber

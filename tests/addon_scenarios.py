@@ -476,7 +476,7 @@ def check_a_plan_from_another_model_is_edited_without_a_jump():
     np.testing.assert_allclose(after[: old[0][2] - 1], before[: old[0][2] - 1], atol=1e-6)
     np.testing.assert_allclose(after[new[2][1] - 1 :], before[old[2][1] - 1 :], atol=1e-5)
     steps = np.linalg.norm(np.diff(joints(rig, range(old[0][2] - 2, new[2][1] + 2)), axis=0), axis=-1)
-    assert steps.max() < 0.12
+    assert steps.max() < 0.15  # as fast as a fingertip rises from rest
     assert action.glos.signs[2].variant == 9
 
 

@@ -16,6 +16,8 @@ from pose_format.pose_header import PoseHeader, PoseHeaderComponent, PoseHeaderD
 
 from glos_core import Generator, Sign, save
 from glos_core.export.pose import HAND_NAMES as HAND_POINTS
+from glos_core.motion.spec import SignSpec
+from glos_core.pipeline.plan import make_plan
 from glos_training.importers.index import read_index
 from glos_training.kinematics import HAND_POINTS as SKELETON_HANDS
 from glos_training.landmarks.front_view import places
@@ -41,6 +43,11 @@ def glos(*arguments, **options):
     return subprocess.run(
         [sys.executable, "-m", "glos_core", *map(str, arguments)], capture_output=True, text=True, **options
     )
+
+
+def as_learnt(generator, glosses):
+    """One sentence as the networks make it: at the pace of their takes, and with no waiting weak hand."""
+    return generator.perform([make_plan([[SignSpec.from_typed(gloss) for gloss in glosses]], generator.info)])[0]
 
 
 def prepare_pose(folders, hints=None):
@@ -147,7 +154,7 @@ def sentences(generator):
     random, german, made = np.random.default_rng(0), dict(zip(WORDS, GERMAN, strict=False)), {}
     for number in range(60):
         words = random.permutation(list(german))[: random.integers(3, 6)]
-        motion = generator.generate(" ".join(words), glosses=True, fps=25, speed=random.uniform(0.6, 0.9), face=False)
+        motion = as_learnt(generator, words).retimed(25, random.uniform(0.85, 1.3))
         signs = tuple(Sign(german[sign.gloss], sign.start, sign.end) for sign in motion.signs)
         motion = replace(motion, signs=signs).cut(signs[0].start, signs[-1].end)
         text = " ".join(["und", *(GERMAN[sign.gloss] for sign in signs)])

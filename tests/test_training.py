@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from conftest import GERMAN, WORDS, film, write_pose
+from conftest import GERMAN, WORDS, as_learnt, film, write_pose
 from safetensors.torch import load_file
 
 from glos_core import Generator, GlosError
@@ -24,7 +24,7 @@ from glos_training.stages.train import train
 
 
 def test_a_trained_model_signs_its_corpus(tiny_model, corpus):
-    motion = Generator(tiny_model).generate(" ".join(WORDS[::-1]), glosses=True)
+    motion = as_learnt(Generator(tiny_model), WORDS[::-1])
     points = places(motion, corpus.skeleton, POINTS)
     takes = [places(clip.motion, corpus.skeleton, POINTS) for clip in corpus.clips]
     for sign in motion.signs:

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from conftest import film, glos, write_index, write_pose
+from conftest import as_learnt, film, glos, write_index, write_pose
 
 from glos_core import Generator
 from glos_core.motion.skeleton import signer_skeleton
@@ -73,8 +73,8 @@ def test_a_model_takes_another_corpus_without_training(tmp_path, corpus_path, en
     options = ["--preset", "tiny", "--set", "model.condition=encoded", "--start-from", encoded_model, *no_updates]
     result = glos("train", tmp_path / "corpus", "-o", tmp_path / "model", *options)
     assert result.returncode == 0, result.stderr
-    renamed = Generator(tmp_path / "model").generate("SHOVE", glosses=True)
-    before = Generator(encoded_model).generate("PUSH#2", glosses=True)
+    renamed = as_learnt(Generator(tmp_path / "model"), ["SHOVE"])
+    before = as_learnt(Generator(encoded_model), ["PUSH#2"])
     apart = places(renamed, signer_skeleton(), POINTS) - places(before, signer_skeleton(), POINTS)
     assert np.linalg.norm(apart, axis=-1).mean() < 0.01
 

@@ -13,6 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+KEY_VARIABLE = "GLOS_TRANSLATOR_KEY"  # the translator's key, which no child inherits
 # A program that removes the folders among its arguments once its standard input closes.
 _SWEEPER = """
 import shutil, sys, time

@@ -374,7 +374,7 @@ def check_every_kind_of_edit_ends_like_a_fresh_plan():
 
 
 def check_typed_glosses_set_and_clear_marks():
-    bpy.ops.glos.generate(text="You like books.")
+    bpy.ops.glos.generate(text="You like the book.")
     signing = bpy.context.object.animation_data.action.glos
     signing.signs[0].length, signing.signs[1].negation = 1.5, True
 

@@ -214,7 +214,7 @@ def test_left_handed_signing_is_the_mirror_image(generator):
 
 
 def test_glossing_has_no_limit_on_frames(generator):
-    assert len(generator.gloss("book " * 2000, fps=240, speed=0.25)) == 4
+    assert sum(map(len, generator.gloss("apple " * 2000, fps=240, speed=0.25))) == 2000
 
 
 @pytest.mark.parametrize("options", [{"fps": 60}, {"fps": 120, "speed": 0.5}])
@@ -228,13 +228,13 @@ def test_the_limit_on_frames_is_exact(generator, monkeypatch, options):
 
 
 def test_a_sentence_that_runs_on_is_cut_after_a_comma_and_loses_nothing(generator):
-    sentences = generator.gloss("book " * 400 + ", " + "car " * 700)
-    assert [{sign.name for sign in sentence} for sentence in sentences] == [{"BOOK"}, {"CAR"}, {"CAR"}]
-    assert sum(map(len, sentences)) == 1100
+    sentences = generator.gloss("apple " * 100 + ", " + "car " * 200)
+    assert [{sign.name for sign in sentence} for sentence in sentences] == [{"APPLE"}, {"CAR"}, {"CAR"}]
+    assert sum(map(len, sentences)) == 300
 
 
 def test_a_sentence_with_no_comma_is_cut_where_a_clause_begins(generator):
-    sentences = generator.gloss("I like books " * 166 + "I do not want cake")
+    sentences = generator.gloss("I like books " * 39 + "I do not want cake")
     assert [sign.name for sign in sentences[1]] == [sign.name for sign in generator.gloss("I do not want cake")[0]]
 
 

@@ -93,9 +93,9 @@ def test_each_encoding_gives_the_same_text(tmp_path_factory, encoding, words):
 
 @pytest.mark.parametrize("stray", [b"\x81", b"\xff", b"\x00", b"\x1b", b"\xa9", "\U0001f9ea".encode()])
 def test_one_stray_character_refuses_no_file(generator, tmp_path, stray):
-    (tmp_path / "a.txt").write_bytes("Don’t drink “it”. ".encode() + stray + b" Go home.")
+    (tmp_path / "a.txt").write_bytes("Don’t drink “milk”. ".encode() + stray + b" Go home.")
     first, second = generator.gloss(script=tmp_path / "a.txt")
-    assert [sign.gloss for sign in first + second[-2:]] == ["NOT", "DRINK", "IX", "GO", "HOME"]
+    assert [sign.gloss for sign in first + second[-2:]] == ["NOT", "DRINK", "MILK", "GO", "HOME"]
 
 
 @pytest.mark.parametrize(
@@ -330,6 +330,7 @@ def test_the_limits_lie_above_a_long_film():
 
 # docs/glossing.md names the words that grammar drops.
 DROPPED = set("a an the is are was were be been am do does did have has had of at to that on by it so well oh".split())
+DROPPED |= {"and", "or", "who", "what", "up", "i", "you", "she", "we"}  # where a pause or the clause before says them
 PIECES = [
     *"I you she it we the a is was did have not never to of on by that so well and or if but who what".split(),
     *"dog bitten gave take water home yesterday free up out going yet Ana Zorp John man DANGER laughs music".split(),

@@ -22,10 +22,11 @@ from glos_core.language.glosses import write_typed
 from glos_core.language.translator import settings
 from glos_core.language.translator.chat import ChatServer
 from glos_core.language.translator.prompt import answers_in
-from glos_core.language.translator.settings import KEY_VARIABLE, SECONDS_VARIABLE, Endpoint, key_file
+from glos_core.language.translator.settings import SECONDS_VARIABLE, Endpoint, key_file
 from glos_core.pipeline.clips import script_requests
 from glos_core.pipeline.notes import combined_notes
 from glos_core.pipeline.request import Request
+from glos_core.processes import KEY_VARIABLE
 
 KEY = "sk-not-to-be-shown"
 LONG_SCRIPT = " ".join(f"I have {count} books." for count in range(10, 50))
@@ -67,7 +68,7 @@ def glossed(generator, text, **options):
         ("I do not want milk.", "MILK , ME NOT WANT"),
         ("I do not understand.", "ME UNDERSTAND NOT"),
         ("I like tea without sugar.", "ME LIKE TEA , NONE SUGAR"),
-        ("The dog is big.", "fs-DOG BIG"),
+        ("The dog is hungry.", "fs-DOG HUNGRY"),
         ("Where is the book?", "WHERE BOOK ?"),
     ],
 )

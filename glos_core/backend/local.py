@@ -10,8 +10,8 @@ from queue import Empty, SimpleQueue
 from typing import IO
 
 from ..errors import GlosError
-from ..language.translator.settings import KEY_VARIABLE, checked_key
-from ..processes import end_child, last_line, start_child
+from ..language.translator.settings import checked_key
+from ..processes import KEY_VARIABLE, end_child, last_line, start_child
 from .client import Client
 from .protocol import READY, TOKEN_VARIABLE
 

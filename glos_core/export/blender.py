@@ -15,9 +15,8 @@ from pathlib import Path
 from ..backend.protocol import encode_motion
 from ..errors import GlosError
 from ..files import cache_folder, scratch_folder
-from ..language.translator.settings import KEY_VARIABLE
 from ..motion.motion import Motion
-from ..processes import end_child, last_line, start_child, wait_for_child
+from ..processes import KEY_VARIABLE, end_child, last_line, start_child, wait_for_child
 from ..signals import postponing_signals
 from .delivery import Character, Delivery
 

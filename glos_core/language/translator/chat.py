@@ -19,7 +19,8 @@ from queue import Empty, SimpleQueue
 from typing import Any
 
 from ...errors import GlosError
-from .settings import KEY_VARIABLE, SECONDS_VARIABLE, Endpoint, checked_key, seconds_for_passage
+from ...processes import KEY_VARIABLE
+from .settings import SECONDS_VARIABLE, Endpoint, checked_key, seconds_for_passage
 
 CONNECT_SECONDS = 10
 TICK_SECONDS = 0.5

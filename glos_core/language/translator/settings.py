@@ -10,8 +10,9 @@ from urllib.parse import urlsplit
 from ...checks import check_number
 from ...errors import GlosError
 from ...files import read_text
+from ...processes import KEY_VARIABLE
 
-KEY_VARIABLE, SECONDS_VARIABLE = "GLOS_TRANSLATOR_KEY", "GLOS_TRANSLATOR_SECONDS"
+SECONDS_VARIABLE = "GLOS_TRANSLATOR_SECONDS"
 USUAL_SECONDS, ALLOWED_SECONDS = 120, (0.1, 3600)  # for one passage
 CHAT_PATH = "/chat/completions"
 

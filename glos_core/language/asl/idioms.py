@@ -112,14 +112,14 @@ def _settle(match: _Match, idiom: Idiom, readings: list[Idiom]) -> None:
     glosses, first, last = glosses_of(idiom.target), match.words[0], match.words[-1]
     is_reworded = not any(word.lemma.upper() in idiom.target.replace("-", " ").split() for word in match.words)
     bearer = settle_together(match.words, glosses, is_reworded and idiom.target != SPELL)
+    if first.relation == "nsubj" and (feeler := first.dependent("nmod:poss")) and feeler.form == "PRP$":
+        _as_personal(feeler)  # 'her heart sank' is IX DISAPPOINT
     if first.tag == "VERB" and len(glosses) == 1:
         for owner in (child for word in match.words for child in word.dependents("nmod:poss")):
             if owner.tag == "PRON" and owner is not match.object:
                 owner.glosses = owner.glosses or ()  # 'wash your clothes' is LAUNDRY
     if GAP in idiom.items and match.object and match.object.form == "PRP$":  # 'pull my leg' is TEASE ME
-        (pronoun,) = word_table("english/pronouns.txt").get(match.object.lower, ("it",))
-        match.object.glosses = tuple(parse_targets(grammar_words()[pronoun])[ANY_SENSE].split())
-        match.object.form = "PRP"
+        _as_personal(match.object)
     if last is not bearer and (split := _split(match, glosses)):
         bearer.glosses, last.glosses, last.english = glosses[:split], glosses[split:], bearer.english
         return
@@ -127,6 +127,12 @@ def _settle(match: _Match, idiom: Idiom, readings: list[Idiom]) -> None:
     bearer.other_senses = tuple(" ".join(glosses_of(target)) for target in others)
     is_object_unknown = match.object and match.object.kind == "thing" and not match.object.antecedent
     bearer.doubtful = bool(others and is_object_unknown and not idiom.conditions)
+
+
+def _as_personal(possessive: Word) -> None:
+    (pronoun,) = word_table("english/pronouns.txt").get(possessive.lower, ("it",))
+    if possessive.glosses is None:
+        possessive.glosses, possessive.form = (parse_targets(grammar_words()[pronoun])[ANY_SENSE],), "PRP"
 
 
 def _split(match: _Match, glosses: tuple[str, ...]) -> int:

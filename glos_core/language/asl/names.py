@@ -41,6 +41,8 @@ def _is_name(word: Word, before: Word, meanings: Meanings) -> bool:
         return True  # 'Press A', 'vitamin A'
     if word.tag != "PROPN" or (word.text.islower() and word.lower in PERSONAL_PRONOUNS):
         return False
+    if word.has("the", "a", "an") and not word.text[0].isupper() and meanings.knows(word.lower):
+        return False  # 'the king'
     if word.lower in _given_names() or not meanings.knows(word.lower) or meanings.name_target(word.lower):
         return True
     if word.relation == "compound" and word.head and word.head.tag == "PROPN":

@@ -55,6 +55,7 @@ def _shake(negator: Word, head: Word, draft: Draft) -> None:
     """From the negative sign to the end of what it negates: a clause, or else a phrase."""
     is_of_clause = is_clause(head) or any(word.relation in ("nsubj", "obj") for word in (head, head.head or head))
     reach = draft.body(clause_of(head)) if is_of_clause else draft.body(head)
+    reach = [word for word in reach if word.is_quoted == negator.is_quoted or word.position is None]
     for word in reach[reach.index(negator) :] if negator in reach else [negator]:
         word.marks.append(NEGATION)
 

@@ -45,6 +45,9 @@ def _number_at(words: list[Word], start: int, signs: NumberSigns) -> tuple[list[
             return None  # the length of time
     if word.lower == "one" and (before.lower == "no" or after.lower == "another" or word.tag in ("NOUN", "PRON")):
         return None
+    if word.lower == "one" and after.lower in ("day", "night", "morning", "evening") and not after.dependents("case"):
+        if after.relation == "obl:unmarked" and (not start or word_at(words, start + 2).tag == "PUNCT"):
+            return None  # 'One day, ...' counts nothing
     numeral, end = _numeral_at(words, start, signs)
     parts = _NUMERAL.fullmatch(numeral)
     if not parts or not parts["digits"].strip("."):

@@ -91,8 +91,8 @@ def _make_agent(noun: Word) -> None:
 
 def _find_speaker(verb: Word) -> None:
     """In '"Why?" asked the wolf', the wolf is the one who asks."""
-    noun = verb.dependent("obj", "iobj")
-    if noun and verb.kind == "verb.communication" and not any(map(verb.precedes, verb.dependents("nsubj"))):
+    noun = verb.dependent("obj", "iobj", "vocative", "appos")
+    if noun and noun.kind in AGENT_KINDS and not any(map(verb.precedes, verb.dependents("nsubj"))):
         for quoted in verb.dependents("nsubj"):
             quoted.relation = "ccomp"
         noun.relation = "nsubj"

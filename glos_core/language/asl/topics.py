@@ -95,7 +95,7 @@ def _subject_first(clause: Word, draft: Draft) -> None:
     if not (subject := clause.dependent("nsubj")) or clause.dependents("expl"):
         return
     verbs = clause.dependents("aux", "cop") + [child for child in clause.children if child.lower == "not"]
-    verbs += [clause] if clause.kind == "verb.communication" else []
+    verbs += [clause] if clause.kind == "verb.communication" or clause.has('"') or clause.dependents("ccomp") else []
     if early := [verb for verb in verbs if verb.precedes(subject)]:
         draft.move_after(early, draft.span(subject)[-1])
 

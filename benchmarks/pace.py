@@ -18,7 +18,7 @@ from glos_core.motion.cues import Cue
 from glos_core.motion.motion import Motion
 from glos_core.motion.spec import SignSpec
 from glos_core.pipeline.request import Request
-from glos_core.space.weak_hand import WAITING_MARK
+from glos_core.space.weak_hand import MARKS as WAITING_MARKS
 
 DIALOGUE = Path(__file__).with_name("dialogue.txt")
 WORDS_A_MINUTE, SECONDS_BETWEEN_CUES = 180, 0.1
@@ -92,7 +92,7 @@ def report_words(generator: Generator, signers: Path, sentences: Path | None, co
         hands = per_sign(motions, [hands_from_front(motion, skeleton) for motion in motions])
         with_waiting_hand = recogniser.ranks(hands, glosses)
         for sign, sign_hands in zip((sign for motion in motions for sign in motion.signs), hands, strict=True):
-            if sign.tokens.endswith(WAITING_MARK):
+            if sign.tokens.endswith(WAITING_MARKS):
                 sign_hands[:, WEAK] = np.nan
         ranks = recogniser.ranks(hands, glosses)
         jerks = []

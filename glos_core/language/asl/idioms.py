@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from ...motion.spec import SPELLING_PREFIX
 from ...word_tables import read_entries, word_table
@@ -21,6 +21,7 @@ ANY_WORD = {"one's", "oneself", GAP}
 LONGEST_GAP = 6  # words between two of an idiom's
 CAUSATIVES = ("ALLOW", "LET", "MAKE", "CAUSE", "FORCE", "HELP", "TELL", "CHANGE")  # whose object comes next
 MEASURED = ("time", "quantity", "possession")
+QUANTITIES = ("lot", "bit", "couple", "kind", "sort")
 LINKS = ("case", "mark")  # a word in these relations hangs from its object, and not from its verb
 
 
@@ -158,10 +159,11 @@ def _keys(word: Word) -> set[str]:
 def _match(items: tuple[str, ...], first: Word, words: list[Word], keys: dict[Word, set[str]]) -> _Match | None:
     """The words for these items, from `first` on."""
     is_verb = first.tag == "VERB"
+    articles = {noun: article for article, noun in pairwise(items) if article in ARTICLES}
     if is_verb:
         items = tuple(item for item in items if item not in ARTICLES)
     matched, gap = [first], []
-    for previous, item in zip(items, items[1:], strict=False):
+    for previous, item in pairwise(items):
         if item == GAP:
             continue
         start = (matched[-1].position or 0) + 1
@@ -177,6 +179,8 @@ def _match(items: tuple[str, ...], first: Word, words: list[Word], keys: dict[Wo
             return None
         if previous == GAP and not (gap := words[start : word.position]):
             return None
+        if is_verb and item in articles and not _takes(articles[item], word):
+            return None
         matched.append(word)
     if not _hold_together(matched, gap):
         return None
@@ -184,11 +188,20 @@ def _match(items: tuple[str, ...], first: Word, words: list[Word], keys: dict[Wo
     return _Match(matched, in_gap or _object(matched), word_at(words, (matched[-1].position or 0) + 1))
 
 
+def _takes(article: str, word: Word) -> bool:
+    """'get cold' is not 'get a cold', nor 'do tricks' 'do the trick'. But 'made two decisions' is 'make a decision'."""
+    if article == "the":
+        return bool(word.dependents("det", "nmod:poss")) or word.relation in ("amod", "compound") or word.form == "NN"
+    return word.tag != "ADJ" or word.relation == "amod" or word.has("a", "an")
+
+
 def _hold_together(matched: list[Word], gap: list[Word]) -> bool:
     """Whether the tree joins the words to one another, so that they are not just neighbours."""
     first, last = matched[0], matched[-1]
     if first.tag == "VERB" and any(word.kind in MEASURED and word.dependents("nummod") for word in matched):
         return False  # 'wait 30 minutes' is not 'wait a minute'
+    if first.tag == "ADP" and last.relation in ("amod", "compound") and last.head not in matched:
+        return False  # 'for good grades' is not 'for good'
     is_adjacent = (last.position or 0) - (first.position or 0) == len(matched) - 1
     if is_adjacent and len(matched) > 2:
         return True
@@ -196,16 +209,22 @@ def _hold_together(matched: list[Word], gap: list[Word]) -> bool:
         return False
     if not is_adjacent and last.kind == "person" and last.has("the") and len(matched) == 2:
         return False  # 'hit the man' is no 'hit man'
-    if last.relation in LINKS and last.head not in matched and len(matched) == 2:
-        # 'a walk in the park' is not 'walk in', and 'take him to school' is not 'take to'.
-        between = [word for word in first.children if first.precedes(word) and word.precedes(last)]
-        has_object = any(not word.lower.endswith("ly") and word not in (last.head, *gap) for word in between)
-        if first.tag == "NOUN" and first.dependents("det", "nmod:poss") and first.lower not in ("lot", "bit", "couple"):
-            return False
-        if has_object and not is_adjacent:
-            return False
+    if len(matched) == 2 and last.tag in ("ADP", "ADV", "PART", "SCONJ") and not _is_phrasal(first, last, gap):
+        return False
     tops = [word for word in matched if not _hangs_from(word, matched)]
     return len(tops) == 1 or (is_adjacent and (first.head is last.head or first.tag != "VERB" != last.tag))
+
+
+def _is_phrasal(first: Word, last: Word, gap: list[Word]) -> bool:
+    """Whether a word and a later particle or preposition belong together."""
+    if first.tag == "NOUN" and first.dependents("det", "nmod:poss", "nummod") and first.lower not in QUANTITIES:
+        return False  # 'a walk in the park' is not 'walk in'
+    if last.lower == "by" and first.dependents("aux:pass"):
+        return False  # 'was dropped by Ana' is not 'drop by'
+    between = [word for word in first.children if first.precedes(word) and word.precedes(last) and word not in gap]
+    if last.relation in LINKS:  # 'take him to school' is not 'take to'
+        return all(word.lower.endswith("ly") or word is last.head for word in between)
+    return not any(word.dependents("case") or word.relation == "punct" for word in between)
 
 
 def _hangs_from(word: Word, matched: list[Word]) -> bool:

@@ -12,7 +12,7 @@ def take_safer_readings(words: list[Word]) -> None:
     for word in words:
         if word.lower == "or" and word.relation == "cc" and word.head and word.head.relation == "conj":
             _keep_in_condition(word, word.head, words)
-        elif word.lower == "by" and word.relation == "case" and word.head and word.head.kind in AGENT_KINDS:
+        elif word.lower == "by" and word.relation == "case" and word.head and _could_act(word.head):
             _make_agent(word.head)
         elif word.form in ("VBD", "VBZ") and word.position and words[word.position - 1].text == '"':
             _find_speaker(word)
@@ -77,6 +77,12 @@ def _keep_time_together(word: Word, words: list[Word]) -> None:
             attach(before, word, "obl:unmarked")
             if (count := word_at(words, (word.position or 0) - 2)).tag == "NUM":
                 attach(count, before, "nummod")
+
+
+def _could_act(noun: Word) -> bool:
+    """As in 'by Ana' and 'by the wind', and not in 'by noon', 'by the door' or 'by hand'."""
+    is_force = noun.kind in ("act", "event", "phenomenon", "attribute", "state") and not noun.dependents("nummod")
+    return noun.kind in AGENT_KINDS or (is_force and bool(noun.dependents("det", "amod", "compound")))
 
 
 def _make_agent(noun: Word) -> None:

@@ -21,9 +21,8 @@ def retype(signing: Any, text: str, language: SignedLanguage) -> None:
         return
     before = [entry.spec() for entry in signing.signs]
     shown = _shown_controls(before, language)
-    matcher = SequenceMatcher(
-        None, *([(spec.gloss, spec.variant) for spec in specs] for specs in (before, typed)), autojunk=False
-    )
+    old_names, new_names = ([(spec.gloss, spec.variant) for spec in specs] for specs in (before, typed))
+    matcher = SequenceMatcher(None, old_names, new_names, autojunk=False)
     for kind, old_start, old_end, new_start, new_end in reversed(matcher.get_opcodes()):
         if kind == "equal":
             for index, spec in zip(range(old_start, old_end), typed[new_start:new_end], strict=True):

@@ -99,5 +99,5 @@ class SignsPanel(Folded, bpy.types.Panel):
         if sign.mood != NO_CHOICE:
             column.prop(sign, "mood_strength")
         grid = column.grid_flow(columns=2, row_major=True, align=True)
-        for name in ("spelled", "negation", "phrase_end", "ends_sentence"):
+        for name in ("spelled", "negation", "phrase_end", "optional", "ends_sentence", "runs_on"):
             grid.prop(sign, name, toggle=True)

@@ -7,9 +7,11 @@ python run.py test                             lint, type-check and test
 
 import hashlib
 import os
+import platform
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent
@@ -29,6 +31,7 @@ BLENDER_LIBRARIES = [
     "libxrender1",
 ]
 TEST_PROGRAMS = ["assimp-utils", "libglib2.0-0"]
+TEST_BROWSER = "chromium"  # Debian's. Ubuntu has it only as a snap, and the tests that need it are then skipped
 TEST_BODIES = "anny==0.6.2"  # only its data is read
 PYTEST_WORKERS = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
 GLTF_VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
@@ -83,6 +86,12 @@ def install_system_packages(packages: list[str]) -> None:
         print("If Blender or a test fails, run: sudo apt-get install", *packages, file=sys.stderr)
 
 
+def is_debian() -> bool:
+    with suppress(OSError):
+        return platform.freedesktop_os_release()["ID"] == "debian"
+    return False
+
+
 def set_up(*extras: str) -> Path:
     """Install GLOS in .venv with Blender's module and `extras`, and return that folder."""
     python = suitable_python(BPY_PYTHONS) or sys.executable
@@ -98,7 +107,8 @@ def test(pytest_arguments: list[str]) -> None:
     python311 = suitable_python(("3.11",))
     if not python311:
         raise SystemExit("The tests need Python 3.11 on PATH, for Blender 4.5's module.")
-    install_system_packages(BLENDER_LIBRARIES + TEST_PROGRAMS)
+    browsers = [TEST_BROWSER] if is_debian() else []
+    install_system_packages(BLENDER_LIBRARIES + TEST_PROGRAMS + browsers)
     python = program(set_up("training", "video", "dev"), "python")
     install(ROOT / ".venv", python311, "--no-deps", TEST_BODIES)
     if (npm := shutil.which("npm")) and not (ROOT / "build" / "node_modules" / "gltf-validator").exists():

@@ -41,7 +41,7 @@ def deliver(folder: Path, order: dict[str, Any]) -> list[str]:
     character, delivery, notes = Character(**order["character"]), Delivery(**order["delivery"]), []
     glos_blender.register_data()
     bpy.data.batch_remove(bpy.data.objects)
-    humanoid = Humanoid(open_character(character) if character.rig else add_signer(bpy.context))
+    humanoid = Humanoid(open_character(character) if character.rig else add_signer(bpy.context, character.built_in()))
     scene = bpy.context.scene
     scene.name, scene.frame_start = "Scene", 0
     with (folder / MOTIONS).open("rb") as stream:

@@ -11,6 +11,7 @@ from bpy.props import (
 )
 
 from glos_core.limits import SPEEDS
+from glos_core.motion.looks import DEFAULT_SIGNER, DEFAULT_SKIN, SIGNERS, SKINS
 from glos_core.motion.spec import MOODS
 
 STATIC: set[str] = set()  # as a property's options: it cannot be animated
@@ -20,6 +21,11 @@ SCRIPT_FILES = "Plain text, Markdown, subtitles (.srt, .vtt, .ass, .ttml), or a 
 
 def _switch(name: str, description: str, default: bool = False) -> object:
     return BoolProperty(name=name, description=description, default=default, options=STATIC)
+
+
+def choice(name: str, description: str, values: tuple[str, ...], default: str, options: set[str] = STATIC) -> object:
+    items = [(value, value.title(), "") for value in values]
+    return EnumProperty(name=name, description=description, items=items, default=default, options=options)
 
 
 class Settings(bpy.types.PropertyGroup):
@@ -55,6 +61,8 @@ class Settings(bpy.types.PropertyGroup):
         description="A camera or a character to sign to. With none, straight ahead",
         type=bpy.types.Object,
     )
+    signer: choice("Signer", "Which built-in signer is added", SIGNERS, DEFAULT_SIGNER)
+    skin: choice("Skin", "The added signer's skin tone. Its top contrasts with it", SKINS, DEFAULT_SKIN)
     correctives: _switch(
         "Pose Correctives", "Key an SMPL-X body's pose shapes. Joints bend better, and playback is slower"
     )

@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 
-from glos_core.motion.signer import SignerMesh, signer_mesh
+from glos_core.motion.signer import Signer, SignerMesh
 from glos_core.motion.skeleton import JOINTS, PARENTS, signer_skeleton
 
 # SMPL-X is Y up and faces +Z; Blender is Z up and a character faces -Y.
@@ -12,8 +12,14 @@ AIMS_AT = {"pelvis": "spine1", "spine3": "neck", "left_wrist": "left_middle1", "
 TAIL_OFFSETS = {"head": (0, 0.15, 0), "jaw": (0, -0.06, 0.08)}
 
 
-def add_signer(context: bpy.types.Context) -> bpy.types.Object:
-    """Add the armature and its body at the 3D cursor, and make the armature the active object."""
+def add_signer(context: bpy.types.Context, signer: Signer | None = None) -> bpy.types.Object:
+    """Add the armature and its body at the 3D cursor, and make the armature the active object.
+
+    Without a `signer`, it is the one that the scene's panel has chosen.
+    """
+    if signer is None:
+        settings = getattr(context.scene, "glos", None)  # scripts may call this without registering the add-on
+        signer = Signer(settings.signer, settings.skin) if settings else Signer()
     if context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     rig = bpy.data.objects.new("Signer", bpy.data.armatures.new("Signer"))
@@ -30,7 +36,7 @@ def add_signer(context: bpy.types.Context) -> bpy.types.Object:
     if context.scene.unit_settings.system != "NONE":
         rig.scale /= context.scene.unit_settings.scale_length
 
-    body = _body(signer_mesh())
+    body = _body(signer.mesh())
     context.collection.objects.link(body)
     body.parent = rig
     body.modifiers.new("Armature", "ARMATURE").object = rig

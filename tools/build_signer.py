@@ -7,14 +7,15 @@ python -m tools.build_signer
 import numpy as np
 
 from glos_core.files import write_json
-from glos_core.motion.signer import SignerMesh
+from glos_core.motion.signer import Signer, SignerMesh
 from glos_core.motion.skeleton import DATA, SIDES
 
 from .signer import features
 from .signer.clothes import clothes
+from .signer.figures import WOMAN, fitted_figure
 from .signer.makehuman import MakeHuman
-from .signer.pieces import join
-from .signer.rest_pose import rest_pose
+from .signer.pieces import Piece, join
+from .signer.rest_pose import RestPose, rest_pose
 
 # Linear RGB and roughness.
 LOOKS = {
@@ -34,25 +35,34 @@ LOOKS = {
 INFLUENCES = 4  # joints a vertex, which is what game engines keep
 
 
-def main() -> None:
-    human = MakeHuman()
+def plain_figure(human: MakeHuman) -> Piece:
     outfit = clothes(human)
     head = [*features.mouth(human), features.lashes(human), features.hair(human)]
     head += [feature(human, side) for feature in (features.eye, features.brow) for side in SIDES]
-    whole = join([features.skin(human, outfit[0]), *outfit, *head])
-    rest = rest_pose(human, features.face_markers(human))
+    return join([features.skin(human, outfit[0]), *outfit, *head])
+
+
+def stored_mesh(whole: Piece, rest: RestPose, shape_names: list[str]) -> SignerMesh:
     weights = np.where(whole.weights >= np.sort(whole.weights)[:, [-INFLUENCES]].clip(0.005), whole.weights, 0)
-    SignerMesh(
+    return SignerMesh(
         vertices=rest.apply(whole.vertices, whole.weights).astype(np.float32),
         quads=whole.quads.astype(np.int32),
         quad_materials=np.array([list(LOOKS).index(name) for name in whole.materials], np.int32),
         material_names=np.array(list(LOOKS)),
         material_looks=np.array(list(LOOKS.values()), np.float32),
         weights=(weights / weights.sum(1, keepdims=True)).astype(np.float32),
-        shape_names=np.array(list(human.shapes)),
+        shape_names=np.array(shape_names),
         shapes=whole.shapes.round(5).astype(np.float32),
-    ).save(DATA / "signer.npz")
+    )
+
+
+def main() -> None:
+    human = MakeHuman()
+    rest = rest_pose(human, features.face_markers(human))
+    stored_mesh(plain_figure(human), rest, list(human.shapes)).save(DATA / "signer.npz")
     write_json(DATA / "skeleton.json", rest.skeleton.to_json())
+    for name, figure in (("man", human), ("woman", fitted_figure(human, WOMAN))):
+        stored_mesh(plain_figure(figure), rest, list(human.shapes)).save(Signer(name).file)
 
 
 if __name__ == "__main__":

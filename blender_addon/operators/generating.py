@@ -10,7 +10,9 @@ from mathutils import Euler
 
 from glos_core.errors import GlosError
 from glos_core.language.glossary import read_glossary
+from glos_core.motion.looks import DEFAULT_SIGNER, DEFAULT_SKIN, SIGNERS, SKINS
 from glos_core.motion.motion import Motion
+from glos_core.motion.signer import Signer
 from glos_core.pipeline.clips import file_requests, script_requests
 from glos_core.pipeline.request import Request
 from glos_core.scripts.formats.registry import format_of_name
@@ -18,7 +20,7 @@ from glos_core.scripts.formats.registry import format_of_name
 from ..actions import OURS
 from ..editing.plan import signing_of
 from ..keyframes import key_motion, scene_fps
-from ..properties import NO_MOOD
+from ..properties import NO_MOOD, choice
 from ..rigs.face import face_notes
 from ..rigs.face_bones import has_brow_bones
 from ..rigs.humanoid import Humanoid
@@ -41,9 +43,12 @@ class AddSigner(bpy.types.Operator):
     """Add the built-in signer at the 3D cursor"""
 
     bl_idname, bl_label, bl_options = "glos.add_signer", "Add Signer", {"UNDO"}
+    signer: choice("Signer", "Which built-in signer", SIGNERS, DEFAULT_SIGNER, ONCE)
+    skin: choice("Skin", "Its skin tone", SKINS, DEFAULT_SKIN, ONCE)
 
     def execute(self, context: bpy.types.Context) -> set[str]:
-        _look_at(context, add_signer(context))
+        signer = Signer(*(Generating.setting(self, context, name) for name in ("signer", "skin")))
+        _look_at(context, add_signer(context, signer))
         return {"FINISHED"}
 
 

@@ -13,6 +13,9 @@ class CharacterPanel(Folded, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.glos
+        row = layout.row(align=True)
+        row.prop(settings, "signer", text="")
+        row.prop(settings, "skin", text="")
         layout.operator("glos.add_signer", icon="OUTLINER_OB_ARMATURE")
         if not (rig := shown_rig(context)):
             paragraph(layout, context, "Or select a humanoid of your own.")

@@ -13,6 +13,7 @@ from pathlib import Path
 from ..backend import DEFAULT_PORT
 from ..errors import GlosError
 from ..export.delivery import ENGINES, FORMATS, RENDERERS, RIG_FORMATS
+from ..motion.looks import DEFAULT_SIGNER, DEFAULT_SKIN, SIGNERS, SKINS
 from ..motion.spec import MOODS
 from ..signals import cleaning_up_on_signals
 from .training_options import add_training_commands
@@ -61,6 +62,9 @@ def build_parser() -> argparse.ArgumentParser:
     generate.add_argument("--mood", default="", metavar="NAME[:STRENGTH]", help=f"{', '.join(MOODS)}; as in angry:0.6")
     generate.add_argument("--left-handed", action="store_true")
     generate.add_argument("--clips", action="store_true", help="a numbered file for each line or cue")
+    option = generate.add_argument_group("the built-in signer").add_argument
+    option("--signer", choices=SIGNERS, default=DEFAULT_SIGNER, help=f"default: {DEFAULT_SIGNER}")
+    option("--skin", choices=SKINS, default=DEFAULT_SKIN, help=f"with a top that contrasts (default: {DEFAULT_SKIN})")
     option = generate.add_argument_group("your own character").add_argument
     option("--rig", type=Path, metavar="FILE", help=", ".join(RIG_FORMATS))
     option("--armature", default="", metavar="NAME", help="which, if the file has several")

@@ -2,9 +2,14 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..errors import GlosError
 from ..files import check_writable
+from ..motion.looks import DEFAULT_SIGNER, DEFAULT_SKIN
+
+if TYPE_CHECKING:
+    from ..motion.signer import Signer
 
 # The formats that can be written. Each has a writer in `glos_blender.export.export.WRITERS`. One that needs no rig is
 # also written without Blender, by `save.py`.
@@ -71,14 +76,25 @@ class Character:
     armature: its armature's name, where the file has several.
     mapping: a file that says which bone is which, as the panel saves it.
     correctives: whether SMPL-X's pose correctives are keyed.
+    signer, skin: which built-in signer, and its skin tone.
     """
 
     rig: Path | str | None = None
     armature: str = ""
     mapping: Path | str | None = None
     correctives: bool = False
+    signer: str = DEFAULT_SIGNER
+    skin: str = DEFAULT_SKIN
+
+    def built_in(self) -> "Signer":
+        """Return the built-in signer that signs where there is no rig."""
+        from ..motion.signer import Signer
+
+        return Signer(self.signer, self.skin)
 
     def check(self) -> None:
+        if self.built_in() != Character().built_in() and self.rig:
+            raise GlosError("A signer and a skin choose a built-in signer: leave them out, or leave out the rig.")
         if not self.rig and (self.armature or self.mapping or self.correctives):
             raise GlosError("An armature, a mapping and correctives belong to a rig of your own: name its file.")
         if self.rig and Path(self.rig).suffix.lower() not in RIG_FORMATS:

@@ -11,23 +11,31 @@ from .errors import GlosError
 from .files import read_text
 
 Row = tuple[int, list[str]]  # a line number, and trimmed cells
+DELIMITERS = "\t;,|"
 
 
 def read_rows(path: Path) -> list[Row]:
     """The rows that are neither empty nor # comments. The delimiter is the one that splits most of them alike."""
     text = read_text(path)
     faults, tables = [], []
-    for delimiter in "\t;,|":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    for delimiter in DELIMITERS:
         try:
-            rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
-        except csv.Error as error:
-            faults.append(f"{path} line {reader.line_num} is not CSV ({error}): mend that line.")
-        else:
-            tables.append([(line, cells) for line, cells in rows if any(cells) and not _is_remark(cells)])
+            tables.append(split_rows(text, delimiter))
+        except GlosError as error:
+            faults.append(f"{path} {error}")
     if not tables:
         raise GlosError(faults[0])
     return max(tables, key=lambda rows: max(Counter(len(cells) for _, cells in rows if cells[1:]).values(), default=0))
+
+
+def split_rows(text: str, delimiter: str) -> list[Row]:
+    """The rows that are neither empty nor # comments, each with the line on which it ends."""
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    try:
+        rows = [(reader.line_num, [cell.strip() for cell in row]) for row in reader]
+    except csv.Error as error:
+        raise GlosError(f"line {reader.line_num} is not CSV ({error}): mend that line.") from error
+    return [(line, cells) for line, cells in rows if any(cells) and not _is_remark(cells)]
 
 
 def read_records(path: Path, needed: Sequence[str]) -> list[tuple[int, dict[str, str]]]:

@@ -111,7 +111,7 @@ def test_one_stray_character_refuses_no_file(generator, tmp_path, stray):
         ("a.xml", '<?xml version="1.0"?><FinalDraft/>', "XML"),
         ("a.txt", "%PDF-1.7\n1 0 obj", "PDF"),
         ("a.DOCX", "PK\x03\x04\x00\x00\x00", "word processor"),
-        ("a.csv", "id,text\n1,Hello", "CSV"),
+        ("a.xlsx", "id,text\n1,Hello", "spreadsheet"),
         ("a.txt", "H\0e\0l\0l\0o\0", "not text"),
     ],
 )

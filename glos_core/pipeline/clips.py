@@ -3,14 +3,15 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..checks import located
 from ..errors import GlosError
 from ..language.glossary import Glossary
 from ..limits import LARGEST_SCRIPT_BYTES, MOST_CHARACTERS, MOST_CLIPS, MOST_CUES
-from ..motion.cues import Cue
+from ..motion.cues import Cue, LeftOut
 from ..scripts.files import read_script_file
 from ..scripts.formats.registry import PLAIN
 from ..scripts.reading import read_script
@@ -20,20 +21,38 @@ from .request import Request
 RISE_SECONDS = 0.6  # before the first cue of a clip
 
 
+class Clip(NamedTuple):
+    """A request, with the id that a table gives it. The id is empty in any other script."""
+
+    id: str
+    request: Request
+
+
 def file_requests(path: Path, clips: bool = False, **options: Any) -> list[Request]:
     """The requests for a script's file. `options` are a Request's."""
-    text, named_format = read_script_file(path)
-    with located(path.name):
-        return script_requests(text, clips, **{"format": named_format} | options)
+    return [clip.request for clip in file_clips(path, clips, **options)]
 
 
 def script_requests(text: str, clips: bool = False, **options: Any) -> list[Request]:
-    """The requests for a script's text. A sentence that spans lines or cues makes one clip."""
+    """The requests for a script's text."""
+    return [clip.request for clip in script_clips(text, clips, **options)]
+
+
+def file_clips(path: Path, clips: bool = False, **options: Any) -> list[Clip]:
+    """As `file_requests`, with each one's id."""
+    text, named_format = read_script_file(path)
+    with located(path.name):
+        return script_clips(text, clips, **{"format": named_format} | options)
+
+
+def script_clips(text: str, clips: bool = False, **options: Any) -> list[Clip]:
+    """As `script_requests`, with each one's id. A table's row, or a sentence that spans lines or cues, is one clip."""
     if clips:
         script = read_script(text, options.get("format", ""), typed=options.get("glosses", False), for_clips=True)
         if script.paragraphs:
-            return clip_requests(_clip_contents(script), **options)
-    return [Request(text, **options)]
+            ids, contents = zip(*_clip_contents(script), strict=True)
+            return list(map(Clip, ids, clip_requests(contents, **options)))
+    return [Clip("", Request(text, **options))]
 
 
 def clip_requests(contents: Sequence[Mapping[str, Any]], /, **options: Any) -> list[Request]:
@@ -51,23 +70,28 @@ def clip_requests(contents: Sequence[Mapping[str, Any]], /, **options: Any) -> l
     return requests
 
 
-def _clip_contents(script: Script) -> list[dict[str, Any]]:
-    """Each clip takes with it what was left out from its start to the next clip's."""
+def _clip_contents(script: Script) -> list[tuple[str, dict[str, Any]]]:
+    """Each clip's id, and its Request's fields. It takes with it what was left out from its start to the next's."""
     contents: list[dict[str, Any]] = []
     starts: list[float] = []
-    for paragraph in script.paragraphs:
+    ids = []
+    rows = (tuple(row) for _, row in groupby(script.utterances, lambda utterance: utterance.line))
+    for paragraph in rows if script.row_ids else script.paragraphs:
+        ids.append(script.row_ids.get(paragraph[0].line or 0, ""))
         if script.cues:
             cues = script.cues[paragraph[0].cues[0] : paragraph[-1].cues[-1] + 1]
             contents.append({"cues": list(_moved_to_start(cues)), "left_out": []})
             starts.append(cues[0].start)
         else:
-            text = " ".join(utterance.text for utterance in paragraph)
+            text = ("\n" if script.row_ids else " ").join(utterance.text for utterance in paragraph)
             contents.append({"text": text, "format": PLAIN, "left_out": []})
             starts.append(paragraph[0].line or 0)
-    for piece in script.left_out:
+    signed_lines = set(starts)
+    silent_rows = [LeftOut(id_, "row", line) for line, id_ in script.row_ids.items() if line not in signed_lines]
+    for piece in (*script.left_out, *silent_rows):
         place = (piece.time if script.cues else piece.line) or 0
         contents[max(bisect_right(starts, place) - 1, 0)]["left_out"].append(piece)
-    return contents
+    return list(zip(ids, contents, strict=True))
 
 
 def _moved_to_start(cues: Sequence[Cue]) -> Iterable[Cue]:

@@ -91,7 +91,7 @@ def _spoken_script(page: Page, typed: bool, for_clips: bool) -> Script:
     else:
         paragraphs = [(Utterance(line.text, line.number, opens_passage=line.opens_passage),) for line in lines]
     left_out = sorted(page.left_out, key=lambda piece: (piece.line or 0, piece.time or 0))
-    return Script(tuple(paragraphs), cues=cues, left_out=tuple(left_out), notes=tuple(page.notes))
+    return Script(tuple(paragraphs), cues=cues, left_out=tuple(left_out), notes=tuple(page.notes), row_ids=page.row_ids)
 
 
 def _spoken_lines(page: Page, typed: bool) -> list[Line]:

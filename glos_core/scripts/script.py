@@ -46,7 +46,10 @@ class Caption:
 
 @dataclass
 class Page:
-    """What a format's reader gives: `lines` of prose, or `captions`, or the `signs` and `cues` of a timeline."""
+    """What a format's reader gives: `lines` of prose, or `captions`, or the `signs` and `cues` of a timeline.
+
+    row_ids: in a table of lines, each row's id by the `number` of its lines.
+    """
 
     lines: list[Line] = field(default_factory=list)
     captions: list[Caption] = field(default_factory=list)
@@ -54,6 +57,7 @@ class Page:
     cues: list[Cue] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    row_ids: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -76,6 +80,7 @@ class Script:
     """What is to be signed: `utterances` that are yet to be glossed, or the `signs` of a plan.
 
     paragraphs: the utterances, in runs that share no line or cue with another. Each makes one clip.
+    row_ids: in a table of lines, each row's id by the `line` of its utterances. Each row makes one clip.
     """
 
     paragraphs: tuple[tuple[Utterance, ...], ...] = ()
@@ -83,6 +88,7 @@ class Script:
     cues: tuple[Cue, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()
+    row_ids: dict[int, str] = field(default_factory=dict)
 
     @property
     def utterances(self) -> list[Utterance]:

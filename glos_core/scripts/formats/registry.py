@@ -12,6 +12,7 @@ from .markdown import read_markdown
 from .plain import read_plain
 from .subrip import read_subrip
 from .substation import read_substation
+from .table import read_table
 from .timeline import read_timeline
 from .ttml import read_ttml
 
@@ -61,7 +62,8 @@ FORMATS = {
     "latex": Format("LaTeX", ".tex", r"(?m)^\\(?:documentclass|begin\{document\})"),
     "pdf": Format("PDF", ".pdf", r"\A%PDF-"),
     "word": Format("a word processor's document", ".doc .docx .odt .pages .epub .ppt .pptx", r"\APK\x03\x04"),
-    "table": Format("a table (CSV or a spreadsheet)", ".csv .tsv .xls .xlsx .ods"),
+    "table": Format("a table", ".csv .tsv", reader=read_table),
+    "spreadsheet": Format("a spreadsheet", ".xls .xlsx .ods .numbers"),
     "media": Format("a picture, a sound or a video", ".png .jpg .jpeg .wav .mp3 .mp4 .mov .mkv .sup .idx"),
     "markdown": Format(
         "Markdown",
@@ -89,7 +91,7 @@ def read_page(text: str, named_format: str) -> Page:
         readable = ", ".join(key for key, candidate in FORMATS.items() if candidate.reader)
         raise GlosError(f"There is no format '{named_format[:20]}': use one of {readable}.")
     found = FORMATS[named_format or PLAIN]
-    if named_format not in (PLAIN, "markdown", "timeline"):
+    if named_format not in (PLAIN, "markdown", "timeline", "table"):
         start = text[:SIGNATURE_CHARACTERS]
         matching = (other for other in FORMATS.values() if other.signature and re.search(other.signature, start))
         found = next((other for other in matching if not (named_format and other.reader is read_markdown)), found)
@@ -105,5 +107,5 @@ def read_page(text: str, named_format: str) -> Page:
 def _refusal(name: str, refused: Format) -> GlosError:
     return GlosError(
         f"{name} is {refused.title}, which GLOS does not read: "
-        "save it as plain text, Markdown, SubRip, WebVTT, ASS or TTML."
+        "save it as plain text, Markdown, CSV, SubRip, WebVTT, ASS or TTML."
     )

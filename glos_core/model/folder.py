@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -27,6 +28,7 @@ GRAPH_INPUTS = {
 GRAPH_FILES = {name: f"{name}.onnx" for name in GRAPH_INPUTS}
 SAMPLING_SETTINGS = ("sampling_steps", "temperature")  # which may be changed after training
 GLOSSER = "glosser"  # a folder, in a model that has one
+LONGEST_TITLE = 200
 
 
 @dataclass(frozen=True)
@@ -102,6 +104,14 @@ def _checksum(content: dict[str, Any]) -> int:
     # These many numbers would be slow to write as JSON.
     wrists = np.array([[*variant["enter"], *variant["leave"]] for variant in content["vocabulary"]], "<f8")
     return zlib.crc32(json.dumps([sizes, variants, others], sort_keys=True).encode() + wrists.tobytes())
+
+
+def model_name(folder: Path) -> str:
+    """The title of a model's card, or else the name of its folder."""
+    with suppress(OSError), (folder / CARD).open(encoding="utf-8", errors="replace") as card:
+        if (title := card.readline(LONGEST_TITLE)).startswith("# "):
+            return title.removeprefix("# ").strip()
+    return folder.resolve().name
 
 
 def damaged(folder: Path) -> GlosError:

@@ -9,6 +9,8 @@ import numpy as np
 from ..errors import GlosError
 from ..limits import MOST_FRAMES
 from .cues import Cue, LeftOut, known_keys
+from .provenance import Provenance
+from .sentences import ScriptSentence
 from .skeleton import JOINTS
 from .spec import Sign
 
@@ -27,6 +29,8 @@ class Motion:
     cues: the subtitles that it signs, which its signs name by index.
     left_out: the parts of its script that are not signed.
     language: the code of its signed language.
+    sentences: those of its script, which its signs name by index.
+    provenance: the model that signed it, if one did.
     """
 
     fps: float
@@ -37,6 +41,8 @@ class Motion:
     cues: tuple[Cue, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     language: str = ""
+    sentences: tuple[ScriptSentence, ...] = ()
+    provenance: Provenance = field(default_factory=Provenance)
 
     def __len__(self) -> int:
         return len(self.rotations)
@@ -77,6 +83,8 @@ class Motion:
             "signs": signs,
             "cues": [dict(vars(cue)) for cue in self.cues],
             "left_out": [dict(vars(piece)) for piece in self.left_out],
+            "sentences": [sentence.to_json() for sentence in self.sentences],
+            "provenance": dict(vars(self.provenance)),
             "notes": self.notes,
         }
 
@@ -90,6 +98,10 @@ class Motion:
             cues=tuple(Cue(**known_keys(Cue, cue)) for cue in timeline.get("cues", ())),
             left_out=tuple(LeftOut(**known_keys(LeftOut, piece)) for piece in timeline.get("left_out", ())),
             language=timeline.get("language", ""),
+            sentences=tuple(
+                ScriptSentence(**known_keys(ScriptSentence, sentence)) for sentence in timeline.get("sentences", ())
+            ),
+            provenance=Provenance(**known_keys(Provenance, timeline.get("provenance", {}))),
         )
 
     def retimed(self, fps: float, speed: float = 1) -> "Motion":

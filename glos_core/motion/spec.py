@@ -12,7 +12,7 @@ from typing import Any, Self
 
 from ..checks import check_number
 from ..errors import GlosError
-from ..limits import LENGTHS, MOST_CUES, PAUSES, VARIANTS
+from ..limits import LENGTHS, MOST_CHARACTERS, MOST_CUES, PAUSES, VARIANTS
 
 SPELLING_PREFIX = "fs-"
 # The marks that every language has. A language's file says what each does to the face, and may add others.
@@ -69,6 +69,9 @@ class SignSpec:
     ends_sentence: a sentence ends with it. The hands then come to rest, unless the passage `runs_on`.
     optional: no meaning is lost without it, so it is left out when subtitles press.
     cue: the index, from 0, of the subtitle cue during which it is signed.
+    sentence: the index, from 0, of the script's sentence that it signs.
+    comment: what a reviewer wrote about it.
+    chosen: a reviewer chose this sense or variant for its words.
     tokens: the networks' own form of it, which keeps it as it was while its neighbours are made again.
     """
 
@@ -96,6 +99,9 @@ class SignSpec:
     runs_on: bool = _declared(False, bool, changes_motion=False)
     optional: bool = _declared(False, bool, changes_motion=False)
     cue: int | None = _declared(None, int, (0, MOST_CUES), changes_motion=False)
+    sentence: int | None = _declared(None, int, (0, MOST_CHARACTERS), changes_motion=False, compare=False)
+    comment: str | None = _declared(None, str, changes_motion=False)
+    chosen: bool = _declared(False, bool, changes_motion=False)
     tokens: str = _declared("", str, changes_motion=False, repr=False, compare=False)
 
     @property

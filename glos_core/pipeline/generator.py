@@ -16,8 +16,9 @@ from ..language.glosser import Glosser, TypedGlosser
 from ..language.lexicon import Lexicon
 from ..limits import MOST_FRAMES
 from ..model.fingerprint import model_fingerprint
-from ..model.folder import BUNDLED_MODEL, ModelInfo
+from ..model.folder import BUNDLED_MODEL, ModelInfo, model_name
 from ..motion.motion import Motion, joined
+from ..motion.provenance import Provenance
 from ..motion.spec import Sentence
 from ..retargeting.retarget import left_handed
 from ..space.inflection import inflection_notes
@@ -28,7 +29,7 @@ from .conditions import Conditioner
 from .face import with_face
 from .glossers import load_glosser, translator_server
 from .glossing import Glossed, gloss_plan, gloss_script
-from .notes import summary
+from .notes import review_notes, summary
 from .pace import Pace
 from .plan import Plan, lay_out, plan_sign
 from .request import Request
@@ -59,6 +60,7 @@ class Generator:
     ) -> None:
         self.folder, self.device = Path(model or BUNDLED_MODEL), device
         self.info = ModelInfo.load(self.folder)
+        self.name = model_name(self.folder)
         self._conditioner = Conditioner(self.info, device)
         self._translator = translator_server(self.info, translator, translator_model, translator_key)
 
@@ -208,6 +210,10 @@ class Generator:
         notes += inflection_notes(motion.signs, language.code)
         if not request.inpaint and any(map(self._token_text.is_foreign, request.script.signs)):
             notes.append("Some signs bring the tokens of another model, and so have been signed anew.")
+        provenance = Provenance(self.name, self.info.terms, request.left_handed)
+        motion = replace(motion, sentences=glossed.script_sentences, provenance=provenance)
+        if request.script.signs and not request.inpaint:
+            notes += review_notes(motion)
         motion = replace(motion, notes=tuple(notes), left_out=glossed.left_out, language=language.code)
         motion = with_face(motion, language, request)
         return left_handed(motion) if request.left_handed else motion

@@ -6,9 +6,11 @@ from dataclasses import dataclass, replace
 from ..checks import located
 from ..errors import GlosError
 from ..language.glossary import Glossary
-from ..language.glosser import Glosser
+from ..language.glosser import Glosser, TypedGlosser
 from ..language.lexicon import Lexicon
+from ..language.retyping import retyped
 from ..motion.cues import LeftOut, clock_time
+from ..motion.sentences import ScriptSentence, signs_by_sentence
 from ..motion.spec import PHRASE_END, Sentence, SignSpec
 from ..scripts.script import Script, Utterance
 
@@ -18,11 +20,13 @@ class Glossed:
     """A script's signs, all of which the model can sign.
 
     passages: each utterance's text, with its signs.
+    script_sentences: those that the signs name.
     """
 
     passages: list[tuple[str, list[SignSpec]]]
     left_out: tuple[LeftOut, ...]
     notes: tuple[str, ...]
+    script_sentences: tuple[ScriptSentence, ...] = ()
 
     @property
     def signs(self) -> list[SignSpec]:
@@ -42,6 +46,7 @@ def gloss_script(script: Script, glosser: Glosser, lexicon: Lexicon, glossary: G
     """`may_be_empty`: a script that has only words to leave out is not refused."""
     utterances, left_out, faults = script.utterances, list(script.left_out), []
     passages: list[tuple[str, list[SignSpec]]] = []
+    sentences: list[ScriptSentence] = []
     glossed = iter(glosser.gloss(script.texts, lexicon, glossary, script.passage_starts))
     for utterance in utterances:
         if utterance.opens_passage:
@@ -54,12 +59,15 @@ def gloss_script(script: Script, glosser: Glosser, lexicon: Lexicon, glossary: G
                 raise GlosError(faults[0])
         left_out += [LeftOut(sign.words, "word", utterance.line, time) for sign in unsigned]
         if signs:
-            signs = [replace(sign, runs_on=True) if sign.ends_sentence else sign for sign in signs]
+            signs = [replace(sign, sentence=len(sentences), runs_on=sign.ends_sentence) for sign in signs]
+            sentences.append(
+                ScriptSentence("" if isinstance(glosser, TypedGlosser) else utterance.text, utterance.line)
+            )
             passages.append((utterance.text, _over_cues(signs, utterance)))
     if not (passages or (faults and may_be_empty)):
         raise GlosError(faults[0] if faults else "There is nothing to sign: type a sentence.")
     _end_passage(passages)
-    return Glossed(passages, tuple(left_out), (*script.notes, *glosser.notes(script.texts)))
+    return Glossed(passages, tuple(left_out), (*script.notes, *glosser.notes(script.texts)), tuple(sentences))
 
 
 def gloss_plan(script: Script, lexicon: Lexicon, inpaint: bool) -> Glossed:
@@ -67,13 +75,14 @@ def gloss_plan(script: Script, lexicon: Lexicon, inpaint: bool) -> Glossed:
 
     When inpainting, a neighbour may come from a model with other signs. Its frames are not used, so another stands in.
     """
-    signs = list(map(lexicon.resolved, script.signs))
+    signs = list(map(lexicon.resolved, _as_retyped(script, lexicon)))
     if inpaint:
         signs = list(_with_stand_ins(signs, lexicon))
     if fault := next(filter(None, map(lexicon.fault, signs)), ""):
         raise GlosError(fault)
     signs[-1] = replace(signs[-1], ends_sentence=True, runs_on=False)
-    return Glossed([("", signs)], script.left_out, script.notes)
+    sentences = tuple(replace(sentence, retyped="") for sentence in script.sentences)
+    return Glossed([("", signs)], script.left_out, script.notes, sentences)
 
 
 def with_ending_of(left_out: SignSpec, before: SignSpec) -> SignSpec:
@@ -81,6 +90,15 @@ def with_ending_of(left_out: SignSpec, before: SignSpec) -> SignSpec:
     if PHRASE_END in left_out.marks:
         before = before.with_mark(PHRASE_END)
     return replace(before, ends_sentence=True, runs_on=left_out.runs_on) if left_out.ends_sentence else before
+
+
+def _as_retyped(script: Script, lexicon: Lexicon) -> Iterator[SignSpec]:
+    """A plan's signs, with those of each retyped sentence changed to match."""
+    for number, (sentence, signs) in enumerate(signs_by_sentence(script.signs, script.sentences), start=1):
+        if sentence.retyped:
+            with located(f"sentence {number}"):
+                signs = retyped(signs, sentence.retyped, lexicon.language)
+        yield from signs
 
 
 def _end_passage(glossed: Sequence[tuple[str, list[SignSpec]]]) -> None:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 from ..motion.cues import Cue, LeftOut, clock_time
 from ..motion.motion import Motion
+from ..motion.sentences import APPROVED, NEEDS_WORK, signs_by_sentence
 
 MOST_LATE_CUES = 5  # that get a note each
 MOST_TO_SHORTEN = 3  # cues that are named
 MOST_EXAMPLES = 3  # of each kind of what was left out
+LONGEST_COMMENT = 500  # characters of a reviewer's that are shown
 _COUNTED_AS = {"speaker": "speaker's label", "struck text": "struck passage", "code": "code block"}
 _PLURALS = {"speaker": "speakers' labels", "emoji": "emoji", "address": "addresses"}
 
@@ -26,6 +28,22 @@ def summary(cues: Sequence[Cue], left_out: Sequence[LeftOut]) -> list[str]:
     if len(late) > 1:
         notes += _worth_shortening(late)
     return [*notes, _left_out_line(left_out)] if left_out else notes
+
+
+def review_notes(motion: Motion) -> list[str]:
+    """A line on how much a reviewer approved, and one for each thing that they wrote or asked to have mended."""
+    lines, sentences = [], signs_by_sentence(motion.signs, motion.sentences)
+    if approved := sum(sentence.status == APPROVED for sentence, _ in sentences):
+        lines.append(f"Approved in review: {approved:,} of {len(sentences):,} sentences.")
+    for number, (sentence, signs) in enumerate(sentences, start=1):
+        if sentence.status == NEEDS_WORK or sentence.notes:
+            verdict = " needs work" if sentence.status == NEEDS_WORK else ""
+            said = f": {_short(sentence.notes, LONGEST_COMMENT)}" if sentence.notes else "."
+            lines.append(f"Sentence {number} ({_short(sentence.text or signs[0].gloss)}){verdict}{said}")
+        for sign in signs:
+            if sign.comment:
+                lines.append(f"Sentence {number}, {_short(sign.gloss)}: {_short(sign.comment, LONGEST_COMMENT)}")
+    return lines
 
 
 def combined_notes(motions: Sequence[Motion]) -> list[str]:

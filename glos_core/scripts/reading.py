@@ -32,7 +32,8 @@ def read_script(text: str, named_format: str = "", *, typed: bool = False, for_c
     text = text.lstrip("\ufeff")
     page = read_page(re.sub(r"\r\r?\n", "\n", text), named_format)
     if page.signs:
-        return replace(plan_script(page.signs, page.cues), left_out=tuple(page.left_out), notes=tuple(page.notes))
+        plan = plan_script(page.signs, page.cues)
+        return replace(plan, left_out=tuple(page.left_out), notes=tuple(page.notes), sentences=tuple(page.sentences))
     if page.captions:
         page.captions = without_rolled_lines(without_strays(in_order(page.captions), page.left_out))
         page.notes += count_from_broadcast_hour(page.captions)

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from ..errors import GlosError
 from ..motion.cues import Cue, LeftOut
+from ..motion.sentences import ScriptSentence
 from ..motion.spec import SignSpec
 
 
@@ -46,7 +47,7 @@ class Caption:
 
 @dataclass
 class Page:
-    """What a format's reader gives: `lines` of prose, or `captions`, or the `signs` and `cues` of a timeline.
+    """What a format's reader gives: `lines` of prose, or `captions`, or a timeline's `signs` and all that they name.
 
     row_ids: in a table of lines, each row's id by the `number` of its lines.
     """
@@ -57,6 +58,7 @@ class Page:
     cues: list[Cue] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    sentences: list[ScriptSentence] = field(default_factory=list)
     row_ids: dict[int, str] = field(default_factory=dict)
 
 
@@ -80,6 +82,7 @@ class Script:
     """What is to be signed: `utterances` that are yet to be glossed, or the `signs` of a plan.
 
     paragraphs: the utterances, in runs that share no line or cue with another. Each makes one clip.
+    sentences: those that a plan's signs name.
     row_ids: in a table of lines, each row's id by the `line` of its utterances. Each row makes one clip.
     """
 
@@ -88,6 +91,7 @@ class Script:
     cues: tuple[Cue, ...] = ()
     left_out: tuple[LeftOut, ...] = ()
     notes: tuple[str, ...] = ()
+    sentences: tuple[ScriptSentence, ...] = ()
     row_ids: dict[int, str] = field(default_factory=dict)
 
     @property

@@ -136,6 +136,8 @@ class AslGlosser:
         """Each step settles only the words that those before it have left."""
         meanings = self._meanings
         glossary.settle(words, meanings)
+        for word in words:
+            word.is_from_glossary = word.glosses is not None
         self._own_phrases.settle(words, meanings)
         settle_numbers(words, self._numbers)
         settle_idioms(words, meanings)

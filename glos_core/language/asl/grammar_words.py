@@ -56,13 +56,13 @@ def _facts(word: Word, words: list[Word]) -> set[str]:
         "gerund": head.lower.endswith("ing"),
         "fragment": not head.head and not head.dependents("cop", "nsubj", "aux"),
         "particle": word.relation not in ("case", "mark", "fixed"),
-        "negated": clause.has("not", "never"),
+        "negated": _is_denied(clause),
         "question": words[-1].text.startswith("?"),
         "passive": bool(head.dependents("aux:pass")),
         "by-person": bool(subject and subject.kind in ("person", "group")),
         "by-us": bool(subject and subject.lower in ("i", "we", "you")),
         "by-pronoun": bool(subject and subject.tag == "PRON"),
-        "after-too": governor.has("too") and governor.precedes(word),
+        "after-too": governor.has("too") and governor.precedes(word) and not _is_denied(governor),
         "of-plural": governor.form == "NNS",
         "opening": position == 0,
         "transitive": bool(governor.dependents("obj", "nsubj:pass")),
@@ -83,6 +83,13 @@ def _facts(word: Word, words: list[Word]) -> set[str]:
     names += [word.relation.replace(":", "-"), word.form, head.kind, governor.kind.replace("verb.", "to-"), "any-class"]
     nearby = {f">{head.lemma}", f">{after.lower}", *(f"~{other.lemma}" for other in words)}
     return {ANY_SENSE, governor.lemma, *nearby, *(f"<{name}>" for name in names)}
+
+
+def _is_denied(clause: Word) -> bool:
+    """As in 'may not enter', 'never too late' and 'nobody may enter'."""
+    subject = clause.dependent("nsubj")
+    has_no_subject = bool(subject and (subject.lower in ("nobody", "none", "nothing") or subject.has("no")))
+    return has_no_subject or any(part.has("not", "never") for part in (clause, *clause.dependents("advmod")))
 
 
 def _is_counted(word: Word) -> bool:

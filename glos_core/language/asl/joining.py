@@ -6,12 +6,13 @@ from .words import Word, attach, word_at
 
 CONDITIONS = ("if", "unless", "when", "whenever", "once", "after", "before")
 ASKS_WHETHER = ("know", "ask", "see", "wonder", "check", "sure", "tell", "decide", "doubt", "remember", "find", "mind")
+QUANTIFIERS = ("all", "both", "every", "everyone", "some", "someone", "something", "any", "anyone", "only")
 LONGEST_LEAP = 12  # words
 LONGEST_REPORT = 8  # words, of 'she said softly'
 
 
 def join_clauses(draft: Draft) -> None:
-    for word in draft.words:
+    for word in (word for word in draft.words if not word.is_from_glossary):
         if word.relation == "cc" and word.lower == "and" and word.head and word.glosses == ("AND",):
             _pause_for_and(word, word.head, draft)
         elif word.relation == "cc" and word.glosses == ("BUT",) and (at := draft.order.index(word)):
@@ -22,7 +23,9 @@ def join_clauses(draft: Draft) -> None:
             attach(clause, word.head, "advcl")  # in the tree, 'as soon as' heads its own clause
             attach(word, clause, "mark")
     for clause in draft.clauses:
-        if clause.head and clause.relation == "advcl":
+        if clause.relation == "acl" and clause.has("if"):  # of one choice among several, so it stays beside that
+            draft.set_apart(draft.span(clause), CONDITION)
+        elif clause.head and clause.relation == "advcl":
             _inverted_as_if(clause, draft)
             _condition_first(clause, clause_of(clause.head), draft)
         if (
@@ -92,7 +95,7 @@ def _condition_first(clause: Word, main: Word, draft: Draft) -> None:
         return  # 'to see if'
     if any(word.lower in ("as", "except") and word.precedes(link) for word in opening if word.glosses):
         return
-    if link.lower == "unless" and not _as_if_not(link, clause, draft):
+    if link.lower == "unless" and (link.is_from_glossary or not _as_if_not(link, clause, main, draft)):
         draft.set_apart(words, CONDITION)
         return
     words = draft.span(clause)
@@ -101,7 +104,7 @@ def _condition_first(clause: Word, main: Word, draft: Draft) -> None:
         draft.move_before(words, next((word for word in draft.body(main) if word not in words), main))
     elif not is_first and "IF" not in (link.glosses or ()):
         return
-    if link.glosses == ("WHEN",) and not clause.has("only", "even"):
+    if link.glosses == ("WHEN",) and not (clause.has("only", "even") or link.is_from_glossary):
         link.glosses = ()
     draft.set_apart(draft.span(clause), CONDITION)
 
@@ -118,9 +121,10 @@ def _can_go_first(link: Word, clause: Word, main: Word, draft: Draft) -> bool:
     return not (is_afterthought or has_condition or is_measured) and len(draft.body(main)) <= LONGEST_LEAP
 
 
-def _as_if_not(link: Word, clause: Word, draft: Draft) -> bool:
+def _as_if_not(link: Word, clause: Word, main: Word, draft: Draft) -> bool:
     """Make 'unless' IF ... NOT, if its clause is a simple one. Otherwise it stays where it is, as EXCEPT IF."""
-    if clause.dependents("conj") or any(NEGATION in word.marks for word in clause.subtree()):
+    is_simple = not any(word.relation == "conj" or word.lower in QUANTIFIERS for word in clause.subtree())
+    if not is_simple or main.dependents("conj") or any(NEGATION in word.marks for word in clause.subtree()):
         return False
     link.glosses = ("IF",)
     subject = clause.dependent("nsubj", "obl:agent")

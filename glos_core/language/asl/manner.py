@@ -49,7 +49,7 @@ def _classify(verb: Word, draft: Draft) -> None:
     """A vehicle or a person that moves, or a thing that is put somewhere, is named and then shown by a handshape."""
     classifiers = word_table("languages/ase/classifiers.txt")
     subject, thing = subject_of(verb), verb.dependent("obj")
-    if verb.tag != "VERB" or NEGATION in verb.marks or verb.dependents("aux:pass", "xcomp"):
+    if verb.tag != "VERB" or verb.is_from_glossary or NEGATION in verb.marks or verb.dependents("aux:pass", "xcomp"):
         return
     if subject and subject.tag == "NOUN" and not thing:
         mover = "vehicle" if subject.lemma in word_set("english/vehicles.txt") else subject.kind

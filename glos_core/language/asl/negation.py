@@ -1,6 +1,7 @@
 """Negation: its sign, the verbs that it reaches, and how far the head shakes."""
 
 from collections.abc import Callable
+from itertools import takewhile
 
 from ...motion.spec import NEGATION
 from .draft import Draft, clause_of, conjuncts, is_clause
@@ -64,6 +65,9 @@ def _repeat(negator: Word, head: Word, draft: Draft) -> None:
     """'Do not A, B or C' negates each. After 'and', only a bare verb is surely reached, as in 'drink and drive'."""
     listed = [word for word in conjuncts(head) if not word.dependents("nsubj", "aux", "cop", "discourse")]
     listed = [word for word in listed if not word.has("not", "never", "no", "just", "instead", "else")]
+    listed.sort(key=lambda word: word.position or 0)
+    if alternatives := list(takewhile(lambda word: not word.has("and", "but", "then"), listed)):
+        listed = alternatives if any(word.has("or", "nor") for word in alternatives) else listed
     links = [link for word in listed for link in word.dependents("cc")]
     if links and all(link.lower in ("or", "nor") for link in links):
         gloss = (negator.glosses or ("NOT",))[-1]

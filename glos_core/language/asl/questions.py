@@ -21,7 +21,7 @@ def split_tag(tokens: list[str]) -> tuple[list[str], Word | None]:
     if not tag or len(tokens) == len(tag[0].split()):
         return tokens, None
     statement, asked = tokens[: -len(tag[0].split())], tokens[1 - len(tag[0].split()) : -1]
-    is_contrast = statement[0].lower() == "i" and "you" in tag[0]  # 'I am ready, are you?' asks something new
+    is_contrast = statement[0].lower() in ("i", "we") and "you" in tag[0]  # 'I am ready, are you?' asks something new
     if is_contrast or statement[0].lower() in QUESTION_WORDS or len(statement) < 2:
         return tokens, None
     gloss = "OK" if asked[0].lower() in ("ok", "okay", "will", "would", "shall") else "RIGHT"

@@ -100,7 +100,7 @@ def _pronoun_for(noun: Word) -> str:
         return "it"
     titles = [child.lower.rstrip(".") for child in noun.children if child.precedes(noun)]
     genders = word_table("english/genders.txt")
-    return next((genders[word][0] for word in (noun.lemma, *titles) if word in genders), "")
+    return next((genders[word][0] for word in (*titles, noun.lemma) if word in genders), "")
 
 
 def _can_be(referent: _Referent, pronoun: str) -> bool:

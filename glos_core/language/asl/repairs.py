@@ -20,6 +20,8 @@ def take_safer_readings(words: list[Word]) -> None:
             _keep_in_question(word)
         elif word.lower == "ago" or word.lower in MONTHS:
             _keep_time_together(word, words)
+        elif word.lower in ("if", "when", "after", "once") and word.head:
+            _keep_limit_with_condition(word, word.head, words)
         elif word.lower in ("not", "never") and word.position is not None:
             _list_forbidden_verbs(words[word.position + 1 :])
 
@@ -32,6 +34,19 @@ def _keep_in_condition(link: Word, conjunct: Word, words: list[Word]) -> None:
     for clause in conjunct.head.dependents("advcl"):
         if clause.has("if", "unless", "when") and conjunct.head.precedes(clause) and before in clause.subtree():
             attach(conjunct, clause, "conj")
+
+
+def _keep_limit_with_condition(link: Word, clause: Word, words: list[Word]) -> None:
+    """'only' belongs to 'if' in 'Take it only if you must'. In '5 ml, or 10 ml if he is six', so does '10 ml' alone."""
+    if clause.relation != "advcl" or not (main := clause.head):
+        return
+    before = word_at(words, (link.position or 0) - 1)
+    if before.lower in ("only", "even", "especially", "except") and not before.children:
+        attach(before, clause, "advmod")
+    for choice in (before, *before.ancestors()):
+        is_set_off = any(word_at(words, (cc.position or 0) - 1).text == "," for cc in choice.dependents("cc"))
+        if choice.relation == "conj" and choice.has("or") and is_set_off and main in choice.ancestors():
+            attach(clause, choice, "acl")
 
 
 def _list_forbidden_verbs(words: list[Word]) -> None:

@@ -33,7 +33,9 @@ class PassageTime:
             _mark_perfect(clause, draft)
             for will in (word for word in clause.dependents("aux") if word.glosses == ("WILL",)):
                 is_known = has_future or any(time.relation != "advcl" for time in times)
-                will.glosses, has_future = () if is_known else will.glosses, True
+                if is_known and not will.is_from_glossary:
+                    will.glosses = ()
+                has_future = True
             shares_tense = clause.relation == "conj" and not clause.dependents("nsubj", "aux", "cop")
             if not is_main(clause) or clause.is_quoted or shares_tense:
                 continue

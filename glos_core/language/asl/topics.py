@@ -13,7 +13,7 @@ LONGEST_TOPIC = 9  # words
 
 def arrange_participants(draft: Draft) -> None:
     for word in draft.words:
-        if word.lower == "it" and word.glosses == ("IX",):
+        if word.lower == "it" and word.glosses == ("IX",) and not word.is_from_glossary:
             _point_or_not(word, draft)
         elif word.lower == "there" and word.relation == "expl" and word.head:
             _there_is(word, word.head, draft)
@@ -38,7 +38,7 @@ def drop_understood_pronouns(draft: Draft) -> None:
     for word in draft.order:
         if word.relation == "nsubj" and word.glosses:
             goes_on = previous and previous.referent == word.referent and previous.is_quoted == word.is_quoted
-            if goes_on and word.referent and word.tag == "PRON" and not word.children:
+            if goes_on and word.referent and word.tag == "PRON" and not (word.children or word.is_from_glossary):
                 word.glosses = ()
             previous = word
         elif word.relation in ("obj", "iobj") and word.kind == "person":

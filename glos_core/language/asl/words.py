@@ -18,6 +18,7 @@ class Word:
     glosses: its signs, once a rule has settled them. () leaves it out.
     english: the words that those signs stand for, if there are more than its own.
     other_senses: the typed glosses of what else it could have meant. It is `doubtful` if one of them is likely.
+    is_from_glossary: the user chose its signs, so a rule may move them but not change them.
     antecedent: the noun that a pronoun stands for. rival: another that is nearly as likely.
     The fields from `referent` on are its signs', as `SignSpec` explains them.
     """
@@ -40,6 +41,7 @@ class Word:
     doubtful: bool = False
     marks: list[str] = field(default_factory=list)
     ends_phrase: bool = False
+    is_from_glossary: bool = False
     is_name: bool = False
     is_number: bool = False
     is_quoted: bool = False

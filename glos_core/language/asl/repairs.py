@@ -20,6 +20,8 @@ def take_safer_readings(words: list[Word]) -> None:
             _keep_in_question(word)
         elif word.lower == "ago" or word.lower in MONTHS:
             _keep_time_together(word, words)
+        elif word.lower == "which" and word_at(words, (word.position or 0) - 1).text == ",":
+            _keep_out_of_condition(word)
         elif word.lower in ("if", "when", "after", "once") and word.head:
             _keep_limit_with_condition(word, word.head, words)
         elif word.lower in ("not", "never") and word.position is not None:
@@ -47,6 +49,13 @@ def _keep_limit_with_condition(link: Word, clause: Word, words: list[Word]) -> N
         is_set_off = any(word_at(words, (cc.position or 0) - 1).text == "," for cc in choice.dependents("cc"))
         if choice.relation == "conj" and choice.has("or") and is_set_off and main in choice.ancestors():
             attach(clause, choice, "acl")
+
+
+def _keep_out_of_condition(which: Word) -> None:
+    """In 'It expands when it freezes, which is why it floats', the last clause is about all that comes before it."""
+    comment = which.head
+    if comment and comment.relation == "advcl:relcl" and comment.head and comment.head.relation == "advcl":
+        attach(comment, comment.head.head or comment.head, "parataxis")
 
 
 def _list_forbidden_verbs(words: list[Word]) -> None:

@@ -76,7 +76,7 @@ def _there_is(there: Word, verb: Word, draft: Draft) -> None:
 
 def _extraposed(clause: Word) -> Word | None:
     """The true subject of 'It is dangerous to swim', for which 'it' only holds the place."""
-    if not (clause.has("it") and clause.dependents("cop")):
+    if not (clause.has("it") and clause.dependents("cop")) or (clause.form == "JJR" and clause.has("the")):
         return None
     ideas = clause.dependents("csubj", "xcomp", "ccomp") + [
         part for part in clause.dependents("advcl") if part.has("to")

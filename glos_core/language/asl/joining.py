@@ -1,11 +1,13 @@
 """How ASL joins clauses and lists: conditions first, reasons after WHY, pauses for 'and', and who spoke before what."""
 
 from ...motion.spec import CONDITION, NEGATION, RHETORICAL, TOPIC
+from ..english.tables import TIME_UNITS
 from .draft import Draft, clause_of, conjuncts, is_clause, is_main, is_signed
 from .words import Word, attach, word_at
 
 CONDITIONS = ("if", "unless", "when", "whenever", "once", "after", "before")
 ASKS_WHETHER = ("know", "ask", "see", "wonder", "check", "sure", "tell", "decide", "doubt", "remember", "find", "mind")
+AVOIDING = ("avoid", "stop", "quit", "prevent", "forbid", "prohibit", "ban", "limit", "reduce", "skip")
 QUANTIFIERS = ("all", "both", "every", "everyone", "some", "someone", "something", "any", "anyone", "only")
 LONGEST_LEAP = 12  # words
 LONGEST_REPORT = 8  # words, of 'she said softly'
@@ -49,7 +51,9 @@ def _pause_for_and(link: Word, conjunct: Word, draft: Draft) -> None:
     is_counted = conjunct.is_number or (first.has("between") and not is_clause(conjunct))
     # After a negated verb, a pause would settle whether the next is negated too, which the English leaves open.
     is_open = first.has("not", "never") and conjunct.form == "VB" and not conjunct.dependents("nsubj", "aux")
-    if not (is_pair_of_names or is_counted or is_open):
+    # After a pause, the last of 'avoid alcohol and driving' would read as a command.
+    is_avoided = first.relation in ("obj", "xcomp") and bool(first.head and first.head.lemma in AVOIDING)
+    if not (is_pair_of_names or is_counted or is_open or is_avoided):
         link.glosses, link.ends_phrase = (), True
 
 
@@ -118,6 +122,7 @@ def _can_go_first(link: Word, clause: Word, main: Word, draft: Draft) -> bool:
     is_afterthought = word_at(draft.words, (link.position or 0) - 1).text == ","
     has_condition = any(CONDITION in word.marks for word in main.subtree())
     is_measured = main.lemma == "wait" or any(word.is_number and word.precedes(link) for word in clause.subtree())
+    is_measured |= word_at(draft.words, (link.position or 0) - 1).lemma in TIME_UNITS  # 'an hour before you eat'
     return not (is_afterthought or has_condition or is_measured) and len(draft.body(main)) <= LONGEST_LEAP
 
 

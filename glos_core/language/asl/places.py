@@ -84,6 +84,8 @@ def _place_mentions(mentions: list[Mention], place: str | None) -> None:
 
 def _repeat_noun(pronoun: Word) -> None:
     noun, rival = pronoun.antecedent, pronoun.rival
+    if noun and any(link.text in noun.english.split() for link in noun.dependents("case")):
+        return  # its signs are an idiom's, as in 'on the other hand'
     if noun and noun.glosses and not pronoun.lower.endswith(("self", "selves")):
         pronoun.glosses = noun.glosses
         if rival and rival.glosses:

@@ -23,6 +23,7 @@ def take_safer_readings(words: list[Word]) -> None:
         elif word.lower == "which" and word_at(words, (word.position or 0) - 1).text == ",":
             _keep_out_of_condition(word)
         elif word.lower in ("if", "when", "after", "once") and word.head:
+            _stop_on_condition(word.head)
             _keep_limit_with_condition(word, word.head, words)
         elif word.lower in ("not", "never") and word.position is not None:
             _list_forbidden_verbs(words[word.position + 1 :])
@@ -56,6 +57,13 @@ def _keep_out_of_condition(which: Word) -> None:
     comment = which.head
     if comment and comment.relation == "advcl:relcl" and comment.head and comment.head.relation == "advcl":
         attach(comment, comment.head.head or comment.head, "parataxis")
+
+
+def _stop_on_condition(clause: Word) -> None:
+    """In 'Stop and ask a doctor if it hurts', that it hurts is no question for the doctor."""
+    asking = clause.head
+    if asking and asking.lemma == "ask" and (stop := next((v for v in asking.ancestors() if v.lemma == "stop"), None)):
+        attach(clause, stop, "advcl")
 
 
 def _list_forbidden_verbs(words: list[Word]) -> None:

@@ -2,7 +2,7 @@
 
 from ...motion.spec import TOPIC
 from ..english.tables import STATIVE_PARTICIPLES, WEATHER_AND_TIME
-from .draft import Draft, clause_of, is_main, is_signed
+from .draft import Draft, clause_of, conjuncts, is_main, is_signed
 from .referents import ANIMATE
 from .words import Word, attach
 
@@ -105,6 +105,11 @@ def _recast_passive(verb: Word, draft: Draft) -> None:
     patient, agent = verb.dependent("nsubj"), verb.dependent("obl:agent")
     if patient and (denial := next((word for word in patient.dependents("det") if word.glosses == ("NONE",)), None)):
         denial.glosses = ("NOT",)  # 'No ticket is needed' is TICKET, NOT NEED
+        attach(denial, verb, "advmod")
+        draft.move_before([denial], verb)
+    elif patient and (denial := patient.dependent("cc:preconj")) and denial.glosses == ("NOT",):
+        for link in (link for other in conjuncts(patient) for link in other.dependents("cc")):
+            link.glosses = ("OR",)  # 'Neither food nor drink is allowed' is FOOD OR DRINK, NOT ALLOW
         attach(denial, verb, "advmod")
         draft.move_before([denial], verb)
     if agent and (agent.kind in ("time", "quantity") or agent.is_number):  # 'delayed by two hours'

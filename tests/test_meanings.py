@@ -52,6 +52,12 @@ You may not enter. => NOT ALLOW => MAYBE CAN
 You don't have to pay. => DON'T-NEED => MUST
 She is too young to drive. => TOO-MUCH CANNOT =>
 It is raining. => RAIN => IX
+It is never too late to learn. => NEVER LEARN => CANNOT
+Nobody may enter. => NOBODY ALLOW => MAYBE
+You need not come. => DON'T-NEED => NEED
+Keep the dog from running off. => PREVENT => KEEP
+Provided you pay, you can stay. => IF => PROVIDE
+We are ready, are you? => YOU => RIGHT
 """
 
 
@@ -151,6 +157,12 @@ def test_a_model_with_other_signs_uses_them(generator):
     signs_of = glossing_with(generator, {"VEHICLE": one, "ZORP": one, "BIG-APPLE": one, "MORE-THAN": []})
     assert glosses(signs_of("more than 5 vehicles")) == ["MORE", "THAN", "5", "VEHICLE"]
     assert glosses(signs_of("Zorps love the big apple.")) == ["ZORP", "LOVE", "BIG-APPLE"]
+
+
+def test_no_rule_undoes_a_glossarys_entry(generator):
+    glossary = {"and": "AND", "because": "BECAUSE", "will": "WILL"}
+    signs = generator.gloss("Tomorrow we will eat and drink because we won.", glossary=glossary)[0]
+    assert {"AND", "BECAUSE", "WILL"} <= {sign.gloss for sign in signs}
 
 
 def test_a_glossary_overrides_a_sense(generator):

@@ -32,6 +32,11 @@ def test_two_people_keep_opposite_sides(generator):
     ]
 
 
+def test_a_name_tells_he_from_she(generator):
+    (john, *_), (she, *_, him) = generator.gloss("John loves Mary. She hates him.")
+    assert john.place == him.place != she.place
+
+
 def test_only_what_a_passage_returns_to_gets_a_place(generator):
     assert not any(sign.place for sign in signs_of(generator, "The king sleeps. The girl reads a book."))
 

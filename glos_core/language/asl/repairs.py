@@ -107,7 +107,8 @@ def _keep_time_together(word: Word, words: list[Word]) -> None:
         if verb and verb is not before:
             attach(word, verb, "advmod")
             attach(before, word, "obl:unmarked")
-            if (count := word_at(words, (word.position or 0) - 2)).tag == "NUM":
+            count = word_at(words, (word.position or 0) - 2)
+            if count.tag == "NUM" or count.text.isdigit():
                 attach(count, before, "nummod")
 
 

@@ -103,15 +103,8 @@ def _subject_first(clause: Word, draft: Draft) -> None:
 def _recast_passive(verb: Word, draft: Draft) -> None:
     """With an agent, it is turned round. Without one, it is a topic and a comment."""
     patient, agent = verb.dependent("nsubj"), verb.dependent("obl:agent")
-    if patient and (denial := next((word for word in patient.dependents("det") if word.glosses == ("NONE",)), None)):
-        denial.glosses = ("NOT",)  # 'No ticket is needed' is TICKET, NOT NEED
-        attach(denial, verb, "advmod")
-        draft.move_before([denial], verb)
-    elif patient and (denial := patient.dependent("cc:preconj")) and denial.glosses == ("NOT",):
-        for link in (link for other in conjuncts(patient) for link in other.dependents("cc")):
-            link.glosses = ("OR",)  # 'Neither food nor drink is allowed' is FOOD OR DRINK, NOT ALLOW
-        attach(denial, verb, "advmod")
-        draft.move_before([denial], verb)
+    if patient:
+        _deny_the_verb(patient, verb, draft)
     if agent and (agent.kind in ("time", "quantity") or agent.is_number):  # 'delayed by two hours'
         agent = None
     if agent:
@@ -134,3 +127,14 @@ def _recast_passive(verb: Word, draft: Draft) -> None:
         pronoun = patient.glosses if patient.form == "PRP" else None
         point = draft.add_after(pronoun[0] if pronoun else "THEY" if patient.form == "NNS" else "IX", verb, verb)
         point.referent, point.tag = patient.referent, "PRON"
+
+
+def _deny_the_verb(patient: Word, verb: Word, draft: Draft) -> None:
+    """'No ticket is needed' is TICKET, NOT NEED. 'Neither A nor B is allowed' is A OR B, NOT ALLOW."""
+    for denial in patient.dependents("det", "cc:preconj"):
+        if denial.glosses in (("NONE",), ("NOT",)):
+            denial.glosses = ("NOT",)
+            attach(denial, verb, "advmod")
+            draft.move_before([denial], verb)
+            for link in (link for other in conjuncts(patient) for link in other.dependents("cc")):
+                link.glosses = ("OR",) if link.lower == "nor" else link.glosses

@@ -22,7 +22,6 @@ from test_rigs import opened, registered  # noqa: F401  (a fixture)
 
 from glos_blender.export.export import WRITERS, export
 from glos_blender.export.fbx import PRESETS
-from glos_blender.fbx_document import FbxDocument, name_of, rename, set_vector
 from glos_blender.keyframes import key_motion
 from glos_blender.rigs.humanoid import Humanoid
 from glos_blender.rigs.mapping import mapping_of, save_mapping
@@ -30,6 +29,7 @@ from glos_blender.rigs.opening import OPENERS
 from glos_blender.signer import _add_bones
 from glos_core import GlosError
 from glos_core.export.delivery import ENGINES, FORMATS, RIG_FORMATS, Delivery
+from glos_core.export.fbx_document import FbxDocument, name_of, rename, set_vector
 from glos_core.export.gltf_document import GltfDocument
 
 needs_assimp = pytest.mark.skipif(not shutil.which("assimp"), reason="assimp is not installed")

@@ -4,7 +4,7 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
-from glos_core.export.glb_animation import BoneTrack
+from glos_core.export.take import BoneTrack
 from glos_core.motion.rotations import continuous, dot, matrix_to_quaternion, rotated
 
 from .sampling import Samples
@@ -64,7 +64,7 @@ def bone_tracks(
         size = np.abs(rest(copy, name)[:3, 3]).max() + copy.data.bones[name].length
         tracks[name] = BoneTrack(
             location if np.abs(location).max() > ROUNDING * size else None,
-            continuous(matrix_to_quaternion(basis[:, :3, :3] / scale[:, None].clip(1e-9))),
+            continuous(matrix_to_quaternion(basis[:, :3, :3] / scale[:, None].clip(1e-9))).astype(np.float32),
             scale if np.abs(scale - 1).max() > ROUNDING else None,
         )
     return tracks

@@ -14,11 +14,10 @@ from glos_core.files import replacing
 from glos_core.motion.motion import Motion
 
 from ..rigs.humanoid import Humanoid
-from .fbx import write_fbx
-from .glb import write_glb
 from .job import Job
 from .sampled_face import sampled_face
 from .sampling import keeping_the_pose, played_signs, sample
+from .takes import write_played
 from .video import write_mp4
 
 
@@ -59,8 +58,8 @@ def _write_vtt(job: Job) -> list[str]:
 
 # For each of FORMATS, the function that writes it and returns notes for the user.
 WRITERS: dict[str, Callable[[Job], list[str]]] = {
-    ".fbx": write_fbx,
-    ".glb": write_glb,
+    ".fbx": write_played,
+    ".glb": write_played,
     ".mp4": write_mp4,
     ".npz": _write_npz,
     ".pose": _write_pose,

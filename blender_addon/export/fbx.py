@@ -1,5 +1,6 @@
-"""FBX files, in the units, axes and names of the character's source or of a game engine."""
+"""A character as an FBX file, in the units, axes and names of its source or of a game engine."""
 
+from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from math import degrees, pi
@@ -8,12 +9,15 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from glos_core.export.fbx_document import ROTATION, SCALING, TRANSLATION, FbxDocument, name_of, rename, set_vector
+from glos_core.export.take import Take
+from glos_core.motion.rotations import matrix_to_euler
+
 from ..addons import enabled_addon
-from ..fbx_document import FbxDocument, name_of, rename, set_vector
 from ..rigs.source import Source, source_of
-from .fbx_animation import fill_curves
 from .job import Job
-from .stand_in import Placement, StandIn, losses, stand_in
+from .recording import Recording
+from .stand_in import Placement, StandIn, stand_in
 from .textures import portable_materials
 
 Y_UP = Matrix.Rotation(-pi / 2, 4, "X")
@@ -58,16 +62,17 @@ def _for_unreal(job: Job) -> Preset:
 PRESETS = {"blender": _as_it_is, "unity": _for_unity, "unreal": _for_unreal}  # for each of ENGINES
 
 
-def write_fbx(job: Job) -> list[str]:
-    """Blender's exporter writes the character with one key, and then the curves and the names are filled in."""
+def write_fbx_character(job: Job, recordings: Sequence[Recording]) -> list[Take]:
+    """Write the character at rest, and return the recordings as takes for that file."""
     preset, source = PRESETS[job.delivery.engine](job), source_of(job.rig, "fbx")
     # Unity drops the top node from the bones' paths if it is the only one, so the model's other nodes must be there.
     placeholders = job.delivery.engine != "unreal"
     with ExitStack() as stack:
         stack.enter_context(enabled_addon("io_scene_fbx"))
-        copy = stack.enter_context(stand_in(job.context, job.rig, preset.placement, job.delivery, 1, placeholders))
+        copy = stack.enter_context(
+            stand_in(job.context, job.rig, preset.placement, job.delivery, recordings, placeholders)
+        )
         stack.enter_context(portable_materials(copy.rig.children, job.path.parent))
-        frames = range(bpy.context.scene.frame_start, bpy.context.scene.frame_end + 1)
         job.run_exporter(
             bpy.ops.export_scene.fbx,
             axis_forward=preset.forward_axis,
@@ -80,15 +85,10 @@ def write_fbx(job: Job) -> list[str]:
             add_leaf_bones=False,
             armature_nodetype="ROOT" if source and copy.rig.name in source.root_nodes else "NULL",
             use_armature_deform_only=True,
-            bake_anim=len(frames) > 1,
-            bake_anim_use_all_actions=False,
-            bake_anim_use_nla_strips=False,
-            bake_anim_simplify_factor=0,  # or it would leave out the curves, which are all still
-            bake_anim_step=100,
+            bake_anim=False,
         )
         document = FbxDocument(job.path)
-        if len(frames) > 1:
-            fill_curves(document, copy, frames, job.fps)
+        _refine_rest_pose(document, copy)
         if source:
             _restore_morph_names(document, source)
         if preset.placement.source:
@@ -97,7 +97,17 @@ def write_fbx(job: Job) -> list[str]:
             (armature,) = document.find("Model", "Null", "Root")
             rename(armature, _armature_name_for_unreal(copy, source))
         document.write(job.path)
-    return [] if job.delivery.animation_only else losses(job.context, job.rig)
+    return copy.takes
+
+
+def _refine_rest_pose(document: FbxDocument, copy: StandIn) -> None:
+    """Write the bones' rotations again, as takes start from them, and Blender's are rough near gimbal lock."""
+    for model in document.find("Model", "LimbNode"):
+        bone = copy.rig.data.bones[name_of(model)]
+        rest = np.array(bone.matrix_local)[:3, :3]
+        if bone.parent:
+            rest = np.array(bone.parent.matrix_local)[:3, :3].T @ rest
+        set_vector(model, ROTATION, np.degrees(matrix_to_euler(rest[None], "XYZ")[0]))
 
 
 def _armature_name_for_unreal(copy: StandIn, source: Source | None) -> str:
@@ -113,27 +123,24 @@ def _armature_name_for_unreal(copy: StandIn, source: Source | None) -> str:
 
 def _restore_morph_names(document: FbxDocument, source: Source) -> None:
     """Give back the prefixes, such as 'blendShape1.', that Blender's importer drops."""
-    for channel in document.find("Deformer", "BlendShapeChannel"):
-        for mesh in document.meshes_of(channel):
-            if full_name := source.morph_names.get(name_of(mesh), {}).get(name_of(channel)):
-                rename(channel, full_name)
-                if "." in full_name:  # the prefix is the name of the deformer
-                    rename(document.parents(channel, "Deformer")[0], full_name.rpartition(".")[0])
+    for mesh, _, channel, shape in document.morphs():
+        if full_name := source.morph_names.get(name_of(mesh), {}).get(name_of(shape)):
+            rename(channel, full_name)
+            if "." in full_name:  # the prefix is the name of the deformer
+                rename(document.parents(channel, "Deformer")[0], full_name.rpartition(".")[0])
 
 
 def _restore_hierarchy(document: FbxDocument, copy: StandIn, source: Source) -> None:
     """Give the meshes the parents that they had in the source. Blender's exporter puts skinned meshes at the top."""
     models = {name_of(model): model for model in document.find("Model", "Mesh", "Null", "Root")}
     objects = bpy.context.scene.objects
-    # The meshes' transforms never move, and their curves would override the source's.
-    document.remove_animation([models[mesh] for mesh in copy.mesh_names])
     for mesh in copy.mesh_names:
         if (parent := source.parents.get(mesh)) in models:
             local = objects[parent].matrix_world.inverted_safe() @ objects[mesh].matrix_world
             translation, rotation, scale = local.decompose()
             document.set_parent(models[mesh], models[parent])
-            set_vector(models[mesh], "Lcl Translation", translation)
-            set_vector(models[mesh], "Lcl Rotation", map(degrees, rotation.to_euler()))
-            set_vector(models[mesh], "Lcl Scaling", scale)
+            set_vector(models[mesh], TRANSLATION, translation)
+            set_vector(models[mesh], ROTATION, map(degrees, rotation.to_euler()))
+            set_vector(models[mesh], SCALING, scale)
     if copy.has_needless_armature(source):
         document.dissolve(models[copy.rig.name])

@@ -1,8 +1,8 @@
 """What a rig really does, frame by frame: its action, NLA strips, constraints and drivers together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import bpy
 import numpy as np
@@ -14,7 +14,11 @@ from glos_core.motion.spec import Sign
 from ..actions import follow_rig, playing_strips
 from ..rigs.face import face_keys
 from ..rigs.finding import meshes_of
+from .curves import follows_curves_alone, read_poses, read_weights
 from .temporary import meanwhile
+
+FRAMES_COMPARED = 3  # that are played, to make sure that what was read from the curves is what the rig does
+TOLERANCE = 1e-3
 
 
 @dataclass(frozen=True)
@@ -51,19 +55,18 @@ def keeping_the_pose(context: bpy.types.Context, rig: bpy.types.Object) -> Itera
                 shape.value = value
 
 
-def sample(scene: bpy.types.Scene, rig: bpy.types.Object, bones: Sequence[str]) -> Samples:
-    """Play the rig's whole animation, and record these bones and all its shape keys."""
+def sample(scene: bpy.types.Scene, rig: bpy.types.Object, bones: Sequence[str], frames: range | None = None) -> Samples:
+    """Record these bones and all the rig's shape keys, over `frames` or else over its whole animation."""
     follow_rig(rig)
-    frames, chosen = _animated_frames(scene, rig), [rig.pose.bones.find(name) for name in bones]
-    shape_keys = {mesh.data.shape_keys for mesh in meshes_of(rig)} - {None}
+    frames = frames or _animated_frames(scene, rig)
+    shape_keys = list(dict.fromkeys(filter(None, (mesh.data.shape_keys for mesh in meshes_of(rig)))))
     samples = Samples(
         frames,
         bones,
         np.zeros((len(frames), 4, 4), np.float32),
-        np.zeros((len(frames), len(chosen), 4, 4), np.float32),
+        np.zeros((len(frames), len(bones), 4, 4), np.float32),
         {keys: np.zeros((len(frames), len(keys.key_blocks)), np.float32) for keys in shape_keys},
     )
-    matrices = np.zeros((len(rig.pose.bones), 4, 4), np.float32)
     with ExitStack() as stack:
         stack.callback(scene.frame_set, scene.frame_current, subframe=scene.frame_subframe)
         stack.enter_context(meanwhile(rig.data, "pose_position", "POSE"))
@@ -73,15 +76,38 @@ def sample(scene: bpy.types.Scene, rig: bpy.types.Object, bones: Sequence[str]) 
             stack.enter_context(meanwhile(mesh, "show_only_shape_key", True))
             for modifier in mesh.modifiers:
                 stack.enter_context(meanwhile(modifier, "show_viewport", False))
-        for row, frame in enumerate(frames):
-            scene.frame_set(frame)
-            rig.pose.bones.foreach_get("matrix", matrices.ravel())
-            samples.world[row], samples.poses[row] = rig.matrix_world, matrices[chosen].swapaxes(1, 2)
-            for keys, values in samples.shapes.items():
-                keys.key_blocks.foreach_get("value", values[row])
+        if not (follows_curves_alone(rig, shape_keys) and _read_curves(scene, rig, samples)):
+            _play(scene, rig, samples, range(len(frames)))
     for keys, values in samples.shapes.items():
         values[:, [shape.mute for shape in keys.key_blocks]] = 0
     return samples
+
+
+def _play(scene: bpy.types.Scene, rig: bpy.types.Object, samples: Samples, rows: Iterable[int]) -> None:
+    """Fill these rows of the samples by going to their frames."""
+    chosen = [rig.pose.bones.find(name) for name in samples.bones]
+    matrices = np.zeros((len(rig.pose.bones), 4, 4), np.float32)
+    for row in rows:
+        scene.frame_set(samples.frames[row])
+        rig.pose.bones.foreach_get("matrix", matrices.ravel())
+        samples.world[row], samples.poses[row] = rig.matrix_world, matrices[chosen].swapaxes(1, 2)
+        for keys, values in samples.shapes.items():
+            keys.key_blocks.foreach_get("value", values[row])
+
+
+def _read_curves(scene: bpy.types.Scene, rig: bpy.types.Object, samples: Samples) -> bool:
+    """Fill the samples from the curves. Tell whether a few played frames agree, which a handler may prevent."""
+    rows = np.linspace(0, len(samples.frames) - 1, FRAMES_COMPARED + 2)[1:-1].astype(int)
+    _play(scene, rig, samples, rows.tolist())
+    arrays = [samples.world, samples.poses, *samples.shapes.values()]
+    played = [array[rows] for array in arrays]
+    samples.world[:] = rig.matrix_world
+    read_poses(rig, samples.bones, samples.frames, samples.poses)
+    for keys, weights in samples.shapes.items():
+        read_weights(keys, samples.frames, weights)
+    return all(
+        np.allclose(array[rows], wanted, TOLERANCE, TOLERANCE) for array, wanted in zip(arrays, played, strict=True)
+    )
 
 
 def played_signs(scene: bpy.types.Scene, rig: bpy.types.Object) -> list[Sign]:
@@ -91,7 +117,7 @@ def played_signs(scene: bpy.types.Scene, rig: bpy.types.Object) -> list[Sign]:
         for sign in clip.action.glos.as_keyed():
             if sign.end > clip.start and sign.start < clip.end:
                 start, end = (clip.scene_frame(frame) - first_frame for frame in (sign.start, sign.end))
-                signs.append(Sign(sign.gloss, start, end))
+                signs.append(replace(sign, start=start, end=end))
     return sorted(signs, key=lambda sign: sign.start)
 
 

@@ -1,6 +1,6 @@
 """A baked copy of a character, in a scene of its own, so that exporting leaves the user's scene untouched."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 
@@ -9,15 +9,15 @@ import numpy as np
 from mathutils import Matrix
 
 from glos_core.export.delivery import Delivery
-from glos_core.export.glb_animation import BoneTrack
+from glos_core.export.take import DEFAULT_NAME, BoneTrack, Take
 
 from ..actions import FACE_ACTION, assign, curves_for
-from ..keyframes import add_curves
+from ..keyframes import add_curves, scene_fps
 from ..rigs.rigify import is_rigify
 from ..rigs.source import Source
-from ..rigs.surface import carrying_bone, rest_matrix, shown_meshes
+from ..rigs.surface import carrying_bone, rest_matrix
 from .baking import bone_tracks, standing_offset
-from .sampling import Samples, sample
+from .recording import Recording, deforming_bones, exported_meshes, record
 from .temporary import TemporaryData, meanwhile
 from .textures import missing_textures
 
@@ -44,6 +44,10 @@ class Placement:
     at_rest_position: bool = False
     source: Source | None = None
 
+    def first_frame(self, frames: range) -> int:
+        """Return the frame at which the copy starts to play these frames of the rig's."""
+        return 0 if self.from_zero else max(frames[0], 0)
+
     def without_stretch(self) -> "Placement":
         """Move a scale that differs by axis from the bones, which cannot hold it, to the object's matrix."""
         sizes = np.linalg.svd(np.array(self.baked.to_3x3()), compute_uv=False)
@@ -57,15 +61,21 @@ class Placement:
 class StandIn:
     """The copy of a character.
 
-    bones: each bone's track, by name.
-    shapes: for each mesh, the weights, (frames,), of its shape keys that move.
+    takes: what it plays. Each has the weights of the shape keys that move in any, for every mesh of the copy.
     mesh_names: those of the meshes, and of the empties that hold the places of others.
     """
 
     rig: bpy.types.Object
-    bones: dict[str, BoneTrack]
-    shapes: dict[str, dict[str, np.ndarray]] = field(default_factory=dict)
+    takes: list[Take]
     mesh_names: list[str] = field(default_factory=list)
+
+    @property
+    def bones(self) -> Mapping[str, BoneTrack]:
+        return self.takes[0].bones
+
+    @property
+    def shapes(self) -> Mapping[str, Mapping[str, np.ndarray]]:
+        return self.takes[0].shapes
 
     @property
     def top_bones(self) -> list[str]:
@@ -82,18 +92,19 @@ def stand_in(
     rig: bpy.types.Object,
     placement: Placement,
     delivery: Delivery,
-    most_keys: int | None = None,
+    recordings: Sequence[Recording] = (),
     placeholders: bool = False,
 ) -> Iterator[StandIn]:
     """Yield the copy. Meanwhile its scene is the context's, and its objects have the originals' names.
 
-    With `most_keys`, only so many of the first frames are keyed.
+    With `recordings`, it stays at rest, and they become its takes. Without, it is keyed to play what the rig does.
     With `placeholders`, an empty takes the place of each mesh that an animation-only file leaves out.
     """
     meshes, placement = exported_meshes(context, rig), placement.without_stretch()
-    deforming = _deforming_bones(rig, meshes)
-    bones = sorted({member.name for bone in deforming for member in (bone, *bone.parent_recursive)})
-    samples = sample(context.scene, rig, bones)
+    deforming, is_keyed = deforming_bones(context, rig), not recordings
+    recordings = recordings or [record(context, rig, DEFAULT_NAME)]
+    samples = recordings[0].samples
+    bones = list(samples.bones)
     offset = standing_offset(rig, samples, with_scale=placement.at_rest_position)
     if placement.at_rest_position:
         placement = replace(placement, baked=placement.baked @ offset.inverted_safe())
@@ -113,14 +124,18 @@ def stand_in(
         stack.enter_context(context.temp_override(scene=scene, view_layer=scene.view_layers[0], active_object=None))
         if is_rigify(rig):
             bones = _as_one_tree(armature)
-        copy = StandIn(armature, bone_tracks(rig, armature, bones, samples, placement.baked, offset))
+        copy, faces = StandIn(armature, []), [dict[str, dict[str, np.ndarray]]() for _ in recordings]
+        for (name, played, signs), face in zip(recordings, faces, strict=True):
+            tracks = bone_tracks(rig, armature, bones, played, placement.baked, offset)
+            copy.takes.append(Take(name, scene_fps(scene), tracks, face, signs, placement.first_frame(played.frames)))
         for mesh in meshes:
-            face = _moving_shapes(mesh, samples) if delivery.face_curves else {}
+            moving = _moving_shapes(mesh, recordings) if delivery.face_curves else {}
             to_armature = placement.baked @ offset @ rest_matrix(mesh, rig)
             local_matrix = _node_transform(to_armature, placement)
             if not delivery.animation_only:
                 mesh_copy = _copy_mesh(mesh, mesh_data[mesh], rig, local_matrix.inverted() @ to_armature, temporary)
-            elif face:
+                _set_weights(mesh_copy, samples.shapes.get(mesh.data.shape_keys))
+            elif moving:
                 mesh_copy = _face_carrier(mesh, copy.top_bones[0], temporary)
             elif placeholders:
                 mesh_copy = temporary.object_in_place_of(mesh, None)
@@ -130,17 +145,14 @@ def stand_in(
             if mesh_copy.data:
                 mesh_copy.parent, mesh_copy.matrix_basis = armature, local_matrix
                 mesh_copy.modifiers.new("Armature", "ARMATURE").object = armature
-                copy.shapes[mesh_copy.name] = face
+                for number, face in enumerate(faces):
+                    face[mesh_copy.name] = {shape: weights[number] for shape, weights in moving.items()}
             scene.collection.objects.link(mesh_copy)
             copy.mesh_names.append(mesh_copy.name)
-        if most_keys != 0:
-            _key(copy, slice(most_keys), scene.frame_start, temporary)
+        if is_keyed:
+            _key(copy, scene.frame_start, temporary)
         scene.frame_set(scene.frame_start)
         yield copy
-
-
-def exported_meshes(context: bpy.types.Context, rig: bpy.types.Object) -> list[bpy.types.Object]:
-    return [mesh for mesh in shown_meshes(rig) if mesh.name in context.view_layer.objects]
 
 
 def losses(context: bpy.types.Context, rig: bpy.types.Object) -> list[str]:
@@ -154,19 +166,10 @@ def losses(context: bpy.types.Context, rig: bpy.types.Object) -> list[str]:
     ]
 
 
-def _deforming_bones(rig: bpy.types.Object, meshes: list[bpy.types.Object]) -> set[bpy.types.Bone]:
-    """Return the bones that move or carry a mesh, and Rigify's root."""
-    bones = {bone for bone in rig.data.bones if bone.use_deform}
-    bones |= {carrier.bone for mesh in meshes if (carrier := carrying_bone(mesh, rig))}
-    if is_rigify(rig) and "root" in rig.data.bones:
-        bones.add(rig.data.bones["root"])
-    return bones
-
-
 def _new_scene(original: bpy.types.Scene, placement: Placement, frames: range) -> bpy.types.Scene:
     scene = bpy.data.scenes.new("Signing")
     scene.render.fps, scene.render.fps_base = original.render.fps, original.render.fps_base
-    scene.frame_start = 0 if placement.from_zero else max(frames[0], 0)
+    scene.frame_start = placement.first_frame(frames)
     scene.frame_end = scene.frame_start + len(frames) - 1
     scene.unit_settings.scale_length = placement.metres_per_unit
     return scene
@@ -290,18 +293,29 @@ def _face_carrier(mesh: bpy.types.Object, bone: str, temporary: TemporaryData) -
     return carrier
 
 
-def _moving_shapes(mesh: bpy.types.Object, samples: Samples) -> dict[str, np.ndarray]:
+def _set_weights(copy: bpy.types.Object, weights: np.ndarray | None) -> None:
+    """Give a mesh's shape keys, if it has any, the first frame of `weights`, (frames, shape keys)."""
+    if weights is not None:
+        copy.data.shape_keys.key_blocks.foreach_set("value", weights[0])
+
+
+def _moving_shapes(mesh: bpy.types.Object, recordings: Sequence[Recording]) -> dict[str, list[np.ndarray]]:
+    """Return each recording's weights, (frames,), for the shape keys that do not keep one value through them all."""
     if not (keys := mesh.data.shape_keys):
         return {}
-    tracks = zip(keys.key_blocks, samples.shapes[keys].T, strict=True)
-    return {shape.name: weights for shape, weights in tracks if np.ptp(weights)}
+    played = [recording.samples.shapes[keys] for recording in recordings]
+    moves = np.any([(weights != played[0][0]).any(0) for weights in played], axis=0)
+    return {
+        keys.key_blocks[column].name: [weights[:, column] for weights in played]
+        for column in np.flatnonzero(moves).tolist()
+    }
 
 
-def _key(copy: StandIn, keyed: slice, first_frame: int, temporary: TemporaryData) -> None:
-    """Give the copy an action with the `keyed` frames of its tracks."""
+def _key(copy: StandIn, first_frame: int, temporary: TemporaryData) -> None:
+    """Give the copy an action with its first take."""
     action = temporary.add(bpy.data.actions.new("Signing"))
     bone_values = {
-        copy.rig.pose.bones[name].path_from_id(channel): values[keyed]
+        copy.rig.pose.bones[name].path_from_id(channel): values
         for name, track in copy.bones.items()
         for channel, values in track._asdict().items()
         if values is not None
@@ -311,6 +325,6 @@ def _key(copy: StandIn, keyed: slice, first_frame: int, temporary: TemporaryData
     for mesh in copy.rig.children:
         if face := copy.shapes[mesh.name]:
             keys = mesh.data.shape_keys
-            face_values = {keys.key_blocks[name].path_from_id("value"): face[name][keyed, None] for name in face}
+            face_values = {keys.key_blocks[name].path_from_id("value"): face[name][:, None] for name in face}
             add_curves(curves_for(action, "KEY", keys.name), face_values, first_frame)
             assign(temporary.add(action.pop(FACE_ACTION)) if FACE_ACTION in action else action, keys)

@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import bpy
+import numpy as np
+
+from glos_core.export.fbx_document import FbxDocument, name_of
 
 from ..addons import enabled_addon
-from ..fbx_document import FbxDocument, name_of
 from .names import Mapping
 from .source import Source
 
@@ -20,21 +22,12 @@ def open_fbx(path: Path) -> tuple[Source, Mapping]:
 
 
 def _conventions(document: FbxDocument) -> Source:
-    from io_scene_fbx.fbx_utils import RIGHT_HAND_AXES
-
-    # The defaults are those of Blender's importer.
-    axes = tuple(
-        (document.setting(f"{name}Axis", default), document.setting(f"{name}AxisSign", 1))
-        for name, default in (("Up", 2), ("Front", 1), ("Coord", 0))
-    )
-    up_axis, forward_axis = next((names for names, known in RIGHT_HAND_AXES.items() if known == axes), ("Z", "Y"))
+    up_axis, forward_axis = _axes(document)
     models = document.find("Model")
     parents = {name_of(model): next(map(name_of, document.parents(model, "Model")), None) for model in models}
     morph_names: dict[str, dict[str, str]] = {}
-    for shape in document.find("Geometry", "Shape"):
-        for channel in document.parents(shape, "Deformer"):
-            for mesh in document.meshes_of(channel):
-                morph_names.setdefault(name_of(mesh), {})[name_of(shape)] = name_of(channel)
+    for mesh, _, channel, shape in document.morphs():
+        morph_names.setdefault(name_of(mesh), {})[name_of(shape)] = name_of(channel)
     return Source(
         "fbx",
         parents,
@@ -45,3 +38,19 @@ def _conventions(document: FbxDocument) -> Source:
         [name_of(model) for model in document.find("Model", "Root")],
         morph_names,
     )
+
+
+def _axes(document: FbxDocument) -> tuple[str, str]:
+    """Return the file's up and forward axes, as Blender's exporter names them. Its importer's defaults are kept."""
+    up, front, side = (
+        (np.arange(3) == document.setting(f"{name}Axis", default)) * document.setting(f"{name}AxisSign", 1)
+        for name, default in (("Up", 2), ("Front", 1), ("Coord", 0))
+    )
+    if not side.any() or (np.cross(up, front) != side).any():  # they are not right-handed
+        return "Z", "Y"
+    return _axis_name(up), _axis_name(-front)
+
+
+def _axis_name(direction: np.ndarray) -> str:
+    letter = "XYZ"[np.abs(direction).argmax()]
+    return f"-{letter}" if direction.sum() < 0 else letter

@@ -10,50 +10,45 @@ from typing import Any
 
 from ..errors import GlosError
 from ..export.delivery import Character, Delivery
-from ..export.save import check_output, save_all
+from ..export.save import check_output
 from ..files import replacing, write_json
 from ..language.glossary import read_glossary
 from ..motion.spec import SignSpec
-from ..pipeline.clips import file_requests, script_requests
+from ..pipeline.clips import Clip, file_clips, script_clips
 from ..pipeline.generator import Generator
 from ..pipeline.notes import combined_notes, summary
-from ..pipeline.request import Request
-from .clip_files import numbered, set_aside, stale_clips
+from .clip_files import set_aside
+from .outputs import Outputs, check_one_file
 
 
 def generate(options: Namespace) -> None:
     character, delivery = Character(**_fields_of(Character, options)), Delivery(**_fields_of(Delivery, options))
+    check_one_file(options)
     check_output(options.output, character, delivery)
     generator = _generator(options, options.device)
     settings = {name: getattr(options, name) for name in ("seed", "fps", "speed", "face", "mood", "left_handed")}
-    requests = _requests(options, options.clips, **settings)
-    outputs, timelines = [options.output], [options.timeline] if options.timeline else []
+    clips = _clips(options, options.clips, **settings)
+    requests, outputs = [clip.request for clip in clips], Outputs(options, [clip.id for clip in clips])
     inputs = [options.input, options.glossary, options.rig, options.mapping, *generator.folder.iterdir()]
-    stale = []
-    if options.clips:
-        stale = [clip for path in (*outputs, *timelines) for clip in stale_clips(path, len(requests))]
-        outputs = numbered(options.output, len(requests))
-        timelines = numbered(options.timeline, len(requests)) if options.timeline else []
     # A timeline that was edited may be brought up to date.
-    new_timelines = [path for path in timelines if path.suffix != ".json" or path != options.input]
-    _check_distinct([*outputs, *new_timelines, *stale], inputs)
+    new_timelines = [path for path in outputs.timelines if path.suffix != ".json" or path != options.input]
+    _check_distinct([*outputs.files, *new_timelines, *outputs.stale], inputs)
     with ExitStack() as stack:  # all the files, or none
-        drafts = [stack.enter_context(replacing(path)) for path in timelines]
+        drafts = [stack.enter_context(replacing(path)) for path in outputs.timelines]
         motions = generator.answer_all(requests)
         for draft, motion in zip(drafts, motions, strict=False):
             write_json(draft, motion.timeline())
-        notes = save_all(dict(zip(outputs, motions, strict=True)), character, delivery)
-    notes += set_aside(stale)
+        notes = outputs.save(motions, character, delivery)
+    notes += set_aside(outputs.stale)
     for motion in motions:
         print(*(sign.gloss for sign in motion.signs))
     _report([sign for motion in motions for sign in motion.signs], [*combined_notes(motions), *notes])
-    for path, motion in zip(outputs, motions, strict=True):
-        print(f"Wrote {path}: {len(motion)} frames, {len(motion) / motion.fps:.1f} s.", file=sys.stderr)
+    print(*outputs.report(motions), sep="\n", file=sys.stderr)
 
 
 def gloss(options: Namespace) -> None:
-    (request,) = _requests(options, clips=False)
-    glossed = _generator(options).gloss_request(request)
+    (whole,) = _clips(options, clips=False)
+    glossed = _generator(options).gloss_request(whole.request)
     for sentence in glossed.sentences:
         print(*(sign.typed() for sign in sentence))
     _report(glossed.signs, [*glossed.notes, *summary((), glossed.left_out)])
@@ -63,12 +58,12 @@ def _generator(options: Namespace, device: str = "auto") -> Generator:
     return Generator(options.model, device, translator=options.translator, translator_model=options.translator_model)
 
 
-def _requests(options: Namespace, clips: bool, **settings: Any) -> list[Request]:
+def _clips(options: Namespace, clips: bool, **settings: Any) -> list[Clip]:
     glossary = read_glossary(options.glossary) if options.glossary else {}
     settings |= {"glosses": options.glosses, "invent": options.invent, "glossary": glossary}
     if options.input:
-        return file_requests(options.input, clips, **settings)
-    return script_requests(options.text, clips, **settings)
+        return file_clips(options.input, clips, **settings)
+    return script_clips(options.text, clips, **settings)
 
 
 def _fields_of(record: type, options: Namespace) -> dict[str, Any]:

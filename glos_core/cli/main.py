@@ -42,7 +42,7 @@ def build_parser() -> argparse.ArgumentParser:
         "--input",
         type=Path,
         metavar="FILE",
-        help="plain text, Markdown, subtitles (.srt, .vtt, .ass, .ttml), or a .json timeline",
+        help="plain text, Markdown, a .csv table, subtitles (.srt, .vtt, .ass, .ttml), or a .json timeline",
     )
     text.add_argument("--glosses", action="store_true", help="the text is glosses, such as 'MY NAME fs-ANA'")
     text.add_argument("--glossary", type=Path, metavar="FILE.csv", help="your own glosses for words and phrases")
@@ -61,7 +61,8 @@ def build_parser() -> argparse.ArgumentParser:
     generate.add_argument("--no-face", dest="face", action="store_false", help="no marks, moods, gaze or sway")
     generate.add_argument("--mood", default="", metavar="NAME[:STRENGTH]", help=f"{', '.join(MOODS)}; as in angry:0.6")
     generate.add_argument("--left-handed", action="store_true")
-    generate.add_argument("--clips", action="store_true", help="a numbered file for each line or cue")
+    generate.add_argument("--clips", action="store_true", help="a file for each line, cue or table's row")
+    generate.add_argument("--one-file", action="store_true", help="the clips are named takes in one FBX or GLB")
     option = generate.add_argument_group("the built-in signer").add_argument
     option("--signer", choices=SIGNERS, default=DEFAULT_SIGNER, help=f"default: {DEFAULT_SIGNER}")
     option("--skin", choices=SKINS, default=DEFAULT_SKIN, help=f"with a top that contrasts (default: {DEFAULT_SKIN})")

@@ -6,11 +6,12 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from dataclasses import asdict
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
 from ..backend.protocol import encode_motion
 from ..errors import GlosError
@@ -41,7 +42,7 @@ def blender_command() -> list[str]:
         return [program, *BLENDER_OPTIONS]
     raise GlosError(
         "That needs Blender 4.2 or later: set GLOS_BLENDER to its program, install GLOS's 'blender' extra, "
-        "or write .npz or .pose instead."
+        "or write the built-in signer as .fbx or .glb instead."
     )
 
 
@@ -50,13 +51,25 @@ def write_in_blender(motions: Mapping[Path, Motion], character: Character, deliv
 
     The drafts must come from `replacing`: if this process is killed, the child removes their folders.
     """
-    first_draft = next(iter(motions))
+    return _order({"outputs": list(motions)}, motions.values(), character, delivery)
+
+
+def write_takes_in_blender(
+    files: Mapping[Path, Mapping[str, Motion]], character: Character, delivery: Delivery
+) -> list[str]:
+    """As `write_in_blender`, for FBX or GLB drafts that each have their takes' motions by name."""
+    job = {"outputs": list(files), "takes": [list(takes) for takes in files.values()]}
+    return _order(job, (motion for takes in files.values() for motion in takes.values()), character, delivery)
+
+
+def _order(job: dict[str, Any], motions: Iterable[Motion], character: Character, delivery: Delivery) -> list[str]:
+    first_draft = job["outputs"][0]
     renders = first_draft.suffix.lower() in RENDERED_FORMATS
     with scratch_folder() as folder:
-        order = {"outputs": list(motions), "character": asdict(character), "delivery": asdict(delivery)}
+        order = job | {"character": asdict(character), "delivery": asdict(delivery)}
         (folder / ORDER).write_text(json.dumps(order, default=os.fspath), encoding="ascii")
         with (folder / MOTIONS).open("wb") as file:
-            file.writelines(map(encode_motion, motions.values()))
+            file.writelines(map(encode_motion, motions))
         cause = run_in_blender("headless.py", folder, renders)
         outcome = json.loads((folder / OUTCOME).read_bytes()) if (folder / OUTCOME).exists() else {}
     if "notes" in outcome:

@@ -22,6 +22,7 @@ FORMAT_TITLES = {
     ".vtt": "Glosses (WebVTT)",
 }
 FORMATS = tuple(FORMAT_TITLES)
+TAKE_FORMATS = (".fbx", ".glb")  # which can hold several named takes
 RIG_FORMATS = (".fbx", ".glb", ".gltf", ".vrm", ".blend")  # each has an entry in `glos_blender.rigs.opening.OPENERS`
 ENGINES = ("blender", "unity", "unreal")  # each has an entry in `glos_blender.export.fbx.PRESETS`
 RENDERERS = ("workbench", "eevee")

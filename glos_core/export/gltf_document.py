@@ -9,7 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from ..errors import GlosError
+
 MAGIC, VERSION = b"glTF", 2
+LARGEST_GLB = 2**32 - 64  # bytes, without the headers
 FLOAT = 5126  # an accessor's componentType
 _HEADER = struct.Struct("<4sII")  # the magic, the version and the file's length
 _CHUNK = struct.Struct("<I4s")  # a chunk's length and its type
@@ -40,11 +43,22 @@ class GltfDocument:
         return cls(json.loads(chunks.get(b"JSON", b"")), bytearray(chunks.get(b"BIN\0", b"")))
 
     def write_glb(self, path: Path) -> None:
-        text = json.dumps(self.content, separators=(",", ":")).encode()
-        chunks = {b"JSON": text + b" " * (-len(text) % 4), b"BIN\0": bytes(self.binary) + bytes(-len(self.binary) % 4)}
-        parts = [part for kind, data in chunks.items() if data for part in (_CHUNK.pack(len(data), kind), data)]
         with path.open("wb") as file:
-            file.writelines([_HEADER.pack(MAGIC, VERSION, _HEADER.size + sum(map(len, parts))), *parts])
+            file.writelines(self._glb_parts())
+
+    def glb_bytes(self) -> bytes:
+        return b"".join(self._glb_parts())
+
+    def _glb_parts(self) -> list[bytes | bytearray]:
+        text = json.dumps(self.content, separators=(",", ":")).encode()
+        if len(text) + len(self.binary) > LARGEST_GLB:
+            raise GlosError("That would pass a GLB file's limit of 4 GB: split the script.")
+        parts: list[bytes | bytearray] = []
+        for kind, data, filler in ((b"JSON", text, b" "), (b"BIN\0", self.binary, b"\0")):
+            if data:
+                padding = filler * (-len(data) % 4)
+                parts += _CHUNK.pack(len(data) + len(padding), kind), data, padding
+        return [_HEADER.pack(MAGIC, VERSION, _HEADER.size + sum(map(len, parts))), *parts]
 
     def add_accessor(self, values: np.ndarray, kind: str, **limits: list[float]) -> int:
         """Append floats, (count,) or (count, components), to the binary buffer. Return their accessor's number."""

@@ -3,6 +3,7 @@
 To add a file format, put its extension and title in FORMAT_TITLES, in delivery.py, and give it a writer:
 
 - If it can be written from a Motion alone, add the writer to WRITERS below.
+- FBX and GLB hold takes. The built-in signer's are written by signer_files.py.
 - Every other format is written by a child Blender, which calls blender_addon/export/export.py. The panel exports
   through that file too, so every format needs a writer there.
 """
@@ -17,10 +18,11 @@ from ..errors import GlosError
 from ..files import replacing
 from ..motion.motion import Motion
 from ..signals import cleaning_up_on_signals
-from .blender import blender_command, write_in_blender
-from .delivery import Character, Delivery
+from .blender import blender_command, write_in_blender, write_takes_in_blender
+from .delivery import TAKE_FORMATS, Character, Delivery
 from .parameters import SMPLX_ADDON_FPS, write_npz, write_vtt
 from .pose import write_signer_pose
+from .take import DEFAULT_NAME
 
 
 @dataclass(frozen=True)
@@ -41,9 +43,14 @@ WRITERS = {
 }
 
 
-def save(motion: Motion, path: Path | str, **options: Any) -> list[str]:
-    """Write `motion` to `path`, and return notes for the user. `options` are the fields of Character and Delivery."""
+def save(motion: Motion | Mapping[str, Motion], path: Path | str, **options: Any) -> list[str]:
+    """Write `motion` to `path`, and return notes for the user. `options` are the fields of Character and Delivery.
+
+    Several motions, by name, become the takes of one FBX or GLB.
+    """
     character_options = {field.name: options.pop(field.name) for field in fields(Character) if field.name in options}
+    if isinstance(motion, Mapping):
+        return save_takes({Path(path): motion}, Character(**character_options), Delivery(**options))
     return save_all({Path(path): motion}, Character(**character_options), Delivery(**options))
 
 
@@ -53,15 +60,17 @@ def check_output(path: Path, character: Character, delivery: Delivery) -> None:
     character.check()
     if character.rig and path.exists() and path.samefile(character.rig):
         raise GlosError(f"That would replace the rig's own file, {path}: give the output another name.")
-    if not _writer_for(path, character):
+    if not _writer_for(path, character) and (character.rig or path.suffix.lower() not in TAKE_FORMATS):
         blender_command()
 
 
 def save_all(motions: Mapping[Path, Motion], character: Character, delivery: Delivery) -> list[str]:
     """Write files of one format, and return notes for the user. No file takes its place until all are written."""
+    first_path = next(iter(motions))
+    if first_path.suffix.lower() in TAKE_FORMATS:
+        return save_takes({path: {DEFAULT_NAME: motion} for path, motion in motions.items()}, character, delivery)
     for path in motions:
         check_output(path, character, delivery)
-    first_path = next(iter(motions))
     notes: list[str] = []
     with cleaning_up_on_signals(), ExitStack() as stack:
         drafts = {stack.enter_context(replacing(path)): motion for path, motion in motions.items()}
@@ -75,6 +84,27 @@ def save_all(motions: Mapping[Path, Motion], character: Character, delivery: Del
             f"The SMPL-X add-on expects a multiple of {SMPLX_ADDON_FPS} fps: set its target frame rate to this file's."
         )
     return notes
+
+
+def save_takes(files: Mapping[Path, Mapping[str, Motion]], character: Character, delivery: Delivery) -> list[str]:
+    """As `save_all`, for FBX or GLB files that each have their takes' motions by name."""
+    for path, motions in files.items():
+        check_output(path, character, delivery)
+        if path.suffix.lower() not in TAKE_FORMATS:
+            raise GlosError(f"{path.name} cannot hold several takes: write an FBX or a GLB.")
+        if not motions or not all(isinstance(name, str) and name and name.isprintable() for name in motions):
+            raise GlosError("Give at least one take, and name each with printable text.")
+        if len({motion.fps for motion in motions.values()}) > 1:
+            raise GlosError("The takes of one file must have one frame rate: retime them.")
+    with cleaning_up_on_signals(), ExitStack() as stack:
+        drafts = {stack.enter_context(replacing(path)): motions for path, motions in files.items()}
+        if character.rig:
+            return write_takes_in_blender(drafts, character, delivery)
+        from .signer_files import write_signer
+
+        for draft, motions in drafts.items():
+            write_signer(draft, motions, character.built_in(), delivery)
+    return []
 
 
 def _writer_for(path: Path, character: Character) -> Writer | None:

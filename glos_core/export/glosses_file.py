@@ -1,0 +1,33 @@
+"""The file beside an FBX that lists each clip's glosses and their times. A GLB holds them itself."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ..motion.spec import Sign
+from .take import glosses
+
+VERSION = 1
+
+
+class ListedClip(NamedTuple):
+    """A take, and the name of the file that holds it."""
+
+    file: str
+    fps: float
+    frames: int
+    signs: Sequence[Sign]
+
+
+def glosses_path(output: Path) -> Path:
+    """Return lines.glosses.json for lines.fbx."""
+    return output.with_suffix(".glosses.json")
+
+
+def glosses_json(clips: Mapping[str, ListedClip]) -> dict[str, Any]:
+    """Return the file's contents for these clips, which are by name."""
+    listed = {
+        name: {"file": clip.file, "seconds": round((clip.frames - 1) / clip.fps, 4), **glosses(clip.signs, clip.fps)}
+        for name, clip in clips.items()
+    }
+    return {"format": "glos-glosses", "version": VERSION, "clips": listed}

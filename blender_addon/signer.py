@@ -66,7 +66,8 @@ def _add_bones(armature: bpy.types.Armature) -> None:
 def _body(source: SignerMesh) -> bpy.types.Object:
     """Return the skinned mesh, with its materials and ARKit's shape keys."""
     mesh = bpy.data.meshes.new("Signer Body")
-    vertices = source.vertices @ SMPLX_TO_BLENDER.T
+    to_blender = SMPLX_TO_BLENDER.T.astype(np.float32)
+    vertices = source.vertices @ to_blender
     mesh.from_pydata(vertices.tolist(), [], source.quads.tolist(), shade_flat=False)
     for name, look in zip(source.material_names, source.material_looks, strict=True):
         mesh.materials.append(_material(f"Signer {name}", (*look[:3], 1), look[3]))
@@ -75,12 +76,14 @@ def _body(source: SignerMesh) -> bpy.types.Object:
     body = bpy.data.objects.new("Signer Body", mesh)
     for name, weights in zip(JOINTS, source.weights.T, strict=True):
         group = body.vertex_groups.new(name=name)
-        for vertex in np.flatnonzero(weights).tolist():
-            group.add([vertex], weights[vertex], "REPLACE")
+        group.add(np.flatnonzero(weights == 1).tolist(), 1, "REPLACE")
+        shared = np.flatnonzero((weights > 0) & (weights < 1))
+        for vertex, weight in zip(shared.tolist(), weights[shared].tolist(), strict=True):
+            group.add((vertex,), weight, "REPLACE")
     body.shape_key_add(name="Basis")
     for name, offsets in zip(source.shape_names, source.shapes, strict=True):
         key = body.shape_key_add(name=str(name), from_mix=False)
-        key.data.foreach_set("co", (vertices + offsets @ SMPLX_TO_BLENDER.T).astype(np.float32).ravel())
+        key.data.foreach_set("co", (vertices + offsets @ to_blender).ravel())
         key.value = 0
     return body
 

@@ -20,7 +20,7 @@ class SignerMesh:
 
     vertices: (V, 3). quads: (F, 4) vertex numbers. quad_materials: (F,) material numbers.
     material_names: (M,). material_looks: (M, 4), linear RGB and roughness.
-    weights: (V, 55), at most four for a vertex. shape_names: (52,), ARKit's. shapes: (52, V, 3) offsets.
+    weights: (V, 55). shape_names: (52,), ARKit's. shapes: (52, V, 3) offsets.
     """
 
     vertices: np.ndarray
@@ -43,7 +43,10 @@ class SignerMesh:
 
 @dataclass(frozen=True)
 class Signer:
-    """A built-in signer: one of SIGNERS, which chooses the mesh, in one of SKINS, which chooses only the colours."""
+    """A built-in signer: one of SIGNERS, which chooses the mesh, in one of SKINS, which chooses only the colours.
+
+    No vertex of its mesh follows more than four joints.
+    """
 
     name: str = DEFAULT_SIGNER
     skin: str = DEFAULT_SKIN

@@ -1,16 +1,16 @@
 """A loose top, trousers and shoes, cut from MakeHuman's tights."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from glos_core.motion.skeleton import JOINT
 
 from .makehuman import MakeHuman
 from .pieces import Piece
+from .surfaces import smoothed, spanned
 
 
 def clothes(human: MakeHuman) -> list[Piece]:
+    """Return the top, the trousers and the shoes. The top's edges are raw."""
     tights = Piece.of(human, "top").only(human.in_group("helper-tights"))
     height = tights.centres()[:, 1]
     on_arm = tights.weights[:, JOINT["left_shoulder"] :].sum(1)[tights.quads].mean(1) > 0.5
@@ -20,7 +20,7 @@ def clothes(human: MakeHuman) -> list[Piece]:
         piece = tights.only(kept)
         edge = piece.border()[:, 0]
         piece.vertices[edge[np.abs(piece.vertices[edge, 1] - level_at) < 0.06], 1] = level_at
-        return replace(piece, materials=np.full(len(piece.quads), material, object))
+        return piece.made_of(material)
 
     top = _draped(cut("top", (height > hem) | on_arm, hem - 0.01), ease=0.003)
     top = top.moved(top.vertices + top.normals() * _ramp(top.vertices[:, 1], hem + 0.16, hem) * 0.014 * _on_trunk(top))
@@ -32,7 +32,7 @@ def clothes(human: MakeHuman) -> list[Piece]:
     trousers = trousers.moved(trousers.vertices + trousers.normals() * flare)
     shoes = _draped(cut("shoes", height < ankle + 0.08, ankle + 0.08), ease=0.004)
     shoes.vertices[:, 1] = shoes.vertices[:, 1].clip(tights.vertices[:, 1].min())
-    return [top.with_rim(0.012), trousers.with_rim(0.02), shoes]
+    return [top, trousers.with_rim(0.02), shoes]
 
 
 def _ramp(values: np.ndarray, zero: float, one: float) -> np.ndarray:
@@ -44,12 +44,6 @@ def _on_trunk(piece: Piece) -> np.ndarray:
 
 
 def _draped(piece: Piece, ease: float) -> Piece:
-    """Cloth spans the body's hollows: smooth the surface, but let it move outwards only."""
-    averaging = piece.averaging()
-    for _ in range(60):
-        step = (averaging @ piece.vertices - piece.vertices) * 0.5
-        normals = piece.normals()
-        piece = piece.moved(piece.vertices + normals * (step * normals).sum(1, keepdims=True).clip(0))
-    for amount in (0.5, -0.52) * 4:  # Taubin smoothing, which does not shrink
-        piece = piece.moved(piece.vertices + amount * (averaging @ piece.vertices - piece.vertices))
+    """Return the piece as cloth, which spans the body's hollows, and stands `ease` metres off it."""
+    piece = smoothed(spanned(piece, 60), 4)
     return piece.moved(piece.vertices + ease * piece.normals())

@@ -1,4 +1,4 @@
-"""Skin, eyes, brows and hair, as geometry in flat colours: they look the same in every viewport and engine."""
+"""The reference surface's skin, eyes, brows and hair. The shown signers share its skin, mouth and lashes."""
 
 from dataclasses import replace
 
@@ -17,11 +17,16 @@ EYE_RINGS = {0.5: "pupil", 10: "pupil", 18: "iris", 25: "iris", 27: "pupil"} | d
 HAIRLINE = {0: 0.066, 30: 0.066, 48: 0.058, 60: 0.03, 72: -0.005, 80: 0.0, 88: 0.024, 108: 0.02, 130: -0.04, 180: -0.06}
 
 
-def skin(human: MakeHuman, top: Piece) -> Piece:
-    """The head and the hands, each reaching a little way under the top."""
+def painted_body(human: MakeHuman) -> Piece:
     body = Piece.of(human, "skin")
     for mask, material in (("lips", "lips"), ("inside-mouth", "mouth"), ("fingernails", "nails")):
         body.materials[human.painted(mask)] = material
+    return body
+
+
+def skin(human: MakeHuman, top: Piece) -> Piece:
+    """The head and the hands, each reaching a little way under the top."""
+    body = painted_body(human)
     bare = human.weights[:, [JOINT["neck"], JOINT["head"], *range(JOINT["left_wrist"], len(JOINTS))]].sum(1) > 0.3
     openings = top.vertices[top.border()[:, 0]]
     openings = openings[(openings[:, 1] > human.joint("spine-1")[1]) | (np.abs(openings[:, 0]) > 0.3)]
@@ -53,7 +58,7 @@ def eye(human: MakeHuman, side: str) -> Piece:
     return Piece(centre + radius * sphere, quads, materials, weights, np.zeros((len(human.shapes), len(sphere), 3)))
 
 
-def lashes(human: MakeHuman) -> Piece:
+def lashes(human: MakeHuman, length: float = 0.4) -> Piece:
     """MakeHuman's upper lash cards, shortened to a dark line along each lid."""
     piece = Piece.of(human, "hair").only(
         human.in_group("helper-l-eyelashes-2") | human.in_group("helper-r-eyelashes-2")
@@ -61,8 +66,8 @@ def lashes(human: MakeHuman) -> Piece:
     lids = human.group("body")[KDTree(human.vertices[human.group("body")]).query(piece.vertices)[1]]
     roots = np.linalg.norm(piece.vertices - human.vertices[lids], axis=1) < 0.0015
     nearest = np.flatnonzero(roots)[KDTree(piece.vertices[roots]).query(piece.vertices)[1]]
-    shortened = piece.vertices[nearest] + 0.4 * (piece.vertices - piece.vertices[nearest])
-    return replace(piece, vertices=shortened, shapes=piece.shapes[:, nearest] * 0.6 + piece.shapes * 0.4)
+    shortened = piece.vertices[nearest] + length * (piece.vertices - piece.vertices[nearest])
+    return replace(piece, vertices=shortened, shapes=piece.shapes[:, nearest] * (1 - length) + piece.shapes * length)
 
 
 def brow(human: MakeHuman, side: str) -> Piece:

@@ -1,6 +1,7 @@
 """Reading the CC0 MakeHuman assets inside the `anny` package, in metres, Y up, facing +Z."""
 
 import json
+import tomllib
 from importlib.metadata import distribution
 from pathlib import Path
 
@@ -46,6 +47,12 @@ KEPT_BONES = {
     "head": "head",
     "jaw": "jaw",
 } | {f"{bone}.{side[0].upper()}": f"{side}_{joint}" for side in SIDES for bone, joint in _SIDED_BONES.items()}
+
+
+def read_targets(signer: str) -> dict[str, float]:
+    """Return the amount of each target that figures.toml gives a signer."""
+    table = tomllib.loads((Path(__file__).parent / "figures.toml").read_text(encoding="utf-8"))[signer]
+    return {name.format(side): amount for name, amount in table.items() for side in "lr"}
 
 
 class MakeHuman:

@@ -33,6 +33,9 @@ class Piece:
     def moved(self, vertices: np.ndarray) -> "Piece":
         return replace(self, vertices=vertices)
 
+    def made_of(self, material: str) -> "Piece":
+        return replace(self, materials=np.full(len(self.quads), material, object))
+
     def centres(self) -> np.ndarray:
         return self.vertices[self.quads].mean(1)
 

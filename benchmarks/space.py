@@ -13,7 +13,7 @@ from scipy.spatial import KDTree
 
 from glos_blender.keyframes import key_motion
 from glos_blender.rigs.humanoid import Humanoid
-from glos_blender.signer import add_signer
+from glos_blender.signer import add_signer, skinned_body
 from glos_core import Generator
 from glos_core.motion.signer import signer_mesh
 from glos_core.motion.skeleton import JOINT, SIDES, finger_joints
@@ -32,6 +32,7 @@ class Body:
         bpy.ops.wm.read_factory_settings(use_empty=True)
         self.rig = add_signer(bpy.context)
         mesh = signer_mesh()
+        self.rig.children[0].data = skinned_body(mesh).data  # contact is measured on the reference surface
 
         def skin(*joints: str) -> np.ndarray:
             return np.asarray(mesh.weights[:, [JOINT[name] for name in joints]].sum(1) > 0.5)

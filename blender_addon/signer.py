@@ -36,7 +36,7 @@ def add_signer(context: bpy.types.Context, signer: Signer | None = None) -> bpy.
     if context.scene.unit_settings.system != "NONE":
         rig.scale /= context.scene.unit_settings.scale_length
 
-    body = _body(signer.mesh())
+    body = skinned_body(signer.mesh())
     context.collection.objects.link(body)
     body.parent = rig
     body.modifiers.new("Armature", "ARMATURE").object = rig
@@ -63,7 +63,7 @@ def _add_bones(armature: bpy.types.Armature) -> None:
             bone.parent = armature.edit_bones[JOINTS[PARENTS[index]]]
 
 
-def _body(source: SignerMesh) -> bpy.types.Object:
+def skinned_body(source: SignerMesh) -> bpy.types.Object:
     """Return the skinned mesh, with its materials and ARKit's shape keys."""
     mesh = bpy.data.meshes.new("Signer Body")
     to_blender = SMPLX_TO_BLENDER.T.astype(np.float32)

@@ -5,6 +5,7 @@ import bpy
 
 from . import actions, backend, playback, preferences, properties
 from .editing import entry, plan
+from .layers import tracks
 from .operators import asking, editing, files, generating
 from .panels import character, main, signs
 
@@ -12,7 +13,15 @@ DATA = (properties.Settings, properties.BoneChoice, entry.SignEntry, plan.Signin
 INTERFACE = (
     *(preferences.Preferences, asking.Cancel),
     *(generating.AddSigner, generating.Generate, generating.GenerateScript, generating.SignPlan),
-    *(editing.Apply, editing.ChooseSense, editing.Insert, editing.Delete, editing.Move, editing.Revert),
+    *(
+        editing.Apply,
+        editing.ChooseSense,
+        editing.Insert,
+        editing.Delete,
+        editing.Move,
+        editing.Revert,
+        editing.ChooseTake,
+    ),
     *(files.Export, files.CorrectMapping, files.ResetMapping, files.SaveMapping, files.LoadMapping),
     *(main.MainPanel, signs.SignList, signs.SignsPanel, main.ScriptPanel, character.CharacterPanel, main.OptionsPanel),
 )
@@ -23,6 +32,7 @@ def _follow_action(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> No
     for update in depsgraph.updates:
         if isinstance(update.id, bpy.types.Object) and update.id.type == "ARMATURE":
             actions.follow_rig(update.id.original)
+            tracks.follow_user(update.id.original)
 
 
 def register_data() -> None:

@@ -16,6 +16,7 @@ OURS, FACE_ACTION, SWITCHES = "glos_generated", "glos_face", "glos_switches"  # 
 MIRRORED = "glos_strips"  # a shape-key property: the strips that its tracks were last copied from
 USERS_ACTION = "glos_theirs"  # a shape-key property: the user's own action, which plays again when the rig's does
 TRACK_PREFIX = "GLOS: "
+FILLER_TRACK = "GLOS fills in: "  # begins the name of a track that only keeps things going beneath a layered take
 STRIP_SETTINGS = (
     "action_frame_start",
     "action_frame_end",
@@ -82,7 +83,7 @@ def follow_rig(rig: bpy.types.Object) -> None:
 
 
 def playing_strips(animation: bpy.types.AnimData) -> list[tuple[bpy.types.NlaTrack, bpy.types.NlaStrip]]:
-    tracks = [track for track in animation.nla_tracks if not track.mute]
+    tracks = [track for track in animation.nla_tracks if not (track.mute or track.name.startswith(FILLER_TRACK))]
     return [(track, strip) for track in tracks for strip in track.strips if not strip.mute]
 
 
@@ -90,6 +91,27 @@ def all_curves(action: bpy.types.Action) -> list[bpy.types.FCurve]:
     """Return the curves of the rig and of its face. A file from before 4.4 keeps the face's in a second action."""
     face = action.get(FACE_ACTION)
     return _curves_of(action) + (_curves_of(face) if face else [])
+
+
+def slot_curves(player: bpy.types.AnimData | bpy.types.NlaStrip) -> list[bpy.types.FCurve]:
+    """Return the curves that an active action or a strip plays on its owner."""
+    if not hasattr(player, "action_slot"):
+        return list(player.action.fcurves)
+    strips = (strip for layer in player.action.layers for strip in layer.strips)
+    bags = (bag for strip in strips for bag in strip.channelbags if bag.slot == player.action_slot)
+    return [curve for bag in bags for curve in bag.fcurves]
+
+
+def set_value(owner: bpy.types.ID, path: str, value: float, index: int = 0) -> None:
+    """Set what a curve of this data path and index would animate."""
+    if path.endswith('"]'):
+        holder, _, name = path[:-2].rpartition('["')
+        owner.path_resolve(holder)[name] = type(owner.path_resolve(path))(value)
+    elif isinstance(present := owner.path_resolve(path), float):
+        holder, _, name = path.rpartition(".")
+        setattr(owner.path_resolve(holder), name, value)
+    else:
+        present[index] = value
 
 
 def _curves_of(action: bpy.types.Action) -> list[bpy.types.FCurve]:
@@ -120,11 +142,7 @@ def _restore_switches(rig: bpy.types.Object, playing: list[bpy.types.Action]) ->
     elif not switches and pending in scene:
         for path, value in json.loads(scene.pop(pending)).items():
             with suppress(ValueError, KeyError):  # the bone has been renamed since
-                if path.endswith('"]'):
-                    owner, _, name = path[:-2].rpartition('["')
-                    rig.path_resolve(owner)[name] = value
-                else:
-                    rig.path_resolve(path.rpartition(".")[0]).influence = value
+                set_value(rig, path, value)
         rig.update_tag(refresh={"OBJECT", "DATA", "TIME"})
 
 

@@ -66,6 +66,14 @@ class Settings(bpy.types.PropertyGroup):
     correctives: _switch(
         "Pose Correctives", "Key an SMPL-X body's pose shapes. Joints bend better, and playback is slower"
     )
+    layer: _switch(
+        "Over Its Animation",
+        "If the character already walks, sits or idles, sign with its upper body only, and let the rest play on",
+        True,
+    )
+    at_playhead: _switch(
+        "Start at Playhead", "Start at the current frame. Earlier takes go on playing, unless the new one overlaps them"
+    )
     play: _switch("Play When Done", "Start playback after generating", True)
     caption: _switch("Show Current Sign", "Name the sign that is playing, at the foot of the 3D view", True)
     glossary: StringProperty(

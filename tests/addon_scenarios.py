@@ -8,28 +8,16 @@ from itertools import pairwise
 from pathlib import Path
 
 import bpy
+import layer_scenarios
 import numpy as np
 from clicks import ESCAPE, click, draw
 from mathutils import Matrix, kdtree
 from scenario_runner import run_scenarios
-
-ADDON = "bl_ext.user_default.glos"
-RIGS = Path(sys.argv[2])
-
-
-def preferences():
-    return bpy.context.preferences.addons[ADDON].preferences
+from scenes import ADDON, RIGS, clear, curves, plan_of, preferences, refusal, snapshot
 
 
 def backend():
     return sys.modules[f"{ADDON}.backend"].LOCAL
-
-
-def clear():
-    if bpy.context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
-    bpy.ops.wm.read_homefile(use_empty=True)
-    preferences().model = preferences().address = preferences().program = ""
 
 
 def joints(rig, frames):
@@ -38,36 +26,6 @@ def joints(rig, frames):
         bpy.context.scene.frame_set(frame)
         places.append([rig.matrix_world @ rig.pose.bones[name].head for name in sorted(rig.pose.bones.keys())])
     return np.array(places)
-
-
-def curves(action):
-    if not hasattr(action, "slots"):
-        return list(action.fcurves)
-    return [curve for bag in action.layers[0].strips[0].channelbags for curve in bag.fcurves]
-
-
-def snapshot():
-    scene = bpy.context.scene
-    return (
-        bpy.data.objects.keys(),
-        bpy.data.actions.keys(),
-        scene.frame_start,
-        scene.frame_end,
-        scene.timeline_markers.keys(),
-        scene.frame_current,
-        [len(getattr(bpy.data, kind)) for kind in ("scenes", "meshes", "armatures", "cameras", "worlds", "shape_keys")],
-    )
-
-
-def refusal(operator, **options):
-    before = snapshot()
-    try:
-        operator(**options)
-    except RuntimeError as error:
-        assert snapshot() == before
-        assert "\n" not in str(error).strip(), error
-        return str(error)
-    raise AssertionError("not refused")
 
 
 def check_generate_twice_and_export():
@@ -255,10 +213,6 @@ def values(action):
     """(frames, curves), from the action's first frame to its last."""
     start, end = map(round, action.frame_range)
     return np.array([[curve.evaluate(frame) for curve in curves(action)] for frame in range(start, end + 1)])
-
-
-def plan_of(rig):
-    return [(sign.name, sign.start, sign.end) for sign in rig.animation_data.action.glos.signs]
 
 
 def check_changing_a_sign_keeps_every_other_frame():
@@ -864,4 +818,4 @@ def check_disabling_stops_the_backend():
 
 
 if __name__ == "__main__":
-    run_scenarios(globals(), clear)
+    run_scenarios(vars(layer_scenarios) | globals(), clear)  # the last of these disables the add-on

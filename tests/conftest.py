@@ -185,6 +185,14 @@ def german_model(tmp_path_factory, sentence_corpus, text_encoder):
 
 
 @pytest.fixture(scope="session")
+def extension(tmp_path_factory):
+    """The add-on's zip for this system."""
+    folder = tmp_path_factory.mktemp("extension")
+    subprocess.run([sys.executable, ROOT / "build_addon.py", "-o", folder], check=True)
+    return next(folder.glob("*.zip"))
+
+
+@pytest.fixture(scope="session")
 def rigs(tmp_path_factory):
     """A folder of sample characters. The oldest Blender under test builds them, so that every version opens them."""
     folder, python = (

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 import tomllib
@@ -13,16 +14,16 @@ from conftest import ROOT
 
 PYTHONS = os.environ.get("GLOS_TEST_BLENDERS", sys.executable).split(os.pathsep)
 SCRIPT = Path(__file__).with_name("addon_scenarios.py")
-SCENARIOS = [line[4:].partition("(")[0] for line in SCRIPT.read_text().splitlines() if line.startswith("def check_")]
+SOURCES = [SCRIPT.with_name(f"{name}_scenarios.py").read_text(encoding="utf-8") for name in ("addon", "layer")]
+SCENARIOS = re.findall(r"^def (check_\w+)", "".join(SOURCES), re.MULTILINE)
 
 
 @pytest.fixture(scope="module", params=PYTHONS, ids=lambda path: Path(path).parent.parent.name)
-def outcomes(request, tmp_path_factory, rigs):
+def outcomes(request, tmp_path_factory, extension, rigs):
     folder = tmp_path_factory.mktemp("blender")
-    subprocess.run([sys.executable, ROOT / "build_addon.py", "-o", folder], check=True)
     environment = os.environ | {"BLENDER_USER_RESOURCES": str(folder / "profile"), "PATH": os.defpath}
     result = subprocess.run(
-        [request.param, SCRIPT, *folder.glob("*.zip"), rigs],
+        [request.param, SCRIPT, extension, rigs],
         cwd=folder,
         env=environment,
         capture_output=True,

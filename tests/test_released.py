@@ -11,7 +11,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import ROOT
 from safetensors.numpy import load_file
 
 from glos_core import Generator
@@ -70,13 +69,6 @@ def test_a_timeline_is_signed_again_with_all_that_it_says(tmp_path):
     )
     assert [sign["gloss"] for sign in again] == ["YOU", "NEED", "CAR", "ME", "NOT", "fs-ANA"]
     assert again == released
-
-
-@pytest.fixture(scope="module")
-def extension(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("extension")
-    subprocess.run([sys.executable, ROOT / "build_addon.py", "-o", folder], check=True)
-    return next(folder.glob("*.zip"))
 
 
 @pytest.fixture(scope="module", params=BLENDERS, ids=lambda path: Path(path).parent.parent.name)

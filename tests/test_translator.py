@@ -398,9 +398,8 @@ def test_a_started_backend_gets_the_key_through_its_pipe(server, monkeypatch):
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
-def test_the_add_ons_preferences(tmp_path):
-    subprocess.run([sys.executable, ROOT / "build_addon.py", "-o", tmp_path], check=True)
-    command = [sys.executable, ROOT / "tests/translator_scenarios.py", *tmp_path.glob("*.zip")]
+def test_the_add_ons_preferences(tmp_path, extension):
+    command = [sys.executable, ROOT / "tests/translator_scenarios.py", extension]
     environment = os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "profile")}
     subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=300)
     (outcome,) = json.loads((tmp_path / "outcomes.json").read_text()).values()

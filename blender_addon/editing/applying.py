@@ -13,13 +13,16 @@ from glos_core.pipeline.pace import Pace
 
 from ..actions import all_curves
 from ..keyframes import mark_signs, motion_values
+from ..layers.blending import is_layered, unblend
+from ..layers.parts import upper_body
+from ..layers.takes import blend_take, layer_notes
 from ..preferences import preferences
 from ..rigs.humanoid import Humanoid
 from ..rigs.mapping import label
-from .filling import CurveName, fills_of
+from ..splicing import CurveName, frame_shifts, splice_curve
+from .filling import fills_of
 from .plan import Signing
 from .revision import Revision, Splice
-from .splicing import frame_shifts, splice_curve
 
 LONGEST_MARKER_NAME = 63  # Blender's limit
 LEGS = ("hip", "knee", "ankle", "foot")  # which do not sign
@@ -50,22 +53,32 @@ def revise(
     action, state = signing.id_data, revision.state
     splices, signs, late = revision.outcome(motions)
     curves = [((curve.data_path, curve.array_index), curve) for curve in all_curves(action) if curve.keyframe_points]
-    by_name, fills = dict(curves), []
+    by_name, (first, end), new_values = dict(curves), state["frames"], []
     for splice in splices:
         body, face = motion_values(humanoid, splice.motion, state["correctives"]) if splice.motion else ({}, {})
+        body = upper_body(humanoid, body) if is_layered(action) else body
         if body:
             _check_bones(humanoid, state.get("joints", ()), body, by_name)
-        fills.append(fills_of(humanoid.rig, splice, body | face, by_name) if body else {})
+        new_values.append(body | face)
+    if is_layered(action):
+        unblend(action, first)
+    fills = [
+        fills_of(humanoid.rig, splice, values, by_name) if values else {}
+        for splice, values in zip(splices, new_values, strict=True)
+    ]
     for name, curve in curves:
         changes = [(splice, fill.get(name)) for splice, fill in zip(splices, fills, strict=True)]
         if changes := [(splice, fill) for splice, fill in changes if fill is not None or splice.growth]:
             splice_curve(curve, changes)
     _move_markers(signing, revision, splices)
-    first, end = state["frames"]
-    signing.store(state | {"due": revision.new_due()}, signs, (first, end + sum(splice.growth for splice in splices)))
-    mark_signs(scene, action, [(sign.gloss, sign.start) for sign in signs])
+    frames = first, end + sum(splice.growth for splice in splices)
+    signing.store(state | {"due": revision.new_due()}, signs, frames)
+    if is_layered(action):
+        blend_take(scene, humanoid, signs, frames)
+    mark_signs(scene, action, signs)
     scene.frame_set(scene.frame_current)
-    return [f"A later cue now starts {late / state['options']['fps']:.1f} s late."] if late else []
+    delay = [f"A later cue now starts {late / state['options']['fps']:.1f} s late."] if late else []
+    return delay + layer_notes(humanoid.rig)
 
 
 def _speed_up_of_model() -> float:

@@ -4,18 +4,17 @@ from collections.abc import Mapping
 
 import bpy
 import numpy as np
-from mathutils import Euler, Quaternion
 
 from glos_core.motion.rotations import continuous, euler_near, unit
 
-from ..keyframes import LINEAR
+from ..keys import CONSTANT, LINEAR
 from ..rigs.bones import Values, rotation_values
+from ..rotation_modes import bone_quaternions
+from ..splicing import CurveName, Fill, keyed_values
 from .revision import Splice
-from .splicing import CONSTANT, Fill, keyed_value
 
 BLEND_SECONDS = 0.25  # over which a new stretch leaves and rejoins the curves as the user has edited them
 LARGEST_STEP = 0.9  # of a rotation's value from frame to frame. A quaternion that changes sign takes at least 1
-CurveName = tuple[str, int]  # a data path, and an index
 
 
 def fills_of(
@@ -31,7 +30,7 @@ def fills_of(
         values = values[frames].astype(float)
         channels = [curves.get((path, index)) for index in range(values.shape[1])]
         seams = (splice.start - 1, splice.end)
-        ends = np.array([[keyed_value(curve, frame) if curve else 0 for curve in channels] for frame in seams])
+        ends = np.array([keyed_values(curve, seams) if curve else (0, 0) for curve in channels]).T
         if path.endswith(("euler", "axis_angle")):
             eased = _eased_as_quaternions(values, ends, ramp, rig.path_resolve(path.rpartition(".")[0]))
         else:
@@ -57,13 +56,6 @@ def _eased_as_quaternions(
     values: np.ndarray, ends: np.ndarray, ramp: np.ndarray, bone: bpy.types.PoseBone
 ) -> np.ndarray:
     """Ease Euler or axis-angle values as quaternions: two sets can be far apart where their rotations are close."""
-    order = bone.rotation_mode
-
-    def quaternion(row: np.ndarray) -> Quaternion:
-        if order != "AXIS_ANGLE":
-            return Euler(row, order).to_quaternion()
-        return Quaternion(np.r_[np.cos(row[0] / 2), np.sin(row[0] / 2) * unit(row[1:])])
-
-    new, held = (np.array([quaternion(row) for row in rows]) for rows in (values, ends))
+    order, new, held = bone.rotation_mode, bone_quaternions(bone, values), bone_quaternions(bone, ends)
     _, eased = rotation_values(bone, unit(np.r_[held[:1], _eased_quaternions(continuous(new), held, ramp)]))
     return (eased if order == "AXIS_ANGLE" else euler_near(eased, ends[0], order))[1:]

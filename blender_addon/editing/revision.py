@@ -14,27 +14,18 @@ from glos_core.motion.spec import Sign, SignSpec
 from glos_core.pipeline.clock import HELD_FRAMES
 from glos_core.pipeline.request import Request
 
+from ..splicing import Cut
+
 SHORTEST_REST = 2  # frames
 TRANSITION_SECONDS = 0.4  # before a cue's first sign. Until then the hands wait
 
 
 @dataclass(frozen=True)
-class Splice:
-    """The frames from `start` to before `end` become `frames` long.
+class Splice(Cut):
+    """A cut whose frames take those of `motion` from `first` on or, without one, are stretched."""
 
-    They take those of `motion` from `first` on or, without one, are stretched.
-    """
-
-    start: int
-    end: int
-    frames: int
     motion: Motion | None = None
     first: int = 0
-
-    @property
-    def growth(self) -> int:
-        """The frames by which all that follows it moves."""
-        return self.frames - (self.end - self.start)
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,9 @@ from ..editing.applying import revise, revision_of
 from ..editing.entry import suggest_glosses
 from ..editing.plan import Signing, signing_of
 from ..editing.senses import choose_sense
+from ..keyframes import mark_timeline
+from ..layers.takes import switch_to
+from ..layers.tracks import earlier_takes
 from ..rigs.finding import find_rig
 from ..rigs.humanoid import Humanoid
 from .asking import Asking, refuse
@@ -172,6 +175,25 @@ class Move(Editing, bpy.types.Operator):
         for passed in range(min(index, place), max(index, place) + 1):
             _end_sentence(signing.signs[passed], *endings[passed])
         return int(place)
+
+
+class ChooseTake(bpy.types.Operator):
+    """Go to this take, and edit it. The others go on playing"""
+
+    bl_idname, bl_label, bl_options = "glos.choose_take", "Choose Take", {"UNDO"}
+    name: StringProperty(name="Take", description="Its action's name", options={"SKIP_SAVE"})
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        try:
+            rig = find_rig(context)
+            if not rig or (take := bpy.data.actions.get(self.name)) not in earlier_takes(rig):
+                raise GlosError(f"'{self.name[:40]}' is not one of the character's other takes: choose one from Signs.")
+        except GlosError as error:
+            return refuse(self, error)
+        switch_to(rig, take)
+        mark_timeline(context.scene, take, take.glos.as_keyed())
+        context.scene.frame_set(round(take.frame_range[0]))
+        return {"FINISHED"}
 
 
 class Revert(bpy.types.Operator):

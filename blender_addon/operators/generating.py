@@ -17,9 +17,10 @@ from glos_core.pipeline.clips import file_requests, script_requests
 from glos_core.pipeline.request import Request
 from glos_core.scripts.formats.registry import format_of_name
 
-from ..actions import OURS
 from ..editing.plan import signing_of
 from ..keyframes import key_motion, scene_fps
+from ..layers.takes import can_layer, layer_notes
+from ..layers.tracks import displaced_action
 from ..properties import NO_MOOD, choice
 from ..rigs.face import face_notes
 from ..rigs.face_bones import has_brow_bones
@@ -59,6 +60,8 @@ class Generating(Asking):
     face: BoolProperty(default=True, options=ONCE)
     left_handed: BoolProperty(options=ONCE)
     correctives: BoolProperty(options=ONCE)
+    layer: BoolProperty(default=True, options=ONCE)
+    at_playhead: BoolProperty(options=ONCE)
     mood: StringProperty(options=ONCE)
     mood_strength: FloatProperty(default=1, options=ONCE)
 
@@ -66,7 +69,7 @@ class Generating(Asking):
         return getattr(self if self.properties.is_property_set(name) else context.scene.glos, name)
 
     def request_options(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> dict[str, Any]:
-        path = context.scene.glos.glossary
+        path, self._playhead = context.scene.glos.glossary, context.scene.frame_current
         options = {name: self.setting(context, name) for name in ("glosses", "seed", "speed", "face", "left_handed")}
         if (mood := self.setting(context, "mood")) != NO_MOOD:
             options |= {"mood": mood, "mood_strength": round(self.setting(context, "mood_strength"), 3)}
@@ -86,18 +89,19 @@ class Generating(Asking):
             raise GlosError("The scene's frame rate changed while the signing was made: generate again.")
         if not rig:
             _look_at(context, rig := add_signer(context))
-        if (earlier := rig.animation_data and rig.animation_data.action) and OURS not in earlier:
+        layer, humanoid = self.setting(context, "layer"), Humanoid(rig)
+        first_frame = self._playhead if self.setting(context, "at_playhead") else None
+        if (earlier := displaced_action(rig)) and not (layer and can_layer(rig)):
             notes.append(f"'{earlier.name}' no longer plays on {rig.name}. It is kept in the Action Editor.")
-        humanoid = Humanoid(rig)
         # The first clip is keyed last, so that it is the one that plays.
         for number, (request, motion) in reversed(
             list(enumerate(zip(self.job.requests, motions, strict=True), start=1))
         ):
             title = f"{number:03} {request.script.text}" if len(motions) > 1 else request.script.text
-            action = key_motion(scene, humanoid, motion, title, correctives)
-            action.glos.record(request, motion, scene.frame_start, correctives, humanoid.mapping)
+            action = key_motion(scene, humanoid, motion, title, correctives, layer=layer, first_frame=first_frame)
+            action.glos.record(request, motion, round(action.frame_range[0]), correctives, humanoid.mapping)
             notes += face_notes(rig, motion, has_brow_bones(humanoid))
-        return notes
+        return notes + layer_notes(rig)
 
 
 class Generate(Generating, bpy.types.Operator):
@@ -142,4 +146,6 @@ class SignPlan(Generating, bpy.types.Operator):
         if not (signing := signing_of(rig)):
             raise GlosError("There is no plan to sign: generate a sentence first.")
         cues = signing.stored()[0].get("cues", ())
-        return [Request(signs=signing.planned(), cues=cues, **self.request_options(context, rig))]
+        request = Request(signs=signing.planned(), cues=cues, **self.request_options(context, rig))
+        self._playhead = signing.first_frame + signing.offset()  # it takes the place of the plan's take
+        return [request]

@@ -5,6 +5,7 @@ import textwrap
 import bpy
 
 from ..backend import Job
+from ..layers.tracks import users_animation
 from ..playback import shown_rig, shown_signing
 from ..preferences import preferences
 from ..properties import NO_MOOD
@@ -31,6 +32,8 @@ class MainPanel(Sidebar, bpy.types.Panel):
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         layout.prop(context.scene.glos, "text", text="", placeholder="Type a sentence")
+        if (rig := shown_rig(context)) and users_animation(rig):
+            layout.prop(context.scene.glos, "layer")
         row = layout.row(align=True)
         row.scale_y = 1.5
         if job := Job.current:
@@ -75,5 +78,5 @@ class OptionsPanel(Folded, bpy.types.Panel):
         mood.prop(settings, "mood")
         if settings.mood != NO_MOOD:
             mood.prop(settings, "mood_strength")
-        for name in ("viewer", "glosses", "play", "caption", "glossary"):
+        for name in ("viewer", "at_playhead", "glosses", "play", "caption", "glossary"):
             layout.prop(settings, name)

@@ -8,7 +8,7 @@ import numpy as np
 from glos_core.motion.rotations import quaternion_to_matrix, rotvec_to_matrix, unit
 
 from ..actions import playing_strips
-from ..keyframes import LINEAR
+from ..keys import LINEAR
 
 
 def follows_curves_alone(rig: bpy.types.Object, shape_keys: Sequence[bpy.types.Key]) -> bool:

@@ -3,24 +3,29 @@ from dataclasses import replace
 import numpy as np
 import pytest
 import torch
-from conftest import GERMAN, WORDS, as_learnt, film, write_pose
+from conftest import GERMAN, WORDS, as_learnt, film, write_index, write_pose
 from safetensors.torch import load_file
 
-from glos_core import Generator, GlosError
+from glos_core import Generator, GlosError, save
 from glos_core.cli.main import main
-from glos_core.model.track import build_track
+from glos_core.model.track import Segment, build_track
 from glos_core.motion.skeleton import JOINTS, finger_joints
 from glos_core.motion.spec import SignSpec
 from glos_core.networks.denoiser import Denoiser
-from glos_core.networks.runtime import TorchRuntime
+from glos_core.networks.glos import GLOS
+from glos_core.networks.runtime import TorchRuntime, load_networks
 from glos_core.pipeline.plan import make_plan
+from glos_training.corpus.store import Corpus
 from glos_training.evaluation.distances import POINTS, dtw_jpe
 from glos_training.landmarks.front_view import places
 from glos_training.running.presets import PRESETS
 from glos_training.running.settings import read_settings
 from glos_training.stages.batches import Batches
 from glos_training.stages.composer import Composer, stretched
+from glos_training.stages.denoiser import denoiser_stage
+from glos_training.stages.hiding import HiddenStretches, is_between_signs, partly_hidden
 from glos_training.stages.train import train
+from glos_training.stages.vocabulary import corpus_vocabulary
 
 
 def test_a_trained_model_signs_its_corpus(tiny_model, corpus):
@@ -45,6 +50,51 @@ def test_composed_sentences_vary_and_line_up_with_their_track(tiny_model, corpus
     assert len(features) == 2 * build_track(composer.vocabulary, segments).steps
     assert len({segment.steps for segment in segments if segment.variant == 1}) > 1
     assert np.abs(np.diff(features, axis=0)).max() < 0.8
+
+
+def test_a_hidden_stretch_leaves_no_trace_in_the_condition(generator, performances):
+    features = performances["BOOK"].with_channels(generator.info.face_channels).features()
+    signing = partly_hidden([features, features[:1]], 2, np.random.default_rng(0))
+    is_hidden = signing.track.phase[:, 0].repeat(2) > 0
+    assert len(is_hidden) == len(signing.features) and 0.2 < is_hidden.mean() < 0.6
+    networks = load_networks(generator.folder, generator.info)
+    condition = signing.condition(networks)
+    for changed, is_same in ((is_hidden, True), (~is_hidden, False)):
+        other = replace(signing, features=signing.features + np.float32(0.3) * changed[:, None])
+        assert torch.equal(other.condition(networks), condition) == is_same
+
+
+def test_transitions_are_learnt_from_sentences_without_glosses(tmp_path, capsys, corpus_folder, generator):
+    save(generator.generate(" ".join(WORDS), glosses=True), tmp_path / "talk.npz")
+    write_index(tmp_path, [("talk.npz", "")])
+    sentences = str(tmp_path / "sentences")
+    assert main(["prepare", "amass", str(tmp_path), "-o", sentences]) == 0
+    training = ["train", str(corpus_folder), "-o", str(tmp_path / "model"), "--preset", "tiny"]
+    assert main([*training, "--transitions-from", sentences]) and "condition=encoded" in capsys.readouterr().err
+    assert main(["train", sentences, *training[2:]]) and "--transitions-from" in capsys.readouterr().err
+
+    corpus, hidden = Corpus.load(corpus_folder), Corpus.load(tmp_path / "sentences").continuous()
+    config = replace(PRESETS["tiny"].model, condition="encoded")
+    info = replace(generator.info, config=config, face_channels=corpus.face_channels)
+    info = replace(info, vocabulary=corpus_vocabulary(corpus, config))
+    torch.manual_seed(0)
+    networks, batches = GLOS(info), Batches(info, Composer(corpus.takes(), info), torch.device("cpu"))
+    stage = denoiser_stage(networks, batches, batches, PRESETS["tiny"].denoiser, HiddenStretches(hidden, info))
+    stage.begin()
+    optimiser, random, losses = torch.optim.Adam(stage.state.parameters(), 8e-3), np.random.default_rng(0), []
+    for _ in range(15):
+        optimiser.zero_grad()
+        loss, _ = stage.loss(random, 4)
+        loss.backward()
+        optimiser.step()
+        losses.append(loss.item())
+    assert losses[-1] < 0.9 * losses[0]
+
+
+def test_only_transitions_between_two_signs_are_left_to_the_sentences(generator):
+    segments = [Segment(0, 1, 0), Segment(1, 2, 1), Segment(2, 2, 1), Segment(2, 2, 1), Segment(0, 1, 1)]
+    track = [torch.from_numpy(field) for field in build_track(generator.info.vocabulary, segments)]
+    assert is_between_signs(track).nonzero().tolist() == [[4]]
 
 
 def test_a_finished_model_is_never_overwritten(tiny_model, corpus):

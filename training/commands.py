@@ -71,6 +71,7 @@ def train(options: Namespace) -> None:
         terms=options.terms,
         codec_from=options.codec_from,
         start_from=options.start_from,
+        transitions_from=Corpus.load(options.transitions_from) if options.transitions_from else None,
     )
     if os.environ.get("RANK", "0") == "0":
         glosser = ", and a glosser" if info.has_glosser else ""

@@ -54,6 +54,7 @@ def _add_train(parser: ArgumentParser) -> None:
     borrowing = parser.add_mutually_exclusive_group().add_argument
     borrowing("--codec-from", type=Path, metavar="MODEL", help="reuse that model's codec, as for an ablation")
     borrowing("--start-from", type=Path, metavar="MODEL", help="train that model's weights further")
+    option("--transitions-from", type=Path, metavar="CORPUS", help="sentences, glossed or not, to learn transitions on")
     option("--terms", default="", metavar="TEXT", help="the model's terms of use, in one line")
 
 

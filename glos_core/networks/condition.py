@@ -103,6 +103,10 @@ class EncodedCondition(nn.Module):
 
     def forward(self, vector_rows: Tensor, text_rows: Tensor, blend: Tensor, phase: Tensor, novel: Tensor) -> Tensor:
         earlier, later = nn.functional.embedding(vector_rows, self.codes).unbind(-2)
+        return self.between(earlier, later, blend, phase)
+
+    def between(self, earlier: Tensor, later: Tensor, blend: Tensor, phase: Tensor) -> Tensor:
+        """The condition of steps that lie between these codes, each (..., steps, code_width)."""
         features = torch.cat([earlier + (later - earlier) * blend, phase], -1)
         return self.direct(features) + self.mix(torch.cat([features, later - earlier], -1))
 

@@ -44,15 +44,23 @@ class GLOS(nn.Module):
         return self.process.draw(posterior, self.per_digit(noise[..., :parts]), noise[..., parts:])
 
     def loss(
-        self, clean: Tensor, condition: Tensor, t: Tensor, mask_noise: Tensor, valid: Tensor | None = None
+        self,
+        clean: Tensor,
+        condition: Tensor,
+        t: Tensor,
+        mask_noise: Tensor,
+        valid: Tensor | None = None,
+        ignored: Tensor | None = None,
     ) -> tuple[Tensor, Tensor]:
         """The variational bound, and the cross-entropy of the clean digits, in nats for each digit.
 
-        mask_noise: (batch, steps, parts), uniform.
+        mask_noise: (batch, steps, parts), uniform. ignored: (batch, steps), True where a step is seen but not learnt.
         """
         noisy = self.process.corrupt(clean, t, self.per_digit(mask_noise))
         belief = self.process.belief(self.denoiser(noisy, t, condition, valid), noisy, t)
         cross_entropy = -torch.log(belief.gather(-1, clean[..., None])[..., 0] + 1e-30).mean(-1)
         bound = self.process.variational_bound(belief, clean, noisy, t).mean(-1)
         weights = torch.ones_like(bound) if valid is None else valid.float()
+        if ignored is not None:
+            weights = weights * ~ignored
         return (bound * weights).sum() / weights.sum(), (cross_entropy * weights).sum() / weights.sum()

@@ -74,7 +74,7 @@ class FrameWriter:
 
 @dataclass(frozen=True)
 class Clip:
-    """A take of one sign or, with `sentence`, continuous signing.
+    """A take of one sign or, with `sentence`, continuous signing. That has no signs if it has no glosses.
 
     first: the number of its first frame in `file`.
     mirrored: whether its signer was left-handed, and was mirrored.
@@ -158,6 +158,11 @@ class Corpus:
         return [clip for clip in self.clips if clip.split == split and not clip.sentence]
 
     def sentences(self, split: str = TRAIN) -> list[Clip]:
+        """Return the split's sentences that have glosses."""
+        return [clip for clip in self.continuous(split) if clip.signs]
+
+    def continuous(self, split: str = TRAIN) -> list[Clip]:
+        """Return the split's sentences, with or without glosses."""
         return [clip for clip in self.clips if clip.split == split and clip.sentence]
 
     def translations(self, split: str = TRAIN) -> list[Translation]:

@@ -41,7 +41,7 @@ def _table_of_splits(corpus: Corpus, vocabulary: set[str]) -> list[str]:
         hours = sum(clip.frames for clip in clips) / corpus.fps / 3600
         if clips or translations:
             lines.append(
-                f"{split:5} {len(clips):7,} {len(corpus.sentences(split)):10,} {hours:7.3f} {len(glosses):8,} "
+                f"{split:5} {len(clips):7,} {len(corpus.continuous(split)):10,} {hours:7.3f} {len(glosses):8,} "
                 f"{len(glosses - vocabulary):7,} {len(translations):10,}"
             )
     return lines
@@ -63,6 +63,8 @@ def _span_lines(corpus: Corpus, vocabulary: set[str]) -> list[str]:
     sentences = [clip for clip in corpus.clips if clip.sentence]
     if not sentences:
         return []
+    if not any(clip.signs for clip in sentences):
+        return ["No row has a gloss, so each is taken for a sentence. They serve 'glos train --transitions-from'."]
     aligned = sum(clip.aligned for clip in sentences)
     lines = [f"Spans were given for {len(sentences) - aligned:,} sentences, and found by alignment for {aligned:,}."]
     uses = sum(len(clip.signs) for clip in corpus.clips if clip.split == TRAIN)

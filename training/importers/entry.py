@@ -14,6 +14,7 @@ SPLIT_NAMES = {TRAIN: (TRAIN,), DEV: (DEV, "val", "valid", "validation"), TEST: 
 # No sign is shorter than this, and no clip's length in seconds is as large.
 SHORTEST_CUT_MILLISECONDS = 100
 FRAME_MILLISECONDS = 30
+NO_GLOSS = "it has no gloss"
 
 
 class Unusable(Exception):
@@ -78,7 +79,7 @@ def read_glosses(typed: str) -> tuple[str, ...]:
 def gloss_fault(glosses: tuple[str, ...]) -> str:
     """Return why a clip cannot have these glosses, or '' if it can."""
     if not glosses:
-        return "it has no gloss"
+        return NO_GLOSS
     if any(re.search(r"^FS-|[.,?!]|#\d+$", gloss) for gloss in glosses):
         return "a gloss cannot begin with 'fs-', end with '#' and a number, or hold a full stop, a comma, '?' or '!'"
     return ""

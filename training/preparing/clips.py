@@ -53,7 +53,8 @@ def convert(
             if entry.form:
                 outcomes[number] = _from_form(entry, hints[entry.glosses[0]], conventions, language)
             elif not (entry.file and has_landmarks(entry.file)):
-                outcomes[number] = _from_smplx(entry, hints.get(entry.glosses[0], Hint()), conventions, language)
+                hint = Hint() if entry.sentence else hints.get(entry.glosses[0], Hint())
+                outcomes[number] = _from_smplx(entry, hint, conventions, language)
             elif entry.sentence:
                 to_fit[number] = whole_sentence(read_take(entry), conventions.fps)
             else:

@@ -24,7 +24,7 @@ from ..corpus.store import Clip, Corpus, FrameWriter, Translation
 from ..fitting.anatomy import Anatomy
 from ..fitting.descriptions import Description, describe
 from ..fitting.hints import Hint
-from ..importers.entry import Entry, Unusable
+from ..importers.entry import NO_GLOSS, Entry, Unusable
 from ..importers.languages import ASL, signed_language_code
 from ..importers.mocap import retargeting_mocap
 from ..importers.smplx_model import WHERE_TO_GET_IT, SmplxModel
@@ -34,6 +34,7 @@ from ..reading.alignment import with_spans
 from .clips import Converted, convert, face_channels
 
 GLOSSES_A_BATCH = 64
+GLOSSES_A_SENTENCE = 10  # what one without glosses counts as
 MOST_WORKERS = 6  # each holds PyTorch, at about 0.4 GB
 NO_MOTION = "no motion was found under its name"
 
@@ -64,6 +65,8 @@ class Options:
 def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = None) -> Corpus:
     """Write a corpus in `folder`, with its clips in the entries' order. An unusable entry is listed in `skipped`."""
     options = options or Options()
+    if not any(entry.glosses for entry in entries):
+        entries = [_unglossed_sentence(entry) for entry in entries]
     conventions = Conventions(options.fps, options.smplx.mean_hands if options.smplx else None, options.hands)
     skipped = {entry.place: fault for entry in entries if (fault := _annotation_fault(entry))}
     usable = [entry for entry in entries if entry.place not in skipped]
@@ -97,6 +100,10 @@ def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = No
             skipped=skipped,
         ).describe_in(draft / DESCRIPTION)
     return Corpus.load(folder)
+
+
+def _unglossed_sentence(entry: Entry) -> Entry:
+    return replace(entry, sentence=True, fault="") if entry.fault == NO_GLOSS else entry
 
 
 def _annotation_fault(entry: Entry) -> str:
@@ -185,7 +192,7 @@ def _batches(entries: Sequence[Entry]) -> list[list[Entry]]:
             batches.append([])
             room = GLOSSES_A_BATCH
         batches[-1].append(entry)
-        room -= len(entry.glosses)
+        room -= len(entry.glosses) or GLOSSES_A_SENTENCE
     return batches
 
 
@@ -210,7 +217,7 @@ def _translations(entries: Iterable[Entry]) -> list[Translation]:
     return [
         Translation(entry.name, entry.text, entry.glosses, entry.split)
         for entry in entries
-        if entry.sentence and entry.text and not entry.fault
+        if entry.sentence and entry.text and entry.glosses and not entry.fault
     ]
 
 

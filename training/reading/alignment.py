@@ -43,7 +43,7 @@ def with_spans(clips: Sequence[Clip], device: str = "auto") -> list[Clip]:
 
 
 def _has_spans(clip: Clip) -> bool:
-    return clip.signs[-1].end > 0
+    return not clip.signs or clip.signs[-1].end > 0
 
 
 class _Aligner:

@@ -30,6 +30,7 @@ from .batches import Batches
 from .codec import codec_stage
 from .composer import Composer
 from .denoiser import denoiser_stage
+from .hiding import HiddenStretches
 from .vocabulary import corpus_vocabulary
 
 LOGS, RECORD = "logs", "training.json"
@@ -45,10 +46,12 @@ def train(
     terms: str = "",
     codec_from: Path | None = None,
     start_from: Path | None = None,
+    transitions_from: Corpus | None = None,
 ) -> ModelInfo:
     """Train into `folder`, from its checkpoints if it has any. A finished model is never overwritten.
 
     `codec_from` is a model whose codec is used as it is. `start_from` is one whose weights are trained further.
+    `transitions_from` has continuous signing, from which the denoiser learns its transitions.
     """
     with join_process_group(device) as group, claiming_folder(folder, MODEL_FILES, "model"):
         if (folder / DESCRIPTION).exists():
@@ -59,10 +62,11 @@ def train(
         info = _described(corpus, preset, sentences[TRAIN], terms)
         for split, clips in sentences.items():
             sentences[split] = [clip for clip in clips if all(gloss in info.vocabulary for gloss in clip.glosses)]
+        hidden = _hidden_stretches(transitions_from, info) if transitions_from else {}
         lender = codec_from or start_from
         borrowed = _borrowed_weights(info, lender) if lender else {}
         launch = (group.size, codec_from and codec_from.resolve(), start_from and start_from.resolve())
-        fingerprints = group.on_leader(lambda: _fingerprints(corpus, preset, launch))
+        fingerprints = group.on_leader(lambda: _fingerprints(corpus, preset, launch, transitions_from))
         run = Run(
             group, checkpoints.Checkpoints(folder, fingerprints), folder / LOGS, preset.seed, preset.mixed_precision
         )
@@ -86,7 +90,8 @@ def train(
         if not codec_from:
             stage = codec_stage(networks.codec, batches, held_out, preset.codec, group, is_trained=bool(start_from))
             figures["codec"] = run_stage(stage, run)
-        figures["denoiser"] = run_stage(denoiser_stage(networks, batches, held_out, preset.denoiser), run)
+        stage = denoiser_stage(networks, batches, held_out, preset.denoiser, hidden.get(TRAIN), hidden.get(DEV))
+        figures["denoiser"] = run_stage(stage, run)
         group.on_leader(lambda: save_with_graphs(folder, networks))
         if info.has_glosser:
             networks.cpu()
@@ -112,8 +117,21 @@ def _usable_sentences(corpus: Corpus, split: str, preset: Preset) -> list[Clip]:
     return [clip for clip in usable if clip.text or not preset.model.condition_kind.needs_text]
 
 
+def _hidden_stretches(corpus: Corpus, info: ModelInfo) -> dict[str, HiddenStretches]:
+    """The corpus's continuous signing, for each split that has any."""
+    if not info.config.condition_kind.encodes_signs:
+        raise GlosError("--transitions-from needs signs that are held as codes: add --set model.condition=encoded.")
+    if corpus.fps != info.fps:
+        raise GlosError(f"The two corpora's frame rates differ: prepare the sentences again, with --fps {info.fps:g}.")
+    if not corpus.continuous():
+        raise GlosError("The corpus of --transitions-from has no training sentence: check its index and its splits.")
+    return {split: HiddenStretches(clips, info) for split in (TRAIN, DEV) if (clips := corpus.continuous(split))}
+
+
 def _described(corpus: Corpus, preset: Preset, sentences: list[Clip], terms: str) -> ModelInfo:
     """The description of the model that is about to be trained."""
+    if not any(clip.signs for clip in corpus.clips) and corpus.continuous():
+        raise GlosError("The corpus has no glosses: give it as --transitions-from, beside a corpus that has them.")
     if not sentences and not corpus.takes():
         raise GlosError(
             "The corpus has no training sentence that these settings can use: check its splits, its text, "
@@ -142,13 +160,13 @@ def _described(corpus: Corpus, preset: Preset, sentences: list[Clip], terms: str
     )
 
 
-def _fingerprints(corpus: Corpus, preset: Preset, launch: object) -> dict[str, str]:
+def _fingerprints(corpus: Corpus, preset: Preset, launch: object, transitions_from: Corpus | None) -> dict[str, str]:
     """For each stage, a digest of the corpus, of its settings and of those of the stages before it.
 
     So a later stage's settings can be changed without repeating the earlier stages.
     """
-    with corpus.file.path.open("rb") as frames:
-        digest = hashlib.file_digest(frames, "sha256")
+    digest = _digest_of_frames(corpus)
+    hidden = transitions_from and (_digest_of_frames(transitions_from).hexdigest(), transitions_from.clips)
     data_and_design = (
         corpus.clips,
         corpus.unfilmed,
@@ -160,7 +178,7 @@ def _fingerprints(corpus: Corpus, preset: Preset, launch: object) -> dict[str, s
     stages = {
         "embeddings": data_and_design,
         "codec": (launch, preset.seed, preset.mixed_precision, preset.codec),
-        "denoiser": preset.denoiser,
+        "denoiser": (preset.denoiser, hidden) if hidden else preset.denoiser,
         "glosser": preset.glosser,
     }
     fingerprints = {}
@@ -168,6 +186,11 @@ def _fingerprints(corpus: Corpus, preset: Preset, launch: object) -> dict[str, s
         digest.update(repr(settings).encode())
         fingerprints[name] = digest.hexdigest()
     return fingerprints
+
+
+def _digest_of_frames(corpus: Corpus) -> "hashlib._Hash":
+    with corpus.file.path.open("rb") as frames:
+        return hashlib.file_digest(frames, "sha256")
 
 
 def _embed(info: ModelInfo, sentences: dict[str, list[Clip]], preset: Preset, run: Run) -> None:

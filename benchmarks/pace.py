@@ -2,9 +2,7 @@
 
 python -m benchmarks.pace [--signers asl-other-signers] [--sentences asl-sentences] [--subtitles FILE...]
 
-Random words are signed in sentences of 8: at the pace of the model's takes, at ease, and at the fastest.
-The recogniser learnt from dictionaries, in which an idle hand is out of view. So top-5 is given with and without
-the weak hand in the signs through which it only waits.
+Random words are signed in sentences of 8: by the networks alone, at ease, and at the fastest.
 """
 
 import argparse
@@ -18,12 +16,10 @@ from glos_core.motion.cues import Cue
 from glos_core.motion.motion import Motion
 from glos_core.motion.spec import SignSpec
 from glos_core.pipeline.request import Request
-from glos_core.space.weak_hand import MARKS as WAITING_MARKS
 
 DIALOGUE = Path(__file__).with_name("dialogue.txt")
 WORDS_A_MINUTE, SECONDS_BETWEEN_CUES = 180, 0.1
 LONG_AFTER = 2  # seconds after speech has stopped
-WEAK = 0  # the left hand, among those seen from the front
 NAMES = "fs-ANA fs-RUTH fs-MARTIN fs-CHICAGO fs-ELIZABETH fs-CHRISTOPHER"
 
 
@@ -85,15 +81,11 @@ def report_words(generator: Generator, signers: Path, sentences: Path | None, co
     texts = [" ".join(spec.gloss for spec in sentence) for sentence in specs]
     glosses = [spec.gloss for sentence in specs for spec in sentence]
     for name, motions in {
-        "The takes' pace": generated(generator, specs, 0),
+        "The networks alone": generated(generator, specs, 0),
         "At ease": signed(generator, texts, is_hurried=False),
         "Fastest": signed(generator, texts, is_hurried=True),
     }.items():
         hands = per_sign(motions, [hands_from_front(motion, skeleton) for motion in motions])
-        with_waiting_hand = recogniser.ranks(hands, glosses)
-        for sign, sign_hands in zip((sign for motion in motions for sign in motion.signs), hands, strict=True):
-            if sign.tokens.endswith(WAITING_MARKS):
-                sign_hands[:, WEAK] = np.nan
         ranks = recogniser.ranks(hands, glosses)
         jerks = []
         for motion in motions:
@@ -101,8 +93,7 @@ def report_words(generator: Generator, signers: Path, sentences: Path | None, co
             first, last = motion.signs[0], motion.signs[-1]
             jerks.append(jerk[first.start - first.rise : last.end + last.fall])
         print(
-            f"{name}: {signs_a_second(motions):.2f} signs a second, top-5 {np.mean(ranks < 5):.1%} of {len(ranks)} "
-            f"({np.mean(with_waiting_hand < 5):.1%} if a waiting hand is seen), "
+            f"{name}: {signs_a_second(motions):.2f} signs a second, top-5 {np.mean(ranks < 5):.1%} of {len(ranks)}, "
             f"jerk {np.concatenate(jerks).mean():.1f}"
         )
     if sentences:

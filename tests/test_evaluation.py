@@ -76,7 +76,9 @@ def test_evaluate_tells_the_model_from_the_mean_pose(tmp_path, tiny_model, corpu
     report = json.loads((tmp_path / "report.json").read_text())
     assert (report["format"], report["version"]) == ("glos-evaluation", 2)
     rows = report["rows"]
-    assert list(rows) == ["source landmarks", "real motion", "codec", "look up and stitch", "mean pose", "model"]
+    baselines = ["source landmarks", "real motion", "codec", "look up and stitch", "mean pose"]
+    assert list(rows) == [*baselines, "networks alone", "model"]
+    assert rows["model"]["pace"] > 1.1 * rows["networks alone"]["pace"]
     assert rows["real motion"]["dtw_jpe_all_cm"] == pytest.approx(0, abs=1e-6)
     assert rows["model"]["dtw_jpe_all_cm"] < rows["mean pose"]["dtw_jpe_all_cm"] / 3
     assert rows["model"]["top1"] > 0.6 > rows["mean pose"]["top1"]

@@ -8,16 +8,18 @@ import numpy as np
 import torch
 
 from glos_core.motion.motion import Motion
-from glos_core.motion.spec import Sentence, Sign, SignSpec
+from glos_core.motion.spec import PHRASE_END, Sentence, Sign, SignSpec
 from glos_core.networks.runtime import load_networks
 from glos_core.pipeline.generator import Generator
 from glos_core.pipeline.plan import make_plan
+from glos_core.pipeline.request import Request
 
 from ..corpus.store import Corpus
 from ..stages.composer import Composer
 from ..stages.vocabulary import corpus_vocabulary
 
 REAL, CODEC, STITCHED, MEAN, MODEL = "real motion", "codec", "look up and stitch", "mean pose", "model"
+NETWORKS = "networks alone"
 Item = TypeVar("Item")
 
 
@@ -28,7 +30,15 @@ def random_sentences(items: Sequence[Item], length: int, seed: int) -> list[list
 
 
 def generated(generator: Generator, sentences: list[Sentence], seed: int) -> list[Motion]:
+    """What the networks make of each sentence: at the pace of their takes, and with no rule laid over it."""
     return generator.perform([make_plan([sentence], generator.info) for sentence in sentences], seed)
+
+
+def delivered(generator: Generator, sentences: list[Sentence], seed: int) -> list[Motion]:
+    """Each sentence as a user gets it by default, with its pace, its waiting weak hand and its sway."""
+    ended = ([*body, replace(last, marks=(*last.marks, PHRASE_END))] for *body, last in sentences)
+    requests = [Request(signs=signs, seed=seed, fps=generator.info.fps) for signs in ended]
+    return generator.answer_all(requests)
 
 
 def systems(
@@ -73,4 +83,5 @@ def systems(
             reconstructed.append(motion(codec.decode(tokens)[0].numpy(), plan.signs))
     yield from ((REAL, real), (CODEC, reconstructed), (STITCHED, stitched))
     yield MEAN, [motion(np.tile(mean_pose, (plan.frames, 1)), plan.signs) for plan in plans]
-    yield MODEL, generated(generator, sentences, seed)
+    yield NETWORKS, generated(generator, sentences, seed)
+    yield MODEL, delivered(generator, sentences, seed)

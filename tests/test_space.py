@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from conftest import as_learnt
 from pose_format import Pose
 
 from glos_core import save
@@ -20,6 +21,7 @@ from glos_core.space.arms import ARM_JOINTS, Arms
 from glos_core.space.clearance import gap
 from glos_core.space.grammar import spatial_grammar
 from glos_core.space.signing import in_space
+from glos_training.landmarks.front_view import hands_from_front
 
 ASL, FPS = spatial_grammar("ase"), 30
 X, Y, Z = range(3)
@@ -128,6 +130,49 @@ def test_a_verb_may_lack_either_end_and_may_turn(generator):
     assert palms[3][:, Z].mean() > 0.4 and palms[4][:, Z].mean() < -0.2
 
 
+def test_two_handed_verbs_turn_toward_the_signer_and_their_hands_stay_apart(generator):
+    free = ("TEACH", "HATE", "PITY", "MOCK")
+    motion = unhurried(generator, *(f"{verb}@{path}" for verb in (*free, "BLAME") for path in PATHS[:2]))
+    hands = rotvecs_to_world(motion.rotations)[[JOINT["left_wrist"], JOINT["right_wrist"]]].swapaxes(0, 1)
+    middles = hands[[(sign.start + sign.end) // 2 for sign in motion.signs]]
+    turns = middles[1::2] @ middles[::2].swapaxes(-1, -2)
+    degrees = np.degrees(np.arccos((np.einsum("...ii", turns) - 1) / 2))
+    assert degrees[:-1].min() > 60 and degrees[-1, 1] > 60 > degrees[-1, 0]
+    assert min(between_hands(points).min() for points in by_sign(motion)[: 2 * len(free)]) > 0.02
+
+
+@pytest.mark.parametrize("mover", ["VEHICLE", "PERSON"])
+def test_classifiers_travel_between_places(generator, mover):
+    typed = "GO@left>right", "GO@right>left", "STOP@>left", "TURN@>right", "COME@left", "COME@right", "MEET@left"
+    motion = unhurried(generator, *(f"CL-{mover}-{phrase}" for phrase in typed))
+    to_right, to_left, stops, turns, from_left, from_right, meets = by_sign(motion)
+    assert travel(to_right)[X] < -0.3 and travel(to_left)[X] > 0.3
+    assert stops[-1, KNUCKLE, X] > 0.1 and turns[-1, KNUCKLE, X] < -0.2
+    assert meets[-1, [KNUCKLE, POINT["left_middle1"]], X].mean() > 0.07
+    assert from_left[0, KNUCKLE, X] > 0.1 and from_right[0, KNUCKLE, X] < -0.2
+    assert travel(from_left)[Z] < -0.08 and travel(from_right)[Z] < -0.08
+    assert from_body(positions(motion)) > 0
+    if mover == "VEHICLE":
+        assert np.median(index_bearing(to_left)) > 50 and np.median(index_bearing(to_right)) < -20
+
+
+@pytest.mark.parametrize("strong_side", ["right", "left"])
+def test_west_is_to_the_left_with_either_hand(generator, strong_side):
+    motion = signed(generator, *ASL.fixed_directions, left_handed=strong_side == "left")
+    for (gloss, (side, *pointing)), points in zip(ASL.fixed_directions.items(), by_sign(motion), strict=True):
+        assert travel(points, POINT[f"{strong_side}_middle1"])[X] * (1 if side == "left" else -1) > 0.05, gloss
+        if pointing:
+            assert index_bearing(points, strong_side)[-3] * (1 if side == "left" else -1) > 15, gloss
+
+
+def test_quick_repeats_still_make_their_contacts(generator):
+    glosses = [gloss for gloss, inflections in ASL.inflections.items() if "repeated" in inflections][:30]
+    plain = np.array([between_hands(points).min() for points in by_sign(unhurried(generator, *glosses))])
+    repeated = signed(generator, *({"gloss": gloss, "inflection": "repeated"} for gloss in glosses))
+    misses = [max(half.min() for half in np.array_split(between_hands(points), 2)) for points in by_sign(repeated)]
+    assert (plain < 0.03).sum() > 4 and np.mean((misses - plain)[plain < 0.03]) < 0.007
+
+
 def test_plain_verbs_and_signs_on_the_body_stay_where_they_are(generator):
     plain = signed(generator, "LIKE", "WANT", "KNOW", "MOTHER", "MY", "TELL")
     aimed = signed(generator, "LIKE@>left", "WANT@>me", "KNOW@>right", "MOTHER@left", "MY@right", "TELL@left")
@@ -192,7 +237,11 @@ def test_inflections(generator):
     _, repeated = inflected("GIVE@me>left", "repeated")
     assert beats(repeated[:, X]) == 3
     _, continuing = inflected("LOOK-AT@me>left", "continuing")
-    assert beats(continuing[:, X]) == 3 and len(continuing) > len(repeated)
+    assert beats(continuing[:, X]) == 3
+    quick, slow = signed(
+        generator, *({"gloss": "LOOK-AT", "inflection": kind} for kind in ("repeated", "continuing"))
+    ).signs
+    assert quick.end - quick.start < 0.9 * (slow.end - slow.start)
     plain, circling = inflected("WAIT", "continuing")
     assert len(circling) > 1.5 * len(plain) and (np.ptp(circling, axis=0)[[Y, Z]] > 0.07).all()
     plain, plural = inflected("PERSON", "plural")
@@ -219,8 +268,17 @@ def test_the_weak_hand_waits_clear_of_the_strong_one_until_the_hands_rest(genera
     assert heights[book.start : last.end].min() > 1.03
     assert max(heights[: first.end].max(), heights[last.end + last.fall : after_rest.end].max()) < 0.97
     assert between_hands(points[motion.signs[2].start : motion.signs[5].end]).min() > 0.03
-    assert from_body(points[book.end : house.start]) > -0.01
+    assert (
+        from_body(points[book.end : house.start]) > min(from_body(positions(as_learnt(generator, passage))), 0) - 0.01
+    )
+    assert body_surface().clearance(points[book.end : house.start, HANDS[0]].reshape(-1, 3))[0].min() > 0.01
     assert np.abs(np.diff(heights, 2)).max() * FPS**2 < 80
+
+
+def test_the_waiting_hand_is_too_low_to_be_read_as_a_part_of_a_sign(generator):
+    motion = generator.generate("BOOK KNOW HOUSE MOTHER SCHOOL YELLOW", glosses=True)
+    is_seen = np.isfinite(hands_from_front(motion, generator.info.skeleton)[:, 0, 0, 0])
+    assert [seen.mean() > 0.1 for seen in by_sign(motion, is_seen)] == [True, False] * 3
 
 
 def test_an_edit_joins_its_neighbours_as_they_were_keyed(generator):

@@ -85,7 +85,7 @@ class Clock:
         timed = replace(motion, signs=signs, cues=tuple(self.cues))
         timed = timed.warped(fps, np.array(self.frames), np.array(self.seconds))
         if not self._pace.is_learnt:
-            round_joins(timed, self._pace.speed)
+            round_joins(timed, self._pace.speed, self._hurries)
         return timed
 
 

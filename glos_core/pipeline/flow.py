@@ -4,12 +4,17 @@ Each function changes the rotations that it is given.
 """
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
 from ..model.track import Segment
 from ..motion.motion import Motion, sample
+from ..motion.rotations import inverse, matrix_to_rotvec, rotvec_to_matrix
 from ..motion.skeleton import JOINT, SIDES, finger_joints
+from ..space.arms import ARM_JOINTS, STRONG, WEAK, WRIST, Arms
+from ..space.clearance import CLEAR, body_clearance, gap
+from ..space.weak_hand import is_waiting
 
 _ARMS = [JOINT[f"{side}_{joint}"] for side in SIDES for joint in ("collar", "shoulder", "elbow")]
 _WRISTS = [JOINT[f"{side}_wrist"] for side in SIDES]
@@ -17,7 +22,13 @@ _FINGERS = [JOINT[name] for side in SIDES for name in finger_joints(side)]
 
 # The arms are smoothed by diffusion. These bring their jerk within the range of recorded sentences.
 SMOOTHING_RATE, SMOOTHING_PASSES = 30, 16  # frames a second, at a speed of 1
-SMOOTHING_IN_SIGNS, SMOOTHING_AT_JOINS = 0.018, 0.25  # the share of each neighbouring frame, in one pass
+# The share of each neighbouring frame, in one pass.
+SMOOTHING_IN_SIGNS, SMOOTHING_IN_HURRIED_SIGNS, SMOOTHING_AT_JOINS = 0.018, 0.072, 0.25
+WAITING_JOIN = 0.1  # how far the weak arm's way to or from its waiting pose counts as a join
+# What smoothing would take from a contact is given back, and is spread over the frames around it by this share.
+CONTACT_SPREAD, FADING_CONTACT = 0.4, 0.02
+CONTACT_SOFTNESS = 0.008  # metres
+FRAMES_AT_ONCE = 2048  # so that the memory for working stays flat
 _JOIN_EDGE = np.array([1, 4, 6, 4, 1]) / 16
 
 FROM_NEXT_LETTER, FROM_LAST_LETTER = 0.08, 0.04  # shares of a letter's handshape
@@ -30,27 +41,81 @@ _CYCLE_JOINTS = [*_ARMS, *_WRISTS, *_FINGERS]
 _CYCLE_WEIGHTS = np.where(np.isin(_CYCLE_JOINTS, _FINGERS), FINGER_WEIGHT, 1).astype(np.float32)[:, None]
 
 
-def round_joins(motion: Motion, speed: float) -> None:
-    """Round the arms' path between signs, and a little within them. It is the same path at any speed or frame rate."""
+def round_joins(motion: Motion, speed: float, hurries: Sequence[float]) -> None:
+    """Round the arms' path between signs, and a little within them. It is the same path at any speed or frame rate.
+
+    hurries: each sign's, from 0 to 1. A hurried movement is smaller, but it still makes its contacts.
+    """
     step = motion.fps / (SMOOTHING_RATE * speed)
     times = np.arange(0, len(motion) - 1 + step, step)
     if len(times) < len(_JOIN_EDGE):
         return
+    frames = times.round().astype(int).clip(max=len(motion) - 1)
     arms = motion.rotations[:, _ARMS]
-    arms = arms if step == 1 else sample(arms, times)
-    is_between = np.zeros(len(motion))
-    for sign, following in zip(motion.signs, [*motion.signs[1:], None], strict=False):
+    arms = (arms if step == 1 else sample(arms, times)).reshape(len(times), len(SIDES), -1)
+    change = _diffused(arms, _smoothing_shares(motion, hurries, times)) - arms
+    touching = _touching(motion, frames)[:, None, None]
+    spread = _diffused(np.concatenate([touching * change, touching.repeat(len(SIDES), 1)], -1), CONTACT_SPREAD)
+    change -= spread[..., :-1] / (spread[..., -1:] + FADING_CONTACT)
+    change = change.reshape(len(times), -1, 3)
+    _move_arms(motion.rotations, change if step == 1 else sample(change, np.arange(len(motion)) / step))
+
+
+def _move_arms(rotations: np.ndarray, change: np.ndarray) -> None:
+    """Add a change (frames, 6, 3) to the arms' joints. The wrists make up for it, so the hands face as they did."""
+    for start in range(0, len(rotations), FRAMES_AT_ONCE):
+        block = rotations[start : start + FRAMES_AT_ONCE]
+        hands = _chained(block[:, ARM_JOINTS])
+        block[:, _ARMS] += change[start : start + FRAMES_AT_ONCE]
+        block[:, _WRISTS] = matrix_to_rotvec(inverse(_chained(block[:, ARM_JOINTS[:, :WRIST]])) @ hands)
+
+
+def _chained(rotvecs: np.ndarray) -> np.ndarray:
+    """(frames, 2, joints, 3), from the collar outward -> the last joint's world rotation, (frames, 2, 3, 3)."""
+    return reduce(np.matmul, np.moveaxis(rotvec_to_matrix(rotvecs), 2, 0))
+
+
+def _smoothing_shares(motion: Motion, hurries: Sequence[float], times: np.ndarray) -> np.ndarray:
+    """(times, 2, 1), for each arm. The weak arm goes straight to where it waits, so that it is there in time."""
+    is_between, hurry = np.zeros((2, len(motion), len(SIDES)))
+    for sign, following, sign_hurry in zip(motion.signs, [*motion.signs[1:], None], hurries, strict=False):
         # Only the upper half of a rise or a fall counts, so that the hands still come to rest.
-        is_between[sign.start - sign.rise // 2 : sign.start] = 1
-        is_between[sign.end : following.start if following and not sign.rests else sign.end + sign.fall // 2] = 1
-    at_join = np.convolve(np.interp(times, np.arange(len(motion)), is_between), _JOIN_EDGE, "same")
-    shares = SMOOTHING_IN_SIGNS + (SMOOTHING_AT_JOINS - SMOOTHING_IN_SIGNS) * at_join[1:-1, None]
-    smooth, shares = arms.reshape(len(arms), -1).copy(), shares.astype(arms.dtype)
+        end = following.start if following and not sign.rests else sign.end + sign.fall // 2
+        is_between[sign.start - sign.rise // 2 : sign.start] = is_between[sign.end : end] = 1
+        hurry[sign.start - sign.rise : end] = sign_hurry
+        if is_waiting(sign):
+            hurry[sign.start : sign.end, WEAK] = 0
+        if following and not sign.rests and (is_waiting(sign) or is_waiting(following)):
+            is_between[sign.end : end, WEAK], hurry[sign.end : end, WEAK] = WAITING_JOIN, 0
+
+    def softened(values: np.ndarray) -> np.ndarray:
+        at_times = (np.interp(times, np.arange(len(motion)), arm) for arm in values.T)
+        return np.stack([np.convolve(arm, _JOIN_EDGE, "same") for arm in at_times], 1)[..., None]
+
+    in_signs = SMOOTHING_IN_SIGNS + (SMOOTHING_IN_HURRIED_SIGNS - SMOOTHING_IN_SIGNS) * softened(hurry)
+    return (in_signs + (SMOOTHING_AT_JOINS - in_signs) * softened(is_between)).astype(np.float32)
+
+
+def _diffused(values: np.ndarray, shares: np.ndarray | float) -> np.ndarray:
+    """Smooth values (frames, 2, n) but for their two ends. `shares` is one number, or (frames, 2, 1)."""
+    smooth, inner_shares = values.copy(), shares[1:-1] if isinstance(shares, np.ndarray) else shares
     for _ in range(SMOOTHING_PASSES):
         steps = smooth[1:] - smooth[:-1]
-        smooth[1:-1] += shares * (steps[1:] - steps[:-1])
-    change = smooth.reshape(arms.shape) - arms
-    motion.rotations[:, _ARMS] += change if step == 1 else sample(change, np.arange(len(motion)) / step)
+        smooth[1:-1] += inner_shares * (steps[1:] - steps[:-1])
+    return smooth
+
+
+def _touching(motion: Motion, frames: np.ndarray) -> np.ndarray:
+    """(frames,): 1 where a sign's strong hand touches the body or the other hand, and 0 where it is clear of both."""
+    in_sign, touching = np.zeros(len(motion), bool), np.zeros(len(frames), np.float32)
+    for sign in motion.signs:
+        in_sign[sign.start : sign.end] = not sign.spelled
+    rows = np.flatnonzero(in_sign[frames])
+    for block in np.split(rows, range(FRAMES_AT_ONCE, len(rows), FRAMES_AT_ONCE)):
+        points = Arms.of(motion.rotations, frames[block]).points
+        clearances = np.minimum(body_clearance(points[:, STRONG]), gap(points[:, WEAK], points[:, STRONG]))
+        touching[block] = np.exp((CLEAR - clearances).clip(max=0) / CONTACT_SOFTNESS)
+    return touching
 
 
 def shape_letters(rotations: np.ndarray, letters: Sequence[Segment]) -> None:

@@ -12,6 +12,7 @@ from ..model.folder import ModelInfo
 from ..model.track import is_repeat
 from ..model.vocabulary import REST, Vocabulary
 from ..motion.spec import PHRASE_END, SignSpec
+from ..space.inflection import played_share
 from .plan import PlannedSign
 
 
@@ -29,7 +30,7 @@ class Tempo(NamedTuple):
 
 
 EASY = Tempo(1.6, 1.2, 6.25, 0.04, 0.1, 1.12, 0.88, 0.3)
-FASTEST = Tempo(2.3, 1.4, 8, 0.02, 0, 1, 1, 0.1)
+FASTEST = Tempo(2.3, 1.3, 8, 0.02, 0, 1, 1, 0.1)
 LETTER_SHARE = 0.55  # of a letter's time. The rest is the transition into it
 DOUBLED_LETTER_TRANSITION = 1.5  # times the usual one, so that the hand is seen to let go
 RECENT_SIGNS = 40  # among which a sign counts as repeated
@@ -115,7 +116,7 @@ class Pace:
         """A hold lies before the sign's last frame, so that it is part of the sign."""
         frames = sign.steps * self._stride
         if self.is_learnt:
-            parts = [self._as_learnt(frames)]
+            parts = [self._as_learnt(frames, played_share(sign.spec, self.info.language.code))]
             hold = Stretch(0, 0, 0)
         else:
             lengths = self._letter_frames(sign) if sign.is_spelling else [frames]
@@ -139,6 +140,7 @@ class Pace:
         """How long each part of a sign lasts. `lengths` are their frames."""
         scale = tempo.repeated_length if is_repeated else 1
         if not sign.is_spelling:
+            scale *= played_share(sign.spec, self.info.language.code)
             scale *= tempo.clause_length if PHRASE_END in sign.spec.marks else 1
             return [scale * lengths[0] / self.info.fps / self._rates[tempo]]
         letter, transition = (share / tempo.letters_a_second for share in (LETTER_SHARE, 1 - LETTER_SHARE))
@@ -170,8 +172,9 @@ class Pace:
     def _transition_rate(self, tempo: Tempo) -> float:
         return self._rates[tempo] * tempo.transition_haste
 
-    def _as_learnt(self, frames: int) -> Stretch:
-        return self._stretch(frames, frames / self.info.fps, frames / self.info.fps / FASTEST_LEARNT)
+    def _as_learnt(self, frames: int, share: float = 1) -> Stretch:
+        seconds = share * frames / self.info.fps
+        return self._stretch(frames, seconds, seconds / FASTEST_LEARNT)
 
     def _stretch(self, frames: int, easy: float, fastest: float) -> Stretch:
         """`easy` is for a speed of 1. The user's speed may be more than the fastest."""

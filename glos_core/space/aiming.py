@@ -18,6 +18,7 @@ from .reaching import Strokes
 from .spans import Spans
 
 BACKWARD, OBJECT_ONLY, TURNS, RETRACES, SWEEPS = "backward", "object", "turns", "retraces", "sweeps"
+COMES = "comes"
 # Where a verb starts or ends if it has no place for that end.
 NEAR, AHEAD, ELSEWHERE = "near", "ahead", "elsewhere"
 BEARINGS = {YOU: 0, LEFT: radians(40), RIGHT: radians(-40), ME: radians(165)}
@@ -41,11 +42,12 @@ SPOTS = {
     ELSEWHERE: Spot(0.45 - 0.22j, 0.44 - 0.13j),
 }
 POINT_STROKE, SWEEP_WIDTH, SWEEP_TURN = 0.11, 0.2, radians(20)
-CHEST_HEIGHT, BOW_TO_CHEST = 1.31, 0.08
+CHEST_HEIGHT, CHEST_DEPTH, BOW_TO_CHEST = 1.31, 0.23, 0.08
 PLACED_TURN, PLACED_SHARE = 0.45, 0.65  # of a place's bearing, and of how far aside its spot is, for any other sign
 PLACED_DEPTHS = {ME: -0.04, YOU: 0.06}
 # How far a hand turns: outward from its own bearing, inward, and toward the signer if its fingers are level.
 OUTWARD_TURN, INWARD_TURN, LEVEL_TURN = radians(45), radians(80), radians(115)
+PAIRED_OUTWARD_TURN = radians(25)
 STEADY_PATH = 0.08  # metres: a take that moves less than this is carried along at an even pace
 
 
@@ -63,6 +65,7 @@ class Take(NamedTuple):
     start_bearing: float
     end_bearing: float
     two_handed: bool
+    paired: bool
     anchored: bool
 
     def spot(self, place: str) -> complex:
@@ -70,7 +73,10 @@ class Take(NamedTuple):
 
 
 class Aim(NamedTuple):
-    """Where a stroke is to start and end, how far it is turned at each, and how far it rises and bows out."""
+    """Where a stroke is to start and end, how far it is turned at each, and how far it rises and bows out.
+
+    weak_swing, strong_swing: how much further each of two hands is turned by itself.
+    """
 
     start: complex
     end: complex
@@ -78,12 +84,14 @@ class Aim(NamedTuple):
     end_yaw: float
     rise: float = 0
     bow: float = 0
+    weak_swing: float = 0
+    strong_swing: float = 0
 
 
 def is_aimed(sign: SignSpec, grammar: SpatialGrammar) -> bool:
     if verb := grammar.verbs.get(sign.gloss):
         return bool(sign.target or (sign.place and OBJECT_ONLY not in verb))
-    return bool(sign.place)
+    return bool(sign.place or (sign.target and sign.gloss in grammar.classifier_paths))
 
 
 def aim(
@@ -99,7 +107,7 @@ def aim(
     if not moved.all():
         strokes = Strokes(spans.only(moved), strokes.arms.only(moved[spans.span]), two_handed[moved])
     spans, spots, progress = strokes.spans, _floor_plan(strokes.middle), _progress(strokes)
-    start, end, start_yaw, end_yaw, rise, bow = (
+    start, end, start_yaw, end_yaw, rise, bow, *swings = (
         np.array(column)[spans.span] for column in zip(*filter(None, aims), strict=True)
     )
     yaws = start_yaw + (end_yaw - start_yaw) * progress
@@ -107,8 +115,24 @@ def aim(
     flourish = spots - (spots[spans.first][spans.span] * (1 - progress) + spots[spans.last][spans.span] * progress)
     spots = start + (end - start) * progress + flourish * np.exp(1j * yaws) + bow * np.sin(np.pi * progress)
     middle = np.stack([spots.imag, strokes.middle[:, 1] + rise * progress, spots.real], 1)
-    strokes.write_moved(rotations, *strokes.carried(middle, yaws))
+    centres, hands = strokes.carried(middle, yaws)
+    if np.any(swings):
+        centres, hands = strokes.swung(centres, hands, np.stack(swings, 1))
+    strokes.write_moved(rotations, centres, hands)
     return moved
+
+
+def reverse_sideways(rotations: np.ndarray, spans: Spans, two_handed: np.ndarray, points: np.ndarray) -> None:
+    """Make each span go the other way across the same stretch of space.
+
+    points: (spans,), whether the strong hand also turns to point the other way.
+    """
+    strokes = Strokes(spans, Arms.of(rotations, spans.frames), two_handed)
+    middle, aside = strokes.middle.copy(), strokes.middle[:, 0]
+    middle[:, 0] = (spans.least(aside) + spans.most(aside))[spans.span] - aside
+    bearings = np.angle(_floor_plan(-strokes.arms.hands[:, STRONG, :, 0]))
+    yaws = np.where(points[spans.span], (-bearings).clip(-INWARD_TURN, INWARD_TURN) - bearings, 0)
+    strokes.write_moved(rotations, *strokes.carried(middle, yaws))
 
 
 def _source_frames(spans: Spans, signs: Sequence[SignSpec], grammar: SpatialGrammar) -> np.ndarray:
@@ -138,7 +162,7 @@ def _takes(strokes: Strokes, signs: Sequence[SignSpec], grammar: SpatialGrammar)
         spans.mean(strokes.middle[:, 1]),
     )
     columns += (spans.least(-strokes.arms.hands[:, STRONG, 1, 0]),)
-    columns += (*np.array(pointing).T, strokes.two_handed, strokes.anchored)
+    columns += (*np.array(pointing).T, strokes.two_handed, strokes.paired, strokes.anchored)
     return [Take(*values) for values in zip(*(column.tolist() for column in columns), strict=True)]
 
 
@@ -148,6 +172,8 @@ def _aim(sign: SignSpec, take: Take, grammar: SpatialGrammar) -> Aim | None:
         if OBJECT_ONLY in verb:
             return _from_face(sign.target or YOU, take)
         return _between(sign.place, sign.target, verb, take)
+    if (path := grammar.classifier_paths.get(sign.gloss)) and (sign.target or COMES in path):
+        return _travelling(sign.place, sign.target or ME, take)
     assert sign.place
     if point := grammar.points.get(sign.gloss):
         return _pointing(sign.place, SWEEPS in point, take)
@@ -176,28 +202,61 @@ def _placed(place: str, take: Take) -> Aim:
 
 def _from_face(target: str, take: Take) -> Aim:
     if target == ME:
-        chest = complex(min(take.start.real, take.spot(ME).real), take.spot(ME).imag)
+        chest = complex(min(take.start.real, CHEST_DEPTH), take.spot(ME).imag)
         return Aim(take.start, chest, 0, 0, min(CHEST_HEIGHT - take.height, -0.05), BOW_TO_CHEST)
     end = take.spot(AHEAD if target == YOU else target)
     return Aim(take.start, end, 0, BEARINGS[target] * (0.6 if take.two_handed else 1))
 
 
-def _between(subject: str | None, target: str | None, verb: Sequence[str], take: Take) -> Aim:
+def _ends(subject: str | None, target: str | None, take: Take) -> tuple[complex, complex]:
+    """The spots of a subject and a target, either of which may be lacking."""
     if not subject or subject == target:
         subject = ELSEWHERE if target == ME else NEAR
-    target = target or {ME: YOU, YOU: ELSEWHERE}.get(subject, AHEAD)
-    start, end = take.spot(subject), take.spot(target)
+    return take.spot(subject), take.spot(target or {ME: YOU, YOU: ELSEWHERE}.get(subject, AHEAD))
+
+
+def _travelling(origin: str | None, goal: str, take: Take) -> Aim:
+    """A classifier goes from one place to the other, and heads that way as far as the arm can turn."""
+    start, end = _ends(origin, goal, take)
+    heading, usual_heading = (_inward(phase(way)) for way in (end - start, take.end - take.start))
+    if heading > pi and goal != ME:  # it is nearer to turn outward
+        heading -= 2 * pi
+    possible = (min(max(heading, phase(spot) - OUTWARD_TURN), _furthest_round(take)) for spot in (start, end))
+    return Aim(start, end, *(bearing - usual_heading for bearing in possible))
+
+
+def _inward(bearing: float) -> float:
+    """The same bearing, from a quarter turn outward to three quarters inward."""
+    return (bearing + pi / 2) % (2 * pi) - pi / 2
+
+
+def _between(subject: str | None, target: str | None, verb: Sequence[str], take: Take) -> Aim:
+    start, end = _ends(subject, target, take)
     facing = phase(end - start)
     if BACKWARD in verb:
         start, end = end, start
-    if take.two_handed:  # neither wrist could follow a turn, so the hands face as the arms do
-        return Aim(start, end, phase(start), phase(end))
+    if take.two_handed:  # the pair faces as the arms do, for one wrist or the other could not follow it further
+        as_arms = Aim(start, end, phase(start), phase(end))
+        return _each_turned(as_arms, facing, target == ME, take) if TURNS in verb else as_arms
     if TURNS in verb and target == ME:
         yaw = min(facing % radians(360), _furthest_round(take))
         return Aim(start, end, yaw, yaw)
     if TURNS not in verb:  # the hand faces along the line, away from the signer
         facing = 0.6 * (facing - copysign(pi, facing) if target == ME else facing)
     return Aim(start, end, *(min(max(facing, phase(spot) - OUTWARD_TURN), INWARD_TURN) for spot in (start, end)))
+
+
+def _each_turned(aim: Aim, facing: float, is_to_signer: bool, take: Take) -> Aim:
+    """Two hands that turn toward the object, each its own way round. A weak hand that is touched stays as it is."""
+    pair_yaw = (aim.start_yaw + aim.end_yaw) / 2
+    if is_to_signer:
+        weak, strong = -_furthest_round(take), _furthest_round(take)
+    else:
+        weak = min(max(facing - pair_yaw, -INWARD_TURN), OUTWARD_TURN)
+        strong = min(max(facing - pair_yaw, -OUTWARD_TURN), INWARD_TURN)
+    if take.paired:
+        weak, strong = 0, min(max(strong, -PAIRED_OUTWARD_TURN), INWARD_TURN)
+    return aim._replace(weak_swing=weak, strong_swing=strong)
 
 
 def _furthest_round(take: Take) -> float:

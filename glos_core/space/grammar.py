@@ -18,6 +18,8 @@ class SpatialGrammar:
     verbs: Table
     inflections: Table
     waiting_hand: Table
+    classifier_paths: Table
+    fixed_directions: Table
 
     def inflection(self, sign: SignSpec) -> str | None:
         """The sign's inflection, if it is one that the sign takes."""
@@ -32,4 +34,5 @@ def spatial_grammar(language_code: str) -> SpatialGrammar:
         path = f"languages/{language_code}/{name}.txt"
         return word_table(path) if language_code.isalpha() and (DATA / path).is_file() else {}
 
-    return SpatialGrammar(*map(table, ("pointing-signs", "agreeing-verbs", "inflections", "waiting-hand")))
+    names = "pointing-signs", "agreeing-verbs", "inflections", "waiting-hand", "classifier-paths", "fixed-directions"
+    return SpatialGrammar(*map(table, names))

@@ -16,8 +16,10 @@ from .reaching import Strokes
 from .spans import Spans
 
 # How many times the sign is made, and the length of each as a share of its usual one.
-TIMINGS = {REPEATED: (3, 0.7), PLURAL: (3, 0.7), CONTINUING: (3, 1), SWEEP: (1, 1.6), INTENSE: (1, 1.35)}
-RETURN_STEPS = 2  # between two times, and one more if the hands go back from a target
+TIMINGS = {REPEATED: (3, 1), PLURAL: (3, 1), CONTINUING: (3, 1), SWEEP: (1, 1.6), INTENSE: (1, 1.35)}
+# The share of its time in which a sign is then played. If the networks made it shorter, they would blur its contacts.
+PLAYED_SHARES = {REPEATED: 0.7, PLURAL: 0.7}
+RETURN_STEPS = 3  # between two times, and one more if the hands go back from a target
 LONG_SIGN_STEPS = 12  # a longer sign has a repetition of its own, and is made one time fewer
 # The shares of the sign's time at which its own movement starts and ends.
 STROKE_TIMES = {INTENSE: (0.28, 0.97), SWEEP: (0, 0.55)}
@@ -35,8 +37,13 @@ def inflected_segments(spec: SignSpec, segments: Sequence[Segment], language_cod
     if times > 1 and first.steps > LONG_SIGN_STEPS * spec.length:
         times -= 1
     first = replace(first, steps=max(2, round(first.steps * share)))
-    again = replace(first, lead_in=RETURN_STEPS + bool(spec.target or inflection == CONTINUING))
+    again = replace(first, lead_in=RETURN_STEPS + bool(spec.target))
     return (first, *[again] * (times - 1), *segments[1:])
+
+
+def played_share(spec: SignSpec, language_code: str) -> float:
+    """The share of the usual time in which the sign's segments are played."""
+    return PLAYED_SHARES.get(spatial_grammar(language_code).inflection(spec) or "", 1) if spec.inflection else 1
 
 
 def inflection_notes(signs: Sequence[SignSpec], language_code: str) -> list[str]:
@@ -44,6 +51,21 @@ def inflection_notes(signs: Sequence[SignSpec], language_code: str) -> list[str]
     grammar = spatial_grammar(language_code)
     plain = {f"{sign.gloss} ({sign.inflection})": 0 for sign in signs if sign.inflection != grammar.inflection(sign)}
     return [f"Signed plainly, as the sign does not take that inflection: {', '.join(plain)}."] if plain else []
+
+
+def make_alike(rotations: np.ndarray, strokes: np.ndarray) -> None:
+    """Give each time that a sign is made the first one's start and the last one's end. strokes: (times, 2), frames.
+
+    The networks let go between two equal signs, as for a doubled letter, and that would loosen a contact at either end.
+    """
+    if len(strokes) < 2 or np.ptp(np.diff(strokes)):
+        return
+    frames = strokes[:, :1] + np.arange(strokes[0, 1] - strokes[0, 0])
+    poses = rotations[frames]
+    later_share = eased(np.linspace(0, 1, frames.shape[1]))[:, None, None]
+    changes = (poses[0] + later_share * (poses[-1] - poses[0]) - poses).reshape(frames.size, -1, 3)
+    whole = np.arange(strokes[0, 0], strokes[-1, 1])
+    rotations[whole] += sample(changes, np.interp(whole, frames.ravel(), np.arange(frames.size)))
 
 
 def inflect(

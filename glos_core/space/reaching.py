@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..motion.rotations import inverse, rotated
-from ..notation.geometry import Y, Z, axis_rotations
+from ..notation.geometry import Y, Z, axis_rotations, distances
 from . import arms as arm_model
 from .arms import ELBOW, MIDDLE_ROOT, STRONG, WEAK, Arms
 from .clearance import CLEAR, body_clearance, gap
@@ -58,14 +58,30 @@ class Strokes:
         return gap(self.arms.points[:, WEAK], self.arms.points[:, STRONG])
 
     @property
-    def _paired(self) -> np.ndarray:
-        """(rows,), whether the hands meet at some time in the stroke."""
-        return np.asarray((self.two_handed & (self.spans.least(self.between_hands) < ON_BODY))[self.spans.span])
+    def paired(self) -> np.ndarray:
+        """(spans,), whether the hands meet at some time in the stroke."""
+        return np.asarray(self.two_handed & (self.spans.least(self.between_hands) < ON_BODY))
 
     def carried(self, middle: np.ndarray, yaws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The centres and the hands, moved as one to `middle` (rows, 3) and turned left by `yaws` (rows,)."""
         turn = axis_rotations(Y, yaws)[:, None]
         return middle[:, None] + rotated(turn, self.arms.centres - self.middle[:, None]), turn @ self.arms.hands
+
+    def swung(self, centres: np.ndarray, hands: np.ndarray, yaws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The centres and the hands, each turned left by its own of `yaws` (rows, 2).
+
+        A free hand turns where it is. One that meets the other turns about their contact, and so keeps it.
+        """
+        spans, arms = self.spans, self.arms
+        nearest = spans.row_of_least(self.between_hands)
+        strong_points = arms.points[nearest, STRONG]
+        touching = distances(strong_points, arms.points[nearest, WEAK]).min(-1).argmin(-1)
+        from_weak = strong_points[np.arange(len(nearest)), touching] - arms.centres[nearest, WEAK]
+        on_weak = rotated(inverse(arms.hands[nearest, WEAK]), from_weak)
+        contacts = centres[:, WEAK] + rotated(hands[:, WEAK], on_weak[spans.span])
+        pivots = np.where(self.paired[spans.span, None, None], contacts[:, None], centres)
+        turn = axis_rotations(Y, yaws)
+        return pivots + rotated(turn, centres - pivots), turn @ hands
 
     def write_moved(self, rotations: np.ndarray, centres: np.ndarray, hands: np.ndarray) -> None:
         """Pose the arms in a Motion's rotations, as near as they come to centres (rows, 2, 3) and hands.
@@ -78,7 +94,8 @@ class Strokes:
         swivels = self._easiest_swivels(shoulders, wrists, hands)
         straight = arm_model.straight_hands(shoulders, *arm_model.bent(shoulders, wrists, swivels))
         possible = arm_model.wrist_angles(straight, hands).clip(*self._widened(WRIST_LIMITS))
-        hands = np.where(self._paired[:, None, None, None], hands, arm_model.turned_hands(straight, possible))
+        paired = self.paired[self.spans.span, None, None, None]
+        hands = np.where(paired, hands, arm_model.turned_hands(straight, possible))
         wrists = centres - rotated(hands, to_centres)
 
         excess = arm_model.beyond_reach(shoulders, wrists) - arm_model.beyond_reach(shoulders, arms.wrists)

@@ -8,15 +8,16 @@ import numpy as np
 from ..model.track import Segment
 from ..motion.motion import Motion
 from ..motion.spec import LEFT, REPEATED, RIGHT, Sign
-from .aiming import aim, is_aimed
+from .aiming import aim, is_aimed, reverse_sideways
 from .arms import STRONG, WEAK
 from .grammar import SpatialGrammar, spatial_grammar
-from .inflection import inflect
+from .inflection import inflect, make_alike
 from .spans import Spans
 from .transitions import bridge
 from .weak_hand import raised, wait, waiting
 
 SIGNS_AT_ONCE = 128  # so that the memory for working stays flat
+POINTS = "points"
 _OTHER_SIDE: dict[str | None, str] = {LEFT: RIGHT, RIGHT: LEFT}
 
 
@@ -45,7 +46,9 @@ def in_space(
     changed, marked = np.zeros((len(signs), 2), bool), list(motion.signs)
     blocks = [slice(first, first + SIGNS_AT_ONCE) for first in range(0, len(signs), SIGNS_AT_ONCE)]
     for block in blocks:
-        changed[block, STRONG] = _change_signs(rotations, signs[block], two_handed[block], borders, grammar)
+        if left_handed:
+            changed[block, STRONG] = _keep_directions(rotations, signs[block], two_handed[block], grammar)
+        changed[block, STRONG] |= _change_signs(rotations, signs[block], two_handed[block], borders, grammar)
         if numbers := (np.flatnonzero(waits[block]) + block.start).tolist():
             marks = wait(rotations, [signs[number] for number in numbers], language_code, inpaint)
             for number, mark in zip(numbers, marks, strict=True):
@@ -61,6 +64,18 @@ def in_space(
     return replace(motion, signs=tuple(marked))
 
 
+def _keep_directions(
+    rotations: np.ndarray, signs: Sequence[Sign], two_handed: np.ndarray, grammar: SpatialGrammar
+) -> np.ndarray:
+    """Reverse the signs that a mirror would turn into their opposites, and say which those are, (signs,)."""
+    is_fixed = np.array([sign.gloss in grammar.fixed_directions for sign in signs])
+    if is_fixed.any():
+        spans = Spans(*np.array([(sign.start, sign.end) for sign in signs]).T)
+        points = np.array([POINTS in grammar.fixed_directions.get(sign.gloss, ()) for sign in signs])
+        reverse_sideways(rotations, spans.only(is_fixed), two_handed[is_fixed], points[is_fixed])
+    return is_fixed
+
+
 def _change_signs(
     rotations: np.ndarray, signs: Sequence[Sign], two_handed: np.ndarray, borders: np.ndarray, grammar: SpatialGrammar
 ) -> np.ndarray:
@@ -71,6 +86,8 @@ def _change_signs(
         for number, sign in enumerate(signs)
         if is_aimed(sign, grammar) or grammar.inflection(sign)
     }
+    for frames in strokes.values():
+        make_alike(rotations, frames)
     if aimed := [number for number in strokes if is_aimed(signs[number], grammar)]:
         numbers = np.repeat(aimed, [len(strokes[number]) for number in aimed])
         spans = Spans(*np.concatenate([strokes[number] for number in aimed]).T)

@@ -27,12 +27,17 @@ def raised(rotations: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.nd
     return np.asarray(heights.reshape(frames.shape).max(0) > HANGING_HEIGHT)
 
 
+def is_waiting(sign: Sign) -> bool:
+    """Whether the weak hand waited through a sign that has been made."""
+    return sign.tokens.endswith(MARKS)
+
+
 def waiting(signs: Sequence[Sign], two_handed: np.ndarray, inpaint: bool) -> np.ndarray:
     """(signs,), whether the weak hand waits through each. The neighbours of an edit do as they did."""
     waits, is_up = [], False
     for sign, takes_part in zip(signs, two_handed.tolist(), strict=True):
         if inpaint and sign.tokens:
-            is_up = sign.tokens.endswith(MARKS)
+            is_up = is_waiting(sign)
         waits.append(is_up and not takes_part)
         is_up = (is_up or takes_part) and not sign.fall
     return np.array(waits, bool)

@@ -7,11 +7,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from .errors import GlosError
     from .export.save import save
+    from .library.folder import read_library, save_sign
     from .motion.motion import Motion
     from .motion.spec import Sign
     from .pipeline.generator import Generator
 
-__all__ = ["Generator", "GlosError", "Motion", "Sign", "save"]
+__all__ = ["Generator", "GlosError", "Motion", "Sign", "read_library", "save", "save_sign"]
 
 # ONNX Runtime starts its telemetry as it is imported, unless this is set. Every entry point loads this file first.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"
@@ -22,7 +23,9 @@ _MODULES = {
     "GlosError": ".errors",
     "Motion": ".motion.motion",
     "Sign": ".motion.spec",
+    "read_library": ".library.folder",
     "save": ".export.save",
+    "save_sign": ".library.folder",
 }
 
 

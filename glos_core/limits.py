@@ -14,6 +14,7 @@ SPEEDS = (0.25, 4)
 VARIANTS = (1, 999)
 LENGTHS = (0.5, 2)  # of one sign, beside its usual length
 PAUSES = (0, 10)  # seconds
+LONGEST_OWN_SIGN = 10  # seconds
 LARGEST_SEED = 2**63 - 1
 MOST_REQUEST_BYTES = 20_000_000
 MOST_WAITING_REQUESTS = 16

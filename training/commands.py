@@ -82,8 +82,19 @@ def teach(options: Namespace) -> None:
     from .importers.index import read_named_takes
     from .stages import teach as teaching
 
+    if bool(options.output) == bool(options.signs) or (options.words and options.output):
+        raise GlosError("Give either --signs FOLDER and any --words, for a library, or -o MODEL, for a model's copy.")
     generator = Generator(options.model, options.device)
     entries = [entry for source in options.sources for entry in read_named_takes(source)]
+    if options.signs:
+        saved, skipped = teaching.teach_library(
+            generator.info, entries, options.signs, _import_options(options), options.words
+        )
+        for place, reason in skipped.items():
+            print(f"Skipped {place}: {reason}")
+        for outcome in saved:
+            print(outcome.report(), f"It is in {outcome.path}")
+        return
     taught, skipped, lacking = teaching.teach(generator, entries, options.output, _import_options(options))
     for place, reason in skipped.items():
         print(f"Skipped {place}: {reason}")

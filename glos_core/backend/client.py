@@ -9,6 +9,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from ..errors import BackendLost, GlosError
 from ..language.translator.settings import is_this_machine
+from ..library.contents import NO_LIBRARY, Library
 from ..limits import MOST_REQUEST_BYTES
 from ..motion.motion import Motion
 from ..pipeline.request import Request
@@ -33,9 +34,11 @@ class Client:
         """Sign one request. `progress` is called with the share that is done, and cancels the work if it raises."""
         return self.answer_all([request], progress)[0]
 
-    def answer_all(self, requests: Sequence[Request], progress: Callable[[float], None]) -> list[Motion]:
-        """Sign several requests in one exchange, and return a motion for each."""
-        with self._asking("POST", GENERATE_PATH, encode_requests(requests)) as response:
+    def answer_all(
+        self, requests: Sequence[Request], progress: Callable[[float], None], library: Library = NO_LIBRARY
+    ) -> list[Motion]:
+        """Sign several requests in one exchange, and return a motion for each. They share the `library`."""
+        with self._asking("POST", GENERATE_PATH, encode_requests(requests, library)) as response:
             return [read_answer(response, progress) for _ in requests]
 
     def vocabulary(self) -> dict[str, int]:
@@ -53,7 +56,7 @@ class Client:
         if not is_sendable(self.token):
             raise GlosError("The backend's token is missing or mistyped: copy it from where 'glos serve' keeps it.")
         if len(body or "") > MOST_REQUEST_BYTES:
-            raise GlosError(f"A request may have {MOST_REQUEST_BYTES:,} bytes: split the text or the plan.")
+            raise GlosError(f"A request may have {MOST_REQUEST_BYTES:,} bytes: split the text, plan or library.")
         connection_class, default_port = (
             (HTTPSConnection, None) if url.scheme == "https" else (HTTPConnection, DEFAULT_PORT)
         )

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from ..errors import GlosError
+from ..library.contents import NO_LIBRARY, Library
 from ..limits import MOST_FRAMES
 from ..motion.motion import ROTATION_FEATURES, Motion
 from ..pipeline.clips import clip_requests
@@ -29,9 +30,10 @@ def is_sendable(token: str) -> bool:
     return bool(token) and token.isascii() and token.isprintable()
 
 
-def encode_requests(requests: Sequence[Request]) -> str:
-    """The body that asks for these. Several go as `clips`, beside the options that they share."""
-    first, *others = contents = [request.to_json() for request in requests]
+def encode_requests(requests: Sequence[Request], library: Library = NO_LIBRARY) -> str:
+    """The body that asks for these. Several go as `clips`, beside the options and the library that they share."""
+    for_all = {"library": library.to_json()} if library else {}
+    first, *others = contents = [for_all | request.to_json() for request in requests]
     if not others:
         return json.dumps(first)
     shared = {key: value for key, value in first.items() if all(other.get(key) == value for other in others)}

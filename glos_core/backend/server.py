@@ -101,7 +101,11 @@ class Handler(BaseHTTPRequestHandler):
 
     def _describe_model(self) -> None:
         info = self.server.generator.info
-        variants = {gloss: len(numbers) for gloss, numbers in sorted(info.vocabulary.by_gloss.items())}
+        try:
+            vocabulary = self.server.generator.lexicon().vocabulary
+        except GlosError as error:
+            raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, str(error)) from error
+        variants = {gloss: len(numbers) for gloss, numbers in sorted(vocabulary.by_gloss.items())}
         self._begin(HTTPStatus.OK, "application/json")
         self.wfile.write(encode_line(terms=info.terms, glosses=list(variants), variants=variants))
 

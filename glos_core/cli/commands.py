@@ -55,7 +55,13 @@ def gloss(options: Namespace) -> None:
 
 
 def _generator(options: Namespace, device: str = "auto") -> Generator:
-    return Generator(options.model, device, translator=options.translator, translator_model=options.translator_model)
+    return Generator(
+        options.model,
+        device,
+        signs=options.signs,
+        translator=options.translator,
+        translator_model=options.translator_model,
+    )
 
 
 def _clips(options: Namespace, clips: bool, **settings: Any) -> list[Clip]:

@@ -35,6 +35,7 @@ def build_parser() -> argparse.ArgumentParser:
 
     model, device, text, translator = (argparse.ArgumentParser(add_help=False) for _ in range(4))
     model.add_argument("--model", type=Path, metavar="DIR", help="a model folder (default: the bundled ASL model)")
+    model.add_argument("--signs", type=Path, metavar="FOLDER", help="a library of your own signs")
     device.add_argument("--device", choices=("auto", "cpu", "cuda"), default="auto")
     source = text.add_mutually_exclusive_group(required=True)
     source.add_argument("text", nargs="?", metavar="TEXT", help="one or more sentences")

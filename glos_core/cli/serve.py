@@ -20,6 +20,7 @@ def serve(options: Namespace) -> None:
     generator = Generator(
         options.model,
         options.device,
+        signs=options.signs,
         translator=options.translator,
         translator_model=options.translator_model,
         translator_key=sys.stdin.readline().strip() if options.translator_key_from_input else None,

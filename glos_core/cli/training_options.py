@@ -14,7 +14,9 @@ def add_training_commands(
     importing, judged = _importing_options(), _judged_options()
     _add_prepare(command("prepare", "Turn recordings and their annotations into a corpus.", importing, device))
     _add_train(command("train", "Train a model. Repeat the command to resume.", device))
-    _add_teach(command("teach", "Teach a copy of a model a few new signs.", model, importing, device))
+    _add_teach(
+        command("teach", "Teach a few new signs to a library, or to a copy of a model.", model, importing, device)
+    )
     _add_choose(command("choose", "Set which take is each gloss's default in a model.", judged, device))
     _add_evaluate(command("evaluate", "Measure a model beside real motion and baselines.", judged, device))
 
@@ -62,7 +64,8 @@ def _add_teach(parser: ArgumentParser) -> None:
     option = parser.add_argument
     takes = "a video, .pose, .fbx, .bvh or .glb named after its gloss, GLOSS=FILE, a folder of them, or a .signs file"
     option("sources", nargs="+", type=Path, metavar="TAKE", help=takes)
-    option("-o", "--output", type=Path, required=True, metavar="MODEL", help="where the copy goes")
+    option("-o", "--output", type=Path, metavar="MODEL", help="where the model's copy goes. Or else give --signs")
+    option("--words", default="", metavar="WORDS", help="those that lead to a library's new sign, as in 'Ana, Ana Lee'")
 
 
 def _judged_options() -> ArgumentParser:

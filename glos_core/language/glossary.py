@@ -12,7 +12,12 @@ ROWS_ABOVE_HEADER = 10
 
 
 class Glossary(dict[str, str]):
-    """A checked copy of a user's glossary, which a script's requests share."""
+    """A checked copy of a user's glossary, which a script's requests share.
+
+    library_words: the keys that come from a library of signs. One word with a capital there is a name.
+    """
+
+    library_words: frozenset[str] = frozenset()
 
     def __init__(self, entries: Mapping[str, str]) -> None:
         if not isinstance(entries, Mapping) or not all(
@@ -20,6 +25,14 @@ class Glossary(dict[str, str]):
         ):
             raise GlosError("The glossary must map words to glosses, both as text.")
         super().__init__(entries)
+
+    def with_library_words(self, words: Mapping[str, str]) -> "Glossary":
+        """With a library's words too, each with its typed gloss. The glossary's own entries win."""
+        taken = {phrase.lower() for phrase in self}
+        added = {phrase: typed for phrase, typed in words.items() if phrase.lower() not in taken}
+        glossary = Glossary(added | self)
+        glossary.library_words = frozenset(added)
+        return glossary
 
 
 def read_glossary(path: Path) -> dict[str, str]:

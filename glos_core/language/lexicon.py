@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from ..limits import LONGEST_WORD
 from ..model.language import SignedLanguage
-from ..model.vocabulary import Vocabulary
+from ..model.vocabulary import LIBRARY, Vocabulary
 from ..motion.spec import SPELLING_PREFIX, SignSpec, number_fault
 from .letters import without_accents
 
@@ -21,6 +21,11 @@ class Lexicon:
     def has_word_sign(self, gloss: str) -> bool:
         """Whether the gloss has a sign that is not a letter."""
         return gloss in self.vocabulary and not self.language.is_letter(gloss)
+
+    def is_in_library(self, gloss: str) -> bool:
+        """Whether one of the gloss's variants is a user's own."""
+        vocabulary = self.vocabulary
+        return any(vocabulary.variants[number].source == LIBRARY for number in vocabulary.by_gloss.get(gloss, ()))
 
     def spelled(self, word: str) -> str:
         """The gloss that spells a word: its letters and digits, without any accent that the alphabet lacks."""

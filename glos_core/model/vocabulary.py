@@ -12,6 +12,7 @@ USUAL_TRAVEL = (2, 6.3)  # at USUAL_STEP_RATE
 USUAL_STEP_RATE = 15
 # Where a variant comes from: a recording alone, a recording that agrees with a description, or a description alone.
 RECORDED, GUIDED, WRITTEN = "recorded", "guided", "written"
+LIBRARY = "library"  # a variant that is no part of the model, but of a user's library
 
 
 @dataclass(frozen=True)

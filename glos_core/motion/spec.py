@@ -72,6 +72,7 @@ class SignSpec:
     sentence: the index, from 0, of the script's sentence that it signs.
     comment: what a reviewer wrote about it.
     chosen: a reviewer chose this sense or variant for its words.
+    library_sign: its gloss, if it was last signed from a user's library. So a plan can tell when that is missing.
     tokens: the networks' own form of it, which keeps it as it was while its neighbours are made again.
     """
 
@@ -102,6 +103,7 @@ class SignSpec:
     sentence: int | None = _declared(None, int, (0, MOST_CHARACTERS), changes_motion=False, compare=False)
     comment: str | None = _declared(None, str, changes_motion=False)
     chosen: bool = _declared(False, bool, changes_motion=False)
+    library_sign: str | None = _declared(None, str, changes_motion=False, compare=False)
     tokens: str = _declared("", str, changes_motion=False, repr=False, compare=False)
 
     @property
@@ -175,6 +177,7 @@ class Sign(SignSpec):
     rise, fall: the frames that the hands take from and to rest, at a sentence's ends.
     speed: as it is played.
     source: 'recorded' if its motion was learnt from a recording, or 'written' if from a description alone.
+        It is 'library' for a sign that a user saved.
     """
 
     start: int

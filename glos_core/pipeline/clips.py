@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..checks import located
 from ..errors import GlosError
 from ..language.glossary import Glossary
+from ..library.contents import NO_LIBRARY, Library
 from ..limits import LARGEST_SCRIPT_BYTES, MOST_CHARACTERS, MOST_CLIPS, MOST_CUES
 from ..motion.cues import Cue, LeftOut
 from ..scripts.files import read_script_file
@@ -60,6 +61,7 @@ def clip_requests(contents: Sequence[Mapping[str, Any]], /, **options: Any) -> l
     if len(contents) > MOST_CLIPS:
         raise GlosError(f"That would make {len(contents):,} clips: split it into parts of at most {MOST_CLIPS:,}.")
     options["glossary"] = Glossary(options.get("glossary", {}))
+    options["library"] = Library.from_json(options.get("library", NO_LIBRARY))
     requests, given, spoken, cues = [], 0, 0, 0
     for content in contents:
         requests.append(request := Request(**{**options, **content}))

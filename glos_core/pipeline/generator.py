@@ -7,13 +7,13 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from ..checks import located
 from ..errors import GlosError
-from ..language.glossary import Glossary
 from ..language.glosser import Glosser, TypedGlosser
 from ..language.lexicon import Lexicon
+from ..library.contents import NO_LIBRARY
 from ..limits import MOST_FRAMES
 from ..model.fingerprint import model_fingerprint
 from ..model.folder import BUNDLED_MODEL, ModelInfo, model_name
@@ -29,8 +29,11 @@ from .conditions import Conditioner
 from .face import with_face
 from .glossers import load_glosser, translator_server
 from .glossing import Glossed, gloss_plan, gloss_script
+from .library_signs.pace import pace_of
+from .library_signs.playing import plan_of_stand_ins, restore_stored_motion, with_same_channels, with_stored_motion
+from .library_signs.sources import SignSources
+from .library_signs.vocabulary import LibraryVocabulary
 from .notes import review_notes, summary
-from .pace import Pace
 from .plan import Plan, lay_out, plan_sign
 from .request import Request
 from .runtimes import load_runtime
@@ -44,6 +47,7 @@ TRANSLATING_SHARE = 0.8  # of the progress, when a language model translates
 class Generator:
     """A model, ready to sign. Its networks load at their first use, and stay loaded.
 
+    signs: the folder of a library of the user's own signs. It is looked at again for each request.
     translator: the URL of an OpenAI-compatible server. If it is given, English text is sent there to be translated.
     translator_model: the name of that server's model.
     translator_key: its key. If None, the environment's or the key file's.
@@ -54,6 +58,7 @@ class Generator:
         model: Path | str | None = None,
         device: str = "auto",
         *,
+        signs: Path | str | None = None,
         translator: str | None = None,
         translator_model: str = "",
         translator_key: str | None = None,
@@ -61,6 +66,7 @@ class Generator:
         self.folder, self.device = Path(model or BUNDLED_MODEL), device
         self.info = ModelInfo.load(self.folder)
         self.name = model_name(self.folder)
+        self._sources = SignSources(self.info, None if signs is None else Path(signs))
         self._conditioner = Conditioner(self.info, device)
         self._translator = translator_server(self.info, translator, translator_model, translator_key)
 
@@ -76,6 +82,11 @@ class Generator:
     @cached_property
     def _token_text(self) -> TokenText:
         return TokenText(self.info.config, model_fingerprint(self.folder, self.info))
+
+    def lexicon(self) -> Lexicon:
+        """All that it can sign now: the model's signs, and its library's."""
+        self._sources.refresh()
+        return Lexicon(self._sources.with_library(NO_LIBRARY).vocabulary, self.info.language)
 
     def load(self) -> None:
         """Load the networks and the glosser now, so that the first request is quick."""
@@ -97,6 +108,7 @@ class Generator:
     def answer_all(self, requests: Sequence[Request], progress: Progress | None = None) -> list[Motion]:
         """Gloss, plan, time, sample and finish each request's script. They share batches, limits and one seed."""
         glossed, plans, clocks = [], [], []
+        self._sources.refresh()
         report = progress or (lambda _: None)
         translating = TRANSLATING_SHARE if self._translator and any(map(_is_english, requests)) else 0
         with self._loading_networks():
@@ -114,21 +126,22 @@ class Generator:
         )
         performed.reverse()  # each is popped, so that its memory is free once it has been retimed
         return [
-            self._finished(clock.applied(self._in_space(performed, parts, request), request.fps), request, signs)
+            self._finished(clock.applied(self._in_space(performed, parts, request), request.fps), request, signs, parts)
             for request, signs, parts, clock in zip(requests, glossed, plans, clocks, strict=True)
         ]
 
     def gloss_request(self, request: Request) -> Glossed:
         """The request's signs, with what is left out. No frames are made, so there is no limit on them."""
+        self._sources.refresh()
         return self._glossed(request, self._translated([request], lambda _: None).get(0))
 
     def perform(self, plans: Sequence[Plan], seed: int = 0, progress: Progress | None = None) -> list[Motion]:
         """What the networks make of each plan, at the model's frame rate."""
-        info, conditions = self.info, self._conditioner.conditions(self.runtime, plans)
+        info, conditions = self.info, self._conditioner.conditions(self.runtime, list(map(plan_of_stand_ins, plans)))
         known = [self._token_text.known_tokens(plan.signs, plan.frames) for plan in plans]
         sampled = sample_tokens(self.runtime, info.config, conditions, known, seed, progress or (lambda _: None))
         del conditions, known  # so that the decoder's output can take their memory
-        return [
+        motions = (
             Motion.from_features(
                 info.fps,
                 decode(self.runtime, info.config, tokens),
@@ -136,7 +149,8 @@ class Generator:
                 self._token_text.written_into(plan.signs, tokens),
             )
             for tokens, plan in zip(sampled, plans, strict=True)
-        ]
+        )
+        return list(map(with_stored_motion, motions, plans))
 
     def info_for(self, sentences: Sequence[Sentence]) -> ModelInfo:
         """The model with a variant for each gloss that is neither known nor spelled, and so is to be invented."""
@@ -155,10 +169,11 @@ class Generator:
         from ..language.translator.translation import translate
 
         scripts = [
-            (request.script.texts, cast(Glossary, request.glossary), request.script.passage_starts)
+            (request.script.texts, self._sources.glossary(request), request.script.passage_starts)
             for request in english.values()
         ]
-        lexicon = Lexicon(self.info.vocabulary, self.info.language)
+        library = next(iter(english.values())).library  # clips share it
+        lexicon = Lexicon(self._sources.with_library(library).vocabulary, self.info.language)
         return dict(zip(english, translate(scripts, self._translator, self.glosser, lexicon, progress), strict=True))
 
     def _glossed(self, request: Request, glosser: Glosser | None, may_be_empty: bool = False) -> Glossed:
@@ -166,16 +181,20 @@ class Generator:
 
         `may_be_empty`: it is one of several clips, and if none of its words can be signed, the signer rests.
         """
-        lexicon = Lexicon(self.info.vocabulary, self.info.language, request.invent)
+        lexicon = Lexicon(self._sources.with_library(request.library).vocabulary, self.info.language, request.invent)
         if request.script.signs:
             return gloss_plan(request.script, lexicon, request.inpaint)
         glosser = glosser or (TypedGlosser() if request.glosses else self.glosser)
-        return gloss_script(request.script, glosser, lexicon, cast(Glossary, request.glossary), may_be_empty)
+        return gloss_script(request.script, glosser, lexicon, self._sources.glossary(request), may_be_empty)
 
     def _plans(self, request: Request, glossed: Glossed) -> list[Plan]:
         """One plan for the whole take, or one a sentence for a model that learnt whole sentences."""
-        info = self.info_for([glossed.signs])
+        known = self._sources.with_library(request.library).vocabulary
+        unknown = [sign for sign in glossed.signs if sign.gloss not in known]
+        info = self._sources.with_library(request.library, self.info_for([unknown]))
         lexicon = Lexicon(info.vocabulary, info.language)
+        if isinstance(info.vocabulary, LibraryVocabulary):
+            info.vocabulary.load(number for spec in glossed.signs for number in lexicon.variants(spec))
         planned = [plan_sign(spec, lexicon) for spec in glossed.signs]
         if not planned:
             return [lay_out([], info)]
@@ -185,7 +204,7 @@ class Generator:
             remaining = iter(planned)
             return [lay_out(islice(remaining, len(signs)), info, text) for text, signs in glossed.passages]
         if request.script.cues:
-            planned = Schedule(request.script.cues, Pace(info, request.speed)).arranged(planned)
+            planned = Schedule(request.script.cues, pace_of(info, request.speed)).arranged(planned)
         elif info.config.whole_sentences and not request.script.signs:
             planned = [replace(sign, spec=replace(sign.spec, runs_on=False)) for sign in planned]
         if not info.config.whole_sentences:
@@ -194,7 +213,7 @@ class Generator:
         return [lay_out(planned[start:end], info) for start, end in zip([0, *ends], ends, strict=False)]
 
     def _clock(self, request: Request, plans: Sequence[Plan]) -> Clock:
-        pace = Pace(replace(self.info, vocabulary=plans[0].vocabulary), request.speed)
+        pace = pace_of(replace(self.info, vocabulary=plans[0].vocabulary), request.speed)
         if plans[0].signs and request.script.cues:
             return Schedule(request.script.cues, pace).clock(plans)
         return steady_clock(plans, pace)
@@ -202,9 +221,10 @@ class Generator:
     def _in_space(self, performed: list[Motion], plans: Sequence[Plan], request: Request) -> Motion:
         """The plans' motions, which are popped from `performed`, signed in space and joined."""
         settings = self.info.language.code, request.left_handed, request.inpaint
-        return joined([in_space(performed.pop(), plan.signs, plan.segments, *settings) for plan in plans])
+        parts = [in_space(performed.pop(), plan.signs, plan.segments, *settings) for plan in plans]
+        return joined(with_same_channels(parts))
 
-    def _finished(self, motion: Motion, request: Request, glossed: Glossed) -> Motion:
+    def _finished(self, motion: Motion, request: Request, glossed: Glossed, plans: Sequence[Plan]) -> Motion:
         """A timed motion with its face, its handedness, and all that its user should be told."""
         language, notes = self.info.language, [*glossed.notes, *summary(motion.cues, glossed.left_out)]
         notes += inflection_notes(motion.signs, language.code)
@@ -216,6 +236,7 @@ class Generator:
             notes += review_notes(motion)
         motion = replace(motion, notes=tuple(notes), left_out=glossed.left_out, language=language.code)
         motion = with_face(motion, language, request)
+        restore_stored_motion(motion, plans, request)
         return left_handed(motion) if request.left_handed else motion
 
     @contextmanager

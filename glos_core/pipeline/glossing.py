@@ -75,14 +75,16 @@ def gloss_plan(script: Script, lexicon: Lexicon, inpaint: bool) -> Glossed:
 
     When inpainting, a neighbour may come from a model with other signs. Its frames are not used, so another stands in.
     """
-    signs = list(map(lexicon.resolved, _as_retyped(script, lexicon)))
+    signs = list(_as_retyped(script, lexicon))
+    notes = (*script.notes, *_missing_from_library([sign for sign in signs if not (inpaint and sign.tokens)], lexicon))
+    signs = list(map(lexicon.resolved, signs))
     if inpaint:
         signs = list(_with_stand_ins(signs, lexicon))
     if fault := next(filter(None, map(lexicon.fault, signs)), ""):
         raise GlosError(fault)
     signs[-1] = replace(signs[-1], ends_sentence=True, runs_on=False)
     sentences = tuple(replace(sentence, retyped="") for sentence in script.sentences)
-    return Glossed([("", signs)], script.left_out, script.notes, sentences)
+    return Glossed([("", signs)], script.left_out, notes, sentences)
 
 
 def with_ending_of(left_out: SignSpec, before: SignSpec) -> SignSpec:
@@ -90,6 +92,20 @@ def with_ending_of(left_out: SignSpec, before: SignSpec) -> SignSpec:
     if PHRASE_END in left_out.marks:
         before = before.with_mark(PHRASE_END)
     return replace(before, ends_sentence=True, runs_on=left_out.runs_on) if left_out.ends_sentence else before
+
+
+def _missing_from_library(signs: Sequence[SignSpec], lexicon: Lexicon) -> list[str]:
+    """Refuse signs that only a library had, if it has them no longer. Return a note on those that the model has too."""
+    missing = dict.fromkeys(sign.gloss for sign in signs if sign.library_sign == sign.gloss)
+    missing = {gloss: None for gloss in missing if not lexicon.is_in_library(gloss)}
+    if unknown := [gloss[:40] for gloss in missing if gloss not in lexicon.vocabulary]:
+        raise GlosError(
+            f"This was signed with your own {', '.join(unknown[:5])}, which no library in use has: "
+            "choose that library again (--signs, or Own Signs in the panel), or replace the sign."
+        )
+    if not missing:
+        return []
+    return [f"No library in use has your own {', '.join(missing)}, so the model's sign is used."]
 
 
 def _as_retyped(script: Script, lexicon: Lexicon) -> Iterator[SignSpec]:

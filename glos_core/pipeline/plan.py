@@ -7,7 +7,7 @@ from itertools import accumulate
 from ..language.lexicon import Lexicon
 from ..model.folder import ModelInfo
 from ..model.track import Segment
-from ..model.vocabulary import RECORDED, REST, WRITTEN, Vocabulary
+from ..model.vocabulary import LIBRARY, RECORDED, REST, WRITTEN, Vocabulary
 from ..motion.spec import PHRASE_END, Sentence, Sign, SignSpec
 from ..space.inflection import inflected_segments
 
@@ -54,6 +54,9 @@ def plan_sign(spec: SignSpec, lexicon: Lexicon) -> PlannedSign:
             steps += LAST_LETTER_HOLD
         lead_in = vocabulary.transition_steps(variants[number - 1], variant) if number else 0
         segments.append(Segment(variant, max(1, round(steps * spec.length)), lead_in))
+    library_sign = spec.gloss if vocabulary.variants[variants[0]].source == LIBRARY and not spec.spelled else None
+    if library_sign != spec.library_sign:
+        spec = replace(spec, library_sign=library_sign)
     return PlannedSign(spec, inflected_segments(spec, segments, lexicon.language.code))
 
 
@@ -81,8 +84,9 @@ def lay_out(planned: Iterable[PlannedSign], info: ModelInfo, text: str = "") -> 
             fall = transition_steps(sign, None, info.vocabulary)
             segments.append(Segment(REST, REST_STEPS, fall))
             step, before = end + fall + REST_STEPS, None
-        is_written = all(info.vocabulary.variants[segment.variant].origin == WRITTEN for segment in sign.segments)
-        played = {"rise": rise * stride, "fall": fall * stride, "source": WRITTEN if is_written else RECORDED}
+        origins = {info.vocabulary.variants[segment.variant].origin for segment in sign.segments}
+        source = origins.pop() if origins in ({WRITTEN}, {LIBRARY}) else RECORDED
+        played = {"rise": rise * stride, "fall": fall * stride, "source": source}
         signs.append(Sign.of(sign.spec, start * stride, end * stride, **played))
     return Plan(info.vocabulary, segments, tuple(signs), step * stride, text, tuple(planned))
 

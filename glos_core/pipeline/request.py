@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from ..checks import check_number
 from ..errors import GlosError
 from ..language.glossary import Glossary
+from ..library.contents import NO_LIBRARY, Library
 from ..limits import FRAME_RATES, LARGEST_SEED, MOST_CHARACTERS, MOST_CUES, SPEEDS
 from ..motion.cues import Cue, LeftOut
 from ..motion.mood import checked_mood
@@ -36,6 +37,7 @@ class Request:
     mood, mood_strength: the feeling that the face shows through the take. 'angry:0.6' gives both.
     viewer: the direction from the signer's eyes to the viewer, as the signer's left, up and forward.
     glossary: words or phrases, each with the typed glosses to sign for it.
+    library: the user's own signs, as a `Library` or its JSON.
     invent: as in the paper, guess a sign for a gloss that the model never saw, where it would be spelled or refused.
     """
 
@@ -56,6 +58,7 @@ class Request:
     mood: str = ""
     mood_strength: float = 1
     viewer: Sequence[float] = (0, 0, 1)
+    library: Library = NO_LIBRARY
 
     def __post_init__(self) -> None:
         self._check_options()
@@ -65,6 +68,7 @@ class Request:
         object.__setattr__(self, "viewer", _direction(self.viewer))
         if not isinstance(self.glossary, Glossary):
             object.__setattr__(self, "glossary", Glossary(self.glossary))
+        object.__setattr__(self, "library", Library.from_json(self.library))
         object.__setattr__(self, "cues", _records("cues", self.cues, Cue, Cue.from_json))
         object.__setattr__(self, "signs", _records("signs", self.signs, SignSpec, SignSpec.from_json))
         object.__setattr__(self, "left_out", _records("left_out", self.left_out, LeftOut, LeftOut.from_json))
@@ -93,6 +97,7 @@ class Request:
             "cues": tuple(cue.to_json() for cue in self.cues),
             "signs": tuple(sign.to_json() for sign in self.signs),
             "left_out": tuple(map(vars, self.left_out)),
+            "library": self.library.to_json() if self.library else NO_LIBRARY,
         }
         return {name: value for name, value in given.items() if value != getattr(Request, name, {})}
 

@@ -1,10 +1,11 @@
-"""`glos teach`: a copy of a model that knows a few more signs.
+"""`glos teach`: takes become a library's signs, or those of a copy of a model.
 
-The new signs are encoded or, in a model with learned vectors, only their vectors are trained. No old sign can change.
+In a model, the new signs are encoded, or else only their learned vectors are trained. No old sign can change.
 """
 
 import math
 import shutil
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +15,8 @@ import torch
 
 from glos_core.errors import GlosError
 from glos_core.files import claiming_folder, read_text, replacing, scratch_folder
+from glos_core.library.folder import Saved, split_words, store
+from glos_core.library.signs import SavedSign
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
 from glos_core.model.language import LANGUAGE_FILE
 from glos_core.model.track import Segment
@@ -24,7 +27,7 @@ from glos_core.networks.runtime import load_networks
 from glos_core.pipeline.generator import Generator
 from glos_core.pipeline.plan import plan_of_variants
 
-from ..corpus.store import TRAIN
+from ..corpus.store import TRAIN, Corpus
 from ..importers.entry import Entry
 from ..onnx_export import save_with_graphs
 from ..preparing.prepare import Options, prepare
@@ -58,10 +61,6 @@ def teach(
         raise GlosError(
             f"{len(entries)} takes are too many to teach at once: give up to {MOST_TAKES}, or train on them."
         )
-    entries = [_as_take(entry) for entry in entries]
-    options = replace(
-        options, fps=old.fps, signed_language=old.signed_language, described_language=old.described_language
-    )
     with (
         claiming_folder(folder, MODEL_FILES, "model"),
         scratch_folder() as scratch,
@@ -69,7 +68,7 @@ def teach(
     ):
         if (folder / DESCRIPTION).exists():
             raise GlosError(f"{folder} already holds a model: choose another folder for the copy.")
-        corpus = prepare(entries, scratch / "corpus", options)
+        corpus = _takes(entries, old, options, scratch)
         info = replace(
             old, vocabulary=old.vocabulary.with_variants(take_variants(corpus.clips, old.skeleton, old.config))
         )
@@ -89,6 +88,33 @@ def teach(
         _save(generator.folder, folder, networks, info, taught)
         used_channels = {name for clip in corpus.clips for name, weights in clip.motion.face.items() if weights.any()}
     return taught, corpus.skipped, sorted(used_channels.difference(info.face_channels))
+
+
+def teach_library(
+    info: ModelInfo, entries: Sequence[Entry], folder: Path, options: Options, words: str = ""
+) -> tuple[list[Saved], dict[str, str]]:
+    """Save the takes in the library in `folder`. Several takes of one gloss become its variants.
+
+    Returns the signs that were saved, and the takes that were skipped, each with its reason.
+    """
+    if words and len({entry.glosses for entry in entries}) > 1:
+        raise GlosError("--words are those of one sign: teach each sign by itself.")
+    signs, counts = [], Counter[str]()
+    with scratch_folder() as scratch:
+        corpus = _takes(entries, info, options, scratch)
+        for clip in corpus.clips:
+            counts[gloss := clip.glosses[0]] += 1
+            phrases = split_words(words) if counts[gloss] == 1 else ()
+            signs.append(SavedSign.of(clip.motion, f"{gloss}#{counts[gloss]}", phrases, keyed=False))
+    return [store(sign, folder) for sign in signs], corpus.skipped
+
+
+def _takes(entries: Sequence[Entry], info: ModelInfo, options: Options, scratch: Path) -> Corpus:
+    """The entries as takes of single signs, fitted, cut and mirrored, at the model's frame rate."""
+    options = replace(
+        options, fps=info.fps, signed_language=info.signed_language, described_language=info.described_language
+    )
+    return prepare([_as_take(entry) for entry in entries], scratch / "corpus", options)
 
 
 def _with_encoded_signs(old: GLOS, info: ModelInfo, takes: Sequence[Motion]) -> GLOS:

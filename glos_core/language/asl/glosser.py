@@ -20,6 +20,7 @@ from .idioms import settle_idioms
 from .joining import join_clauses, put_speaker_first
 from .manner import show_manner
 from .meanings import Meanings
+from .name_signs import NameSignMatcher
 from .names import find_names, settle_name
 from .negation import negate
 from .number_signs import BREAK, NumberSigns
@@ -49,7 +50,7 @@ class Passage:
 
 
 class AslGlosser:
-    """It uses only the signs of the lexicon that it is made with, and invents none."""
+    """Its rules use only the signs of the lexicon that it is made with, and it invents none."""
 
     leaves_words_out = True
 
@@ -66,6 +67,7 @@ class AslGlosser:
         self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary, passage_starts: Container[int] = ()
     ) -> Iterable[list[Sentence]]:
         """`glossary` maps a word or a phrase to typed glosses, and overrides the rules."""
+        self._lexicon = replace(lexicon, invents=False)  # it may have a library's signs too, for the glossary to name
         last, matcher = self._last_glossary
         if glossary is not last:
             matcher = matcher if glossary == last else self._glossary_matcher(glossary)
@@ -88,16 +90,20 @@ class AslGlosser:
         for runs in by_text:
             yield [(linked_words(tokens, next(readings)), tag_question) for tokens, tag_question in runs]
 
-    def _glossary_matcher(self, glossary: Mapping[str, str]) -> PhraseMatcher:
-        entries = {}
+    def _glossary_matcher(self, glossary: Glossary) -> PhraseMatcher:
+        entries, names = {}, {}
         for words, glosses in glossary.items():
             tokens = chain.from_iterable(self._tokens(plain_characters(Line(words), [])))
             phrase = tuple(filter(None, map(phrase_key, tokens)))
+            if words in glossary.library_words:
+                if phrase:
+                    (names if len(phrase) == 1 and words.istitle() else entries)[phrase] = (glosses,)
+                continue
             faults = [self._lexicon.fault(self._sign(typed)) for typed in glosses.split()]
             if fault := next(filter(None, faults), "") if phrase and faults else "Give it words and glosses.":
                 raise GlosError(f"The glossary's entry for '{words[:40]}' cannot be used. {fault}")
             entries[phrase] = tuple(glosses.split())
-        return PhraseMatcher(entries)
+        return NameSignMatcher(entries, names)
 
     def _passage(self, texts: Iterable[list[ReadSentence]], glossary: PhraseMatcher) -> list[list[Sentence]]:
         """Places wait for the passage's end, as only what it returns to gets one."""

@@ -7,7 +7,10 @@ from . import actions, backend, playback, preferences, properties
 from .editing import entry, plan
 from .layers import tracks
 from .operators import asking, editing, files, generating
+from .operators.own_signs import SaveSign
+from .own_signs.libraries import library_variants
 from .panels import character, main, signs
+from .panels.own_signs import OwnSignsPanel
 
 DATA = (properties.Settings, properties.BoneChoice, entry.SignEntry, plan.Signing)
 INTERFACE = (
@@ -24,6 +27,7 @@ INTERFACE = (
     ),
     *(files.Export, files.CorrectMapping, files.ResetMapping, files.SaveMapping, files.LoadMapping),
     *(main.MainPanel, signs.SignList, signs.SignsPanel, main.ScriptPanel, character.CharacterPanel, main.OptionsPanel),
+    *(SaveSign, OwnSignsPanel),
 )
 
 
@@ -51,6 +55,7 @@ def register() -> None:
         bpy.utils.register_class(kind)
     bpy.app.handlers.depsgraph_update_post.append(_follow_action)
     playback.register()
+    backend.VOCABULARY.added = library_variants
 
 
 def unregister() -> None:

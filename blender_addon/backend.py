@@ -3,12 +3,13 @@
 import atexit
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 from glos_core.backend.client import Client
 from glos_core.backend.local import LocalBackend
 from glos_core.errors import BackendLost, Cancelled, GlosError
+from glos_core.library.contents import NO_LIBRARY, Library
 from glos_core.motion.motion import Motion
 from glos_core.pipeline.request import Request
 
@@ -26,8 +27,8 @@ class Job:
 
     current: "Job | None" = None  # the job whose progress the panel shows
 
-    def __init__(self, requests: Sequence[Request], backend: Backend) -> None:
-        self.requests = requests
+    def __init__(self, requests: Sequence[Request], backend: Backend, library: Library = NO_LIBRARY) -> None:
+        self.requests, self._library = requests, library
         self.progress: float | None = None  # None until the backend has begun
         self.cancelled = False
         self._motions: list[Motion] = []
@@ -51,7 +52,7 @@ class Job:
     def _run(self, backend: Backend) -> None:
         try:
             if self.requests and (client := _client(backend)) and not self.cancelled:
-                self._motions = client.answer_all(self.requests, self._report)
+                self._motions = client.answer_all(self.requests, self._report, self._library)
         except Exception as error:
             if isinstance(error, BackendLost) and not isinstance(backend, Client) and not self.cancelled:
                 LOCAL.stop()  # it may be hanging, or still dying, and the next click must start another
@@ -64,18 +65,24 @@ class Job:
 
 
 class Vocabulary:
-    """The glosses that a backend knows, each with its number of variants, fetched in the background."""
+    """The glosses that a backend knows, each with its number of variants, fetched in the background.
+
+    added: gives the variants that the user's libraries add to each gloss.
+    """
 
     def __init__(self) -> None:
         self._known: dict[Backend, dict[str, int]] = {}
         self._next_try = 0.0
+        self.added: Callable[[], Mapping[str, int]] = dict
 
     def of(self, backend: Backend | None) -> dict[str, int]:
         """Return at once. The result is empty until the backend has answered."""
         if backend and backend not in self._known and time.monotonic() > self._next_try:
             self._next_try = time.monotonic() + SECONDS_BETWEEN_TRIES
             threading.Thread(target=self._fetch, args=(backend,), daemon=True).start()
-        return self._known.get(backend or (), {})
+        if not (known := self._known.get(backend or ())):
+            return {}
+        return known | {gloss: known.get(gloss, 0) + count for gloss, count in self.added().items()}
 
     def _fetch(self, backend: Backend) -> None:
         with suppress(GlosError):  # Generate says what is wrong

@@ -60,6 +60,9 @@ class Preferences(bpy.types.AddonPreferences):
     model: StringProperty(
         name="Model", description="A folder made by 'glos train'. If empty, the bundled ASL model", subtype="DIR_PATH"
     )
+    library: StringProperty(
+        name="Own Signs", description="A library of your own signs, for every project", subtype="DIR_PATH"
+    )
     translator: StringProperty(
         name="Translator URL",
         description="An OpenAI-compatible server, to which your text is then sent. If empty, the built-in translator",
@@ -84,6 +87,7 @@ class Preferences(bpy.types.AddonPreferences):
 
     def draw(self, context: bpy.types.Context) -> None:
         self.layout.use_property_split = True
+        self.layout.prop(self, "library")
         local, remote = self.layout.column(), self.layout.column()
         local.active = not self.address.strip()
         local.prop(self, "program")
@@ -111,10 +115,10 @@ class Preferences(bpy.types.AddonPreferences):
         Unless a program is chosen, it runs the add-on's wheels on Blender's Python. A model of the user's may need
         PyTorch, so an installed `glos` is preferred for it.
         """
-        model = ("--model", _absolute(self.model)) if self.model.strip() else ()
+        model = ("--model", absolute_path(self.model)) if self.model.strip() else ()
         serve = ("serve", *model, *self._translator_options())
         if self.program.strip():
-            return (_absolute(self.program), *serve)
+            return (absolute_path(self.program), *serve)
         # A Blender started from the desktop often lacks the folders that a shell adds to PATH.
         folders = os.pathsep.join([*os.get_exec_path(), str(Path.home() / ".local" / "bin")])
         if model and (program := shutil.which("glos", path=folders)):
@@ -130,7 +134,7 @@ class Preferences(bpy.types.AddonPreferences):
         return ("--translator", self.translator, f"--translator-model={self.translator_model.strip()}")
 
 
-def _absolute(path: str) -> str:
+def absolute_path(path: str) -> str:
     return str(Path(bpy.path.abspath(path.strip().strip('"'))).expanduser().absolute())
 
 

@@ -15,6 +15,8 @@ from glos_core.motion.looks import DEFAULT_SIGNER, DEFAULT_SKIN, SIGNERS, SKINS
 from glos_core.motion.spec import MOODS
 
 STATIC: set[str] = set()  # as a property's options: it cannot be animated
+# As a path's options: it may begin with '//'. Before Blender 4.5 every path may.
+RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 NO_MOOD = "NONE"
 SCRIPT_FILES = "Plain text, Markdown, subtitles (.srt, .vtt, .ass, .ttml), or a timeline"
 
@@ -78,6 +80,12 @@ class Settings(bpy.types.PropertyGroup):
     caption: _switch("Show Current Sign", "Name the sign that is playing, at the foot of the 3D view", True)
     glossary: StringProperty(
         name="Glossary", description="A CSV file of words or phrases, each with your glosses", subtype="FILE_PATH"
+    )
+    library: StringProperty(
+        name="Library",
+        description="A folder of your own signs, for this project",
+        subtype="DIR_PATH",
+        options=RELATIVE_PATH,
     )
     script_source: EnumProperty(
         name="From",

@@ -10,6 +10,7 @@ from pathlib import Path
 import bpy
 import layer_scenarios
 import numpy as np
+import own_sign_scenarios
 from clicks import ESCAPE, click, draw
 from mathutils import Matrix, kdtree
 from scenario_runner import run_scenarios
@@ -818,4 +819,6 @@ def check_disabling_stops_the_backend():
 
 
 if __name__ == "__main__":
-    run_scenarios(vars(layer_scenarios) | globals(), clear)  # the last of these disables the add-on
+    run_scenarios(
+        vars(layer_scenarios) | vars(own_sign_scenarios) | globals(), clear
+    )  # the last of these disables the add-on

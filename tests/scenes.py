@@ -17,7 +17,7 @@ def clear():
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     bpy.ops.wm.read_homefile(use_empty=True)
-    preferences().model = preferences().address = preferences().program = ""
+    preferences().model = preferences().address = preferences().program = preferences().library = ""
 
 
 def curves(action):

@@ -203,6 +203,7 @@ class SignEntry(bpy.types.PropertyGroup):
     keyed: StringProperty()
     former_name: StringProperty()
     source: StringProperty()
+    library_sign: StringProperty()
     number: IntProperty()
     changed: BoolProperty()
 

@@ -8,6 +8,7 @@ from glos_core.pipeline.notes import combined_notes, details
 from glos_core.pipeline.request import Request
 
 from ..backend import Job
+from ..own_signs.libraries import chosen_library
 from ..playback import redraw_sidebars
 from ..preferences import chosen_backend
 from ..rigs.finding import find_rig
@@ -97,7 +98,7 @@ class Asking:
         self._scene, self._rig = context.scene.session_uid, rig and rig.session_uid
         requests, backend = self.requests(context, rig), chosen_backend(context)
         assert backend
-        self.job = Job(requests, backend)
+        self.job = Job(requests, backend, chosen_library(context))
 
     def _finish(self: bpy.types.Operator, context: bpy.types.Context) -> None:
         motions, scene = self.job.result(), context.scene

@@ -30,6 +30,8 @@ class SignList(bpy.types.UIList):
             icon, note = "SORTALPHA", "spelled"
         elif sign.substituted:
             icon, note = "ARROW_LEFTRIGHT", f"for “{sign.words}”"
+        elif sign.library_sign == sign.name:
+            icon, note = "USER", "yours"
         elif sign.source == WRITTEN:
             icon, note = "TEXT", "written"
         if sign.changed:

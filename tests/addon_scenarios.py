@@ -430,9 +430,12 @@ def check_a_plan_from_another_model_is_edited_without_a_jump():
     after, new = values(action), plan_of(rig)
     np.testing.assert_allclose(after[: old[0][2] - 1], before[: old[0][2] - 1], atol=1e-6)
     np.testing.assert_allclose(after[new[2][1] - 1 :], before[old[2][1] - 1 :], atol=1e-5)
-    steps = np.linalg.norm(np.diff(joints(rig, range(old[0][2] - 2, new[2][1] + 2)), axis=0), axis=-1)
-    assert steps.max() < 0.15  # as fast as a fingertip rises from rest
+    frames = range(old[0][2] - 2, new[2][1] + 2)
+    edited = joints(rig, frames)
     assert action.glos.signs[2].variant == 9
+    bpy.ops.glos.generate(text="MOTHER WANT BOOK HOUSE", glosses=True)
+    fastest, usual = (np.linalg.norm(np.diff(path, axis=0), axis=-1).max() for path in (edited, joints(rig, frames)))
+    assert fastest < 1.15 * usual  # as in a take that was never edited
 
 
 def check_an_edit_that_cannot_reach_a_renamed_bone_is_refused():

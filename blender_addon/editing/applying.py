@@ -42,8 +42,8 @@ def revision_of(signing: Signing, redo: int = -1) -> Revision:
     if not state.get("paced"):
         speed_up = _speed_up_of_model()
         signed, state["paced"] = [replace(sign, speed=round(sign.speed / speed_up, 3)) for sign in signed], True
-    numbers = [0 if index == redo else entry.number for index, entry in enumerate(signing.signs)]
-    return Revision(state, [sign.moved(shift) for sign in signed], signing.planned(), numbers)
+    numbers = [0 if index == redo else number for index, number in enumerate(signing.column("number"))]
+    return Revision(state, [sign.moved(shift) for sign in signed] if shift else signed, signing.planned(), numbers)
 
 
 def revise(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import bpy
@@ -199,7 +200,7 @@ class SignEntry(bpy.types.PropertyGroup):
     subject: StringProperty()
     object: StringProperty()
     cue: IntProperty(default=NO_CUE)
-    other_marks: StringProperty()
+    other_marks: StringProperty(update=_edited)
     keyed: StringProperty()
     former_name: StringProperty()
     source: StringProperty()
@@ -222,14 +223,24 @@ class SignEntry(bpy.types.PropertyGroup):
         return tuple(filter(None, self.senses.split(SENSE_SEPARATOR)))
 
     def show(self, sign: Sign) -> None:
-        """Take on the values of a sign that has been keyed."""
-        self.name = self.keyed = sign.gloss
-        self.source, self.senses = sign.source, SENSE_SEPARATOR.join(sign.other_senses)
-        self.start, self.end, self.cue = sign.start, sign.end, NO_CUE if sign.cue is None else sign.cue
-        for name, value in (
-            {name: getattr(sign, name) for name in _PLAIN_FIELDS} | mark_controls(sign) | choice_controls(sign)
-        ).items():
-            setattr(self, name, "" if value is None else value)
+        """Take on the values of a sign that has been keyed. The entry must be a new one."""
+        blank = _blank_values()
+        for name, value in _values(sign).items():
+            if value != blank[name]:
+                setattr(self, name, value)
+
+
+def _values(sign: Sign) -> dict[str, Any]:
+    """The properties of the entry that shows a sign."""
+    values = {"name": sign.gloss, "keyed": sign.gloss, "source": sign.source, "start": sign.start, "end": sign.end}
+    values |= {"senses": SENSE_SEPARATOR.join(sign.other_senses), "cue": NO_CUE if sign.cue is None else sign.cue}
+    values |= {name: "" if (value := getattr(sign, name)) is None else value for name in _PLAIN_FIELDS}
+    return values | mark_controls(sign) | choice_controls(sign)
+
+
+@cache
+def _blank_values() -> dict[str, Any]:
+    return _values(Sign("", 0, 0, source=""))
 
 
 # The fields that a property holds just as they are.

@@ -24,6 +24,27 @@ from .retyping import retype
 VERSION = 3  # in version 2, the hands rest after every sentence, and a speed of 1 is the pace of the model's takes
 KEPT_OPTIONS = ("seed", "fps", "face", "left_handed", "mood", "mood_strength", "viewer")  # an edit is made with these
 CURVES_SAMPLED = 16  # one in so many is read to find where the keys begin
+_last_read: dict[
+    str, tuple[str, Sequence[Sign]]
+] = {}  # by its JSON, a plan's state and signs. A long one is slow to read
+
+
+def _remembered(state: dict[str, Any], signs: Sequence[Sign]) -> str:
+    """Return the JSON of a plan."""
+    text = json.dumps(state | {"signs": [sign.to_json() for sign in signs]})
+    _last_read.clear()
+    _last_read[text] = json.dumps(state), tuple(signs)
+    return text
+
+
+def _recalled(text: str) -> tuple[dict[str, Any], list[Sign]]:
+    if text not in _last_read:
+        state = json.loads(text)
+        signs = [Sign.from_json(sign) for sign in state.pop("signs")]
+        _last_read.clear()
+        _last_read[text] = json.dumps(state), signs
+    state_text, known_signs = _last_read[text]
+    return json.loads(state_text), list(known_signs)
 
 
 def _jump_to_sign(signing: "Signing", context: bpy.types.Context) -> None:
@@ -102,31 +123,57 @@ class Signing(bpy.types.PropertyGroup):
 
     def store(self, state: dict[str, Any], signs: Sequence[Sign], frames: tuple[int, int]) -> None:
         """Make `signs` the plan, with no changes waiting. `frames` are the action's, with the end exclusive."""
+        untouched = self._untouched() if len(signs) == len(self.signs) else [None] * len(signs)
         self.version, self.pending, self.first_frame = VERSION, False, frames[0]
         self.refused_glosses = self.glosses_fault = ""
-        self.signed = json.dumps(state | {"signs": [sign.to_json() for sign in signs], "frames": frames})
+        self.signed = _remembered(state | {"frames": frames}, signs)
         with recording():
-            self.signs.clear()
-            for number, sign in enumerate(signs, start=1):
-                entry = self.signs.add()
-                entry.show(sign)
-                entry.number = number
+            if not any(untouched):
+                self.signs.clear()
+            for index, (sign, shown) in enumerate(zip(signs, untouched, strict=True)):
+                if not (shown and shown.tokens == sign.tokens and shown.moves_like(sign)):
+                    if index < len(self.signs):
+                        self.signs.remove(index)
+                    self.signs.add().show(sign)
+                    self.signs.move(len(self.signs) - 1, index)
+            for name in ("start", "end", "ends_sentence", "runs_on"):
+                self.signs.foreach_set(name, [getattr(sign, name) for sign in signs])
+            self.signs.foreach_set("cue", [NO_CUE if sign.cue is None else sign.cue for sign in signs])
+            self.signs.foreach_set("number", range(1, len(signs) + 1))
             self.chosen = min(self.chosen, len(signs) - 1)
 
     def stored(self) -> tuple[dict[str, Any], list[Sign]]:
         """What `store` was last given: the state, which `record` lays out, and the signs."""
         if self.version > VERSION:
             raise GlosError("This action's plan comes from a newer GLOS: upgrade the add-on to edit it.")
-        state = json.loads(self.signed)
-        return state, [Sign.from_json(sign) for sign in state.pop("signs")]
+        return _recalled(self.signed)
 
     def planned(self) -> list[SignSpec]:
-        """The plan with the user's changes. Cues keep their order, however their signs have been moved."""
+        """The plan with the user's changes. Cues keep their order, however their signs have been moved.
+
+        A sign that the user has not touched comes as it was keyed, with its tokens.
+        """
         if self.glosses_fault:
             raise GlosError(self.glosses_fault)
-        specs = [entry.spec() for entry in self.signs]
+        specs = [sign or self.signs[index].spec() for index, sign in enumerate(self._untouched())]
         cues = iter(sorted(spec.cue for spec in specs if spec.cue is not None))
-        return [spec if spec.cue is None else replace(spec, cue=next(cues)) for spec in specs]
+        ordered = [None if spec.cue is None else next(cues) for spec in specs]
+        return [spec if spec.cue == cue else replace(spec, cue=cue) for spec, cue in zip(specs, ordered, strict=True)]
+
+    def column(self, name: str) -> list[int]:
+        """One whole-numbered or boolean property of every sign."""
+        self.signs.foreach_get(name, values := [0] * len(self.signs))
+        return values
+
+    def _untouched(self) -> list[Sign | None]:
+        """For each entry, the keyed sign that it shows, or None if it is new or may differ from that."""
+        signed = self.stored()[1] if self.signed else []
+        rows = zip(*map(self.column, ("number", "changed", "ends_sentence", "runs_on")), strict=True)
+        shown = (
+            (signed[number - 1] if 0 < number <= len(signed) and not changed else None, tuple(ending))
+            for number, changed, *ending in rows
+        )
+        return [sign if sign and (sign.ends_sentence, sign.runs_on) == ending else None for sign, ending in shown]
 
     def signed_language(self) -> SignedLanguage:
         return signed_language(self.language)
@@ -152,26 +199,37 @@ class Signing(bpy.types.PropertyGroup):
         self.signs.move(len(self.signs) - 1, index)
         return self.signs[index]
 
-    def implied_shakes(self, names: Sequence[str] = ()) -> list[bool]:
-        """For each sign, whether the glosses alone would shake the head. `names` stand in for the signs' own."""
+    def implied_shakes(self) -> list[bool]:
+        """For each sign, whether the glosses alone would shake the head."""
+        return self._shakes(self.signs, [entry.name for entry in self.signs])
+
+    def follow_negatives(self, implied_before: Sequence[bool | None], first: int = 0) -> None:
+        """Set the head shake of each sign whose glosses imply another than they did. The user's own settings stay.
+
+        `implied_before` is for whole phrases, from the sign of index `first` on.
+        """
+        entries = self.signs[first : first + len(implied_before)]
+        implied = self._shakes(entries, [entry.name for entry in entries])
+        for entry, before, now in zip(entries, implied_before, implied, strict=True):
+            if before != now and entry.negation != now:
+                entry.negation = now
+
+    def follow_renaming(self, renamed: SignEntry, former_name: str) -> None:
+        index, endings = self.signs[:].index(renamed), self.column("ends_sentence")
+        first = next((before + 1 for before in reversed(range(index)) if endings[before]), 0)
+        last = next((after for after in range(index, len(endings)) if endings[after]), len(endings))
+        sentence = self.signs[first : last + 1]
+        names = [former_name if entry == renamed else entry.name for entry in sentence]
+        self.follow_negatives(self._shakes(sentence, names), first)
+
+    def _shakes(self, entries: Iterable[SignEntry], names: Sequence[str]) -> list[bool]:
         language, phrase, shakes = self.signed_language(), [], []
-        for entry, name in zip(self.signs, names or [entry.name for entry in self.signs], strict=True):
+        for entry, name in zip(entries, names, strict=True):
             phrase.append(name)
             shakes.append(is_under_negation(phrase, language))
             if entry.phrase_end or entry.ends_sentence:
                 phrase = []
         return shakes
-
-    def follow_negatives(self, implied_before: Sequence[bool | None]) -> None:
-        """Set the head shake of each sign whose glosses imply another than they did. The user's own settings stay."""
-        for entry, before, now in zip(self.signs, implied_before, self.implied_shakes(), strict=True):
-            if before != now and entry.negation != now:
-                entry.negation = now
-
-    def follow_renaming(self, renamed: SignEntry, former_name: str) -> None:
-        self.follow_negatives(
-            self.implied_shakes([former_name if entry == renamed else entry.name for entry in self.signs])
-        )
 
     def gloss_at(self, frame: float) -> str:
         frame -= self.offset()

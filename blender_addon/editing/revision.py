@@ -133,10 +133,12 @@ class Revision:
                     splices.append(Splice(before.end, before.end + waited, frames))
                     shift += splices[-1].growth
             if after.sign:
-                signs.append(replace(after.sign.moved(shift), rise=rise))
+                moved = after.sign.moved(shift)
+                signs.append(moved if rise == moved.rise else replace(moved, rise=rise))
         planned = [(index, spec) for index, spec in enumerate(self._new) if spec]
         for number, (index, spec) in enumerate(planned):
-            signs[number] = replace(signs[number], cue=spec.cue, optional=spec.optional)
+            if (signs[number].cue, signs[number].optional) != (spec.cue, spec.optional):
+                signs[number] = replace(signs[number], cue=spec.cue, optional=spec.optional)
             late = max(late, signs[number].start - self._due_signs.get(index, signs[number].start))
         return splices, signs, late
 

@@ -1,5 +1,6 @@
 """Making new actions: from the sentence, from a script, or from an edited plan."""
 
+from dataclasses import replace
 from math import pi
 from pathlib import Path
 from typing import Any
@@ -146,6 +147,7 @@ class SignPlan(Generating, bpy.types.Operator):
         if not (signing := signing_of(rig)):
             raise GlosError("There is no plan to sign: generate a sentence first.")
         cues = signing.stored()[0].get("cues", ())
-        request = Request(signs=signing.planned(), cues=cues, **self.request_options(context, rig))
+        signs = [replace(sign, tokens="") for sign in signing.planned()]
+        request = Request(signs=signs, cues=cues, **self.request_options(context, rig))
         self._playhead = signing.first_frame + signing.offset()  # it takes the place of the plan's take
         return [request]

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from operator import attrgetter
 from typing import Any, Self
 
 from ..checks import check_number
@@ -125,10 +126,7 @@ class SignSpec:
 
     def moves_like(self, other: "SignSpec") -> bool:
         """Whether frames that were made for one of the two would serve for the other."""
-        compared = [name for name, rules in SPEC_FIELDS.items() if rules["changes_motion"] and name != "marks"]
-        return set(self.marks) == set(other.marks) and all(
-            getattr(self, name) == getattr(other, name) for name in ("gloss", *compared)
-        )
+        return set(self.marks) == set(other.marks) and _motion_fields(self) == _motion_fields(other)
 
     def typed(self) -> str:
         """The sign as a person types it: HELLO, HELLO#2 for its second variant, fs-ANA, IX@left or GIVE@me>you."""
@@ -194,7 +192,9 @@ class Sign(SignSpec):
         return Sign(spec.gloss, start, end, **played, **values)
 
     def moved(self, frames: int) -> "Sign":
-        return replace(self, start=self.start + frames, end=self.end + frames)
+        moved = object.__new__(Sign)  # `replace` is ten times slower, and a long take has thousands of signs
+        vars(moved).update(vars(self), start=self.start + frames, end=self.end + frames)
+        return moved
 
     def to_json(self) -> dict[str, Any]:
         return {"gloss": self.gloss, "start": self.start, "end": self.end} | super().to_json()
@@ -209,6 +209,9 @@ class Sign(SignSpec):
 
 Sentence = list[SignSpec]
 SPEC_FIELDS = {declared.name: declared.metadata for declared in fields(SignSpec) if declared.metadata}
+_motion_fields = attrgetter(
+    "gloss", *(name for name, rules in SPEC_FIELDS.items() if rules["changes_motion"] and name != "marks")
+)
 _SIGN_KEYS = frozenset(declared.name for declared in fields(Sign))
 
 

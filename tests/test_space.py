@@ -154,6 +154,7 @@ def test_classifiers_travel_between_places(generator, mover):
     assert from_body(positions(motion)) > 0
     if mover == "VEHICLE":
         assert np.median(index_bearing(to_left)) > 50 and np.median(index_bearing(to_right)) < -20
+        assert index_bearing(turns)[-1] < index_bearing(turns)[0] - 30
 
 
 @pytest.mark.parametrize("strong_side", ["right", "left"])

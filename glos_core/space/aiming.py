@@ -173,7 +173,7 @@ def _aim(sign: SignSpec, take: Take, grammar: SpatialGrammar) -> Aim | None:
             return _from_face(sign.target or YOU, take)
         return _between(sign.place, sign.target, verb, take)
     if (path := grammar.classifier_paths.get(sign.gloss)) and (sign.target or COMES in path):
-        return _travelling(sign.place, sign.target or ME, take)
+        return _travelling(sign.place, sign.target or ME, TURNS in path, take)
     assert sign.place
     if point := grammar.points.get(sign.gloss):
         return _pointing(sign.place, SWEEPS in point, take)
@@ -215,14 +215,19 @@ def _ends(subject: str | None, target: str | None, take: Take) -> tuple[complex,
     return take.spot(subject), take.spot(target or {ME: YOU, YOU: ELSEWHERE}.get(subject, AHEAD))
 
 
-def _travelling(origin: str | None, goal: str, take: Take) -> Aim:
-    """A classifier goes from one place to the other, and heads that way as far as the arm can turn."""
+def _travelling(origin: str | None, goal: str, turns: bool, take: Take) -> Aim:
+    """A classifier goes from one place to the other, and heads that way as far as the arm can turn.
+
+    turns: it starts straight ahead, and its take ends in a quarter turn inward.
+    """
     start, end = _ends(origin, goal, take)
     heading, usual_heading = (_inward(phase(way)) for way in (end - start, take.end - take.start))
     if heading > pi and goal != ME:  # it is nearer to turn outward
         heading -= 2 * pi
-    possible = (min(max(heading, phase(spot) - OUTWARD_TURN), _furthest_round(take)) for spot in (start, end))
-    return Aim(start, end, *(bearing - usual_heading for bearing in possible))
+    first, last = (min(max(heading, phase(spot) - OUTWARD_TURN), _furthest_round(take)) for spot in (start, end))
+    if turns:
+        return Aim(start, end, 0, last - pi / 2)
+    return Aim(start, end, first - usual_heading, last - usual_heading)
 
 
 def _inward(bearing: float) -> float:

@@ -44,7 +44,8 @@ def source_files(folder: Path) -> Iterator[Path]:
 
 def build_core_wheel(folder: Path, version: str) -> Path:
     path, info = folder / f"glos_core-{version}-py3-none-any.whl", f"glos_core-{version}.dist-info"
-    files = {source.relative_to(ROOT).as_posix(): source.read_bytes() for source in source_files(CORE)} | {
+    sources = [source for source in source_files(CORE) if source.suffix != ".fbx"]  # the panel exports its own
+    files = {source.relative_to(ROOT).as_posix(): source.read_bytes() for source in sources} | {
         f"{info}/LICENSE": (ROOT / "LICENSE").read_bytes(),
         f"{info}/METADATA": f"Metadata-Version: 2.1\nName: glos-core\nVersion: {version}\n".encode(),
         f"{info}/WHEEL": b"Wheel-Version: 1.0\nGenerator: glos\nRoot-Is-Purelib: true\nTag: py3-none-any\n",

@@ -19,6 +19,7 @@ OLDER_BLENDERS = {".venv-bpy45": "4.5.*", ".venv-bpy42": "4.2.0"}  # that the ad
 BPY_PYTHONS = ("3.11", "3.13")  # Blender's module exists for these only
 TESTED_TORCH = "torch==2.13.0"
 TRAINING_COMMANDS = ("prepare", "train", "teach", "choose", "evaluate")
+RENDERED_SUFFIXES = (".mp4", ".mov", ".webm", ".png")
 # On Debian and Ubuntu: what Blender's module links to and renders with, and the tests' second FBX reader.
 BLENDER_LIBRARIES = [
     "libegl1",
@@ -34,7 +35,7 @@ TEST_PROGRAMS = ["assimp-utils", "libglib2.0-0"]
 TEST_BROWSER = "chromium"  # Debian's. Ubuntu has it only as a snap, and the tests that need it are then skipped
 TEST_BODIES = "anny==0.6.2"  # only its data is read
 PYTEST_WORKERS = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile")
-GLTF_VALIDATOR = "gltf-validator@2.0.0-dev.3.10"
+TEST_NODE_MODULES = {"gltf-validator": "2.0.0-dev.3.10", "three": "0.180.0"}
 
 
 def call(*command: object, cwd: Path | None = None, quiet: bool = False) -> None:
@@ -93,13 +94,20 @@ def is_debian() -> bool:
 
 
 def set_up(*extras: str) -> Path:
-    """Install GLOS in .venv with Blender's module and `extras`, and return that folder."""
+    """Install GLOS in .venv with `extras`, and return that folder. A Python that has Blender's module is preferred."""
     python = suitable_python(BPY_PYTHONS) or sys.executable
     if python == sys.executable and sys.version_info[:2] < (3, 11):
-        raise SystemExit("GLOS needs Python 3.11 or later: install 3.11 or 3.13, and run this with it.")
-    torch = [TESTED_TORCH] if extras else []
-    install(ROOT / ".venv", python, *torch, "--editable", f".[{','.join(('blender', *extras))}]")
+        raise SystemExit("GLOS needs Python 3.11 or later: install one, and run this with it.")
+    torch = [TESTED_TORCH] if "training" in extras else []
+    install(ROOT / ".venv", python, *torch, "--editable", f".[{','.join(extras)}]" if extras else ".")
     return ROOT / ".venv"
+
+
+def needs_blender_module(arguments: list[str]) -> bool:
+    """Tell whether a command may start Blender, as rigs and videos do, and the user has named none."""
+    has_rig = any(argument.startswith("--ri") for argument in arguments)  # an option may be shortened
+    has_video = any(argument.lower().endswith(RENDERED_SUFFIXES) for argument in arguments)
+    return arguments[0] == "generate" and (has_rig or has_video) and not os.environ.get("GLOS_BLENDER")
 
 
 def test(pytest_arguments: list[str]) -> None:
@@ -109,20 +117,13 @@ def test(pytest_arguments: list[str]) -> None:
         raise SystemExit("The tests need Python 3.11 on PATH, for Blender 4.5's module.")
     browsers = [TEST_BROWSER] if is_debian() else []
     install_system_packages(BLENDER_LIBRARIES + TEST_PROGRAMS + browsers)
-    python = program(set_up("training", "video", "dev"), "python")
+    python = program(set_up("blender", "training", "video", "dev"), "python")
     install(ROOT / ".venv", python311, "--no-deps", TEST_BODIES)
-    if (npm := shutil.which("npm")) and not (ROOT / "build" / "node_modules" / "gltf-validator").exists():
+    build = ROOT / "build"
+    if (npm := shutil.which("npm")) and not all((build / "node_modules" / name).exists() for name in TEST_NODE_MODULES):
+        modules = [f"{name}@{version}" for name, version in TEST_NODE_MODULES.items()]
         call(
-            npm,
-            "install",
-            "--silent",
-            "--no-save",
-            "--no-audit",
-            "--no-fund",
-            "--prefix",
-            ROOT / "build",
-            GLTF_VALIDATOR,
-            quiet=True,
+            npm, "install", "--silent", "--no-save", "--no-audit", "--no-fund", "--prefix", build, *modules, quiet=True
         )
     blenders = [python]
     for name, version in OLDER_BLENDERS.items():
@@ -144,9 +145,11 @@ def main(arguments: list[str]) -> None:
     elif arguments[0] == "addon":
         call(sys.executable, ROOT / "build_addon.py", *arguments[1:])
     else:
-        if arguments[0] == "generate":
+        extras = ["blender", "training"] if arguments[0] in TRAINING_COMMANDS else []
+        if needs_blender_module(arguments):
             install_system_packages(BLENDER_LIBRARIES)
-        environment = set_up("training") if arguments[0] in TRAINING_COMMANDS else set_up()
+            extras = ["blender"]
+        environment = set_up(*extras)
         hand_over(program(environment, "glos"), arguments)
 
 

@@ -3,10 +3,10 @@
 
 import bpy
 
-from . import actions, backend, playback, preferences, properties
+from . import actions, backend, playback, preferences, properties, stash
 from .editing import entry, plan
 from .layers import tracks
-from .operators import asking, editing, files, generating
+from .operators import asking, choosing_takes, editing, files, generating
 from .operators.own_signs import SaveSign
 from .own_signs.libraries import library_variants
 from .panels import character, main, signs
@@ -25,6 +25,7 @@ INTERFACE = (
         editing.Revert,
         editing.ChooseTake,
     ),
+    *(choosing_takes.ActionChoice, choosing_takes.ActionList),
     *(files.Export, files.CorrectMapping, files.ResetMapping, files.SaveMapping, files.LoadMapping),
     *(main.MainPanel, signs.SignList, signs.SignsPanel, main.ScriptPanel, character.CharacterPanel, main.OptionsPanel),
     *(SaveSign, OwnSignsPanel),
@@ -34,7 +35,7 @@ INTERFACE = (
 @bpy.app.handlers.persistent
 def _follow_action(scene: bpy.types.Scene, depsgraph: bpy.types.Depsgraph) -> None:
     for update in depsgraph.updates:
-        if isinstance(update.id, bpy.types.Object) and update.id.type == "ARMATURE":
+        if isinstance(update.id, bpy.types.Object) and update.id.type == "ARMATURE" and not stash.is_exporting_gltf():
             actions.follow_rig(update.id.original)
             tracks.follow_user(update.id.original)
 

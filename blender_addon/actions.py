@@ -11,6 +11,7 @@ from typing import Any
 import bpy
 
 from .rigs.face import face_keys
+from .stash import restash
 
 OURS, FACE_ACTION, SWITCHES = "glos_generated", "glos_face", "glos_switches"  # action properties
 MIRRORED = "glos_strips"  # a shape-key property: the strips that its tracks were last copied from
@@ -163,9 +164,11 @@ def assign(action: bpy.types.Action | None, owner: bpy.types.ID) -> None:
     """Make it the active action of a rig or of shape keys, and keep the action that it replaces in the file."""
     animation = owner.animation_data_create()
     animation.use_tweak_mode = False
-    if animation.action:
-        animation.action.use_fake_user = True  # or Blender would drop it on saving
+    if replaced := animation.action:
+        replaced.use_fake_user = True  # or Blender would drop it on saving
     animation.action = action
+    if owner.id_type == "KEY":
+        restash(owner, [face for face in (replaced, action) if face and OURS in face])
     if action:
         for track in animation.nla_tracks:
             track.is_solo = False  # a solo track silences the active action
@@ -183,7 +186,9 @@ def _mirror_strips(strips: list[tuple[bpy.types.NlaTrack, bpy.types.NlaStrip]], 
         return
     keys[MIRRORED] = repr(layout)
     tracks = keys.animation_data_create().nla_tracks
+    faces = [_face_of(strip.action) for _, strip in strips]
     for track in [track for track in tracks if track.name.startswith(TRACK_PREFIX)]:
+        faces += [strip.action for strip in track.strips if strip.action]
         tracks.remove(track)
     for _, strip in strips:  # a track each, as a copy has its full length until it is trimmed
         track = tracks.new()
@@ -196,3 +201,4 @@ def _mirror_strips(strips: list[tuple[bpy.types.NlaTrack, bpy.types.NlaStrip]], 
         copy.frame_start_ui = strip.frame_start
         if copy.extrapolation == "HOLD" and strip != strips[0][1]:
             copy.extrapolation = "HOLD_FORWARD"  # or, from its own track, it would cover the earlier strips
+    restash(keys, faces)

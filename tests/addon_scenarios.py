@@ -11,6 +11,7 @@ import bpy
 import layer_scenarios
 import numpy as np
 import own_sign_scenarios
+import take_scenarios
 from clicks import ESCAPE, click, draw
 from mathutils import Matrix, kdtree
 from scenario_runner import run_scenarios
@@ -823,5 +824,5 @@ def check_disabling_stops_the_backend():
 
 if __name__ == "__main__":
     run_scenarios(
-        vars(layer_scenarios) | vars(own_sign_scenarios) | globals(), clear
+        vars(layer_scenarios) | vars(own_sign_scenarios) | vars(take_scenarios) | globals(), clear
     )  # the last of these disables the add-on

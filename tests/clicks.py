@@ -72,6 +72,7 @@ class WindowManager:
 
     def __init__(self):
         self.timers, self.handlers, self.dialogs = [], [], []
+        self.windows = bpy.context.window_manager.windows
 
     def event_timer_add(self, seconds, window):
         self.timers.append(object())

@@ -7,7 +7,7 @@ import numpy as np
 
 from glos_core.motion.rotations import quaternion_to_matrix, rotvec_to_matrix, unit
 
-from ..actions import playing_strips
+from ..actions import playing_strips, slot_curves
 from ..keys import LINEAR
 
 
@@ -94,10 +94,10 @@ class _Curves:
     """The curves that a rig or a set of shape keys plays."""
 
     def __init__(self, owner: bpy.types.ID, frames: range) -> None:
-        self.frames = np.array(frames)
+        self.frames, animation = np.array(frames), owner.animation_data
         self.by_channel = {
             (curve.data_path, curve.array_index): curve
-            for curve in _active_curves(owner)
+            for curve in (slot_curves(animation) if animation and animation.action else ())
             if not (curve.mute or curve.is_empty or (curve.group and getattr(curve.group, "mute", False)))
         }
 
@@ -118,13 +118,3 @@ class _Curves:
             return np.array([curve.evaluate(frame) for frame in self.frames.tolist()])
         points.foreach_get("co", keys.ravel())
         return np.asarray(np.interp(self.frames, *keys.T))
-
-
-def _active_curves(owner: bpy.types.ID) -> list[bpy.types.FCurve]:
-    if not (action := owner.animation_data and owner.animation_data.action):
-        return []
-    if not hasattr(action, "slots"):
-        return list(action.fcurves)
-    slot = owner.animation_data.action_slot
-    bags = (strip.channelbag(slot) for layer in action.layers for strip in layer.strips if slot)
-    return [curve for bag in bags if bag for curve in bag.fcurves]

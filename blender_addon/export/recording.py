@@ -1,14 +1,16 @@
 """What a rig plays, recorded to become the takes of a file."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import NamedTuple
 
 import bpy
 
 from glos_core.motion.spec import Sign
 
-from ..actions import OURS, all_curves, assign, follow_rig
+from ..actions import OURS, USERS_ACTION, all_curves, assign, follow_rig, play, set_value
+from ..layers.fillers import STEPS
+from ..layers.tracks import held_pose
 from ..rigs.face import face_keys
 from ..rigs.rigify import is_rigify
 from ..rigs.surface import carrying_bone, shown_meshes
@@ -52,7 +54,7 @@ def actions_for(rig: bpy.types.Object) -> list[bpy.types.Action]:
 
     def fits(action: bpy.types.Action) -> bool:
         owners = {slot.name_display for slot in getattr(action, "slots", ()) if slot.target_id_type == "OBJECT"}
-        if owners and owners <= other_rigs and not _is_used_by(rig, action):
+        if STEPS in action or (owners and owners <= other_rigs and not _is_used_by(rig, action)):
             return False
         keyed = {curve.data_path.partition('"]')[0] + '"]' for curve in all_curves(action)}
         bones = {path for path in keyed if path.startswith("pose.bones")}
@@ -90,25 +92,56 @@ def _playing(rig: bpy.types.Object, action: bpy.types.Action) -> Iterator[None]:
     """Play this action in place of the active one. The user's own NLA strips stay under a generated action."""
     animation = rig.animation_data_create()
     with ExitStack() as stack:
+        stack.enter_context(_without_following())
         stack.callback(follow_rig, rig)
         stack.enter_context(meanwhile(animation, "use_tweak_mode", False))
         for track in animation.nla_tracks:
             stack.enter_context(meanwhile(track, "is_solo", False))
             if OURS not in action or any(strip.action and OURS in strip.action for strip in track.strips):
                 stack.enter_context(meanwhile(track, "mute", True))
-        if (active := animation.action) != action:
-            if active:
-                stack.callback(setattr, active, "use_fake_user", active.use_fake_user)
-                _clear_pose(rig, active)
-            if slot := getattr(animation, "action_slot", None):
-                stack.callback(setattr, animation, "action_slot", slot)
-            stack.callback(setattr, animation, "action", active)
-            assign(action, rig)
+        if animation.action != action:
+            if animation.action:
+                _clear_pose(rig, animation.action)
+            for owner in (rig, *face_keys(rig)):
+                stack.enter_context(_keeping_the_action(owner))
+            play(action, rig)
         yield
 
 
+@contextmanager
+def _without_following() -> Iterator[None]:
+    """Keep the add-on from taking a change of action for the user's, and rearranging the NLA to suit it."""
+    handlers, addon = bpy.app.handlers.depsgraph_update_post, __package__.rpartition(".")[0]
+    ours = [handler for handler in handlers if getattr(handler, "__module__", "") == addon]
+    for handler in ours:
+        handlers.remove(handler)
+    try:
+        yield
+    finally:
+        handlers.extend(ours)
+
+
+@contextmanager
+def _keeping_the_action(owner: bpy.types.ID) -> Iterator[None]:
+    """Give a rig or a set of shape keys its active action back afterwards."""
+    animation, users_action = owner.animation_data_create(), owner.get(USERS_ACTION)
+    action, slot = animation.action, getattr(animation, "action_slot", None)
+    try:
+        yield
+    finally:
+        assign(action, owner)
+        if slot:
+            animation.action_slot = slot
+        owner.pop(USERS_ACTION, None)
+        if users_action:
+            owner[USERS_ACTION] = users_action
+
+
 def _clear_pose(rig: bpy.types.Object, action: bpy.types.Action) -> None:
-    """Put at rest all that an action keys, so that its present frame does not linger under another."""
+    """Put at rest all that an action keys, so that its present frame does not linger under another.
+
+    What the user had posed before a take was layered over it comes back.
+    """
     keyed = {curve.data_path for curve in all_curves(action)}
     for bone in rig.pose.bones:
         for name, values in REST_VALUES.items():
@@ -117,3 +150,7 @@ def _clear_pose(rig: bpy.types.Object, action: bpy.types.Action) -> None:
     for shape in (shape for keys in face_keys(rig) for shape in keys.key_blocks):
         if shape.path_from_id("value") in keyed:
             shape.value = 0
+    for (path, index), value in held_pose(rig).items():
+        with suppress(ValueError, KeyError):  # the bone has been renamed since
+            if path.rpartition(".")[2] in REST_VALUES:
+                set_value(rig, path, value, index)

@@ -8,12 +8,14 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from glos_core.errors import GlosError
-from glos_core.export.delivery import FORMAT_TITLES, FORMATS, OPTION_FORMATS, Delivery
+from glos_core.export.delivery import FORMAT_TITLES, FORMATS, OPTION_FORMATS, TAKE_FORMATS, Delivery
 
 from ..export.export import export
+from ..export.takes import export_actions
 from ..rigs.finding import find_rig
 from ..rigs.mapping import apply_mapping, mapping_of, read_mapping, save_mapping, set_mapping
 from .asking import refuse
+from .choosing_takes import ChoosingTakes
 
 
 class OnRig:
@@ -35,8 +37,8 @@ class OnRig:
         raise GlosError("There is no character yet: select one, or generate a sentence first.")
 
 
-class Export(OnRig, bpy.types.Operator, ExportHelper):
-    """Export the character with its current action and NLA strips. The scene is left as it is"""
+class Export(OnRig, ChoosingTakes, bpy.types.Operator, ExportHelper):
+    """Export the character with what it plays, or with several of its actions. The scene is left as it is"""
 
     bl_idname, bl_label = "glos.export", "Export"
     filter_glob: StringProperty(default=";".join(f"*{suffix}" for suffix in FORMATS), options={"HIDDEN"})
@@ -72,7 +74,7 @@ class Export(OnRig, bpy.types.Operator, ExportHelper):
 
     def invoke(self: bpy.types.Operator, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
         try:
-            self._rig(context)
+            self.list_actions(self._rig(context))
         except GlosError as error:
             return refuse(self, error)
         self.filepath = str(Path(self.filepath or bpy.data.filepath or "signing").with_suffix(self.format))
@@ -92,6 +94,8 @@ class Export(OnRig, bpy.types.Operator, ExportHelper):
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
         for name in ("format", *(name for name, formats in OPTION_FORMATS.items() if self.format in formats)):
             self.layout.prop(self, name)
+        if self.format in TAKE_FORMATS:
+            self.draw_takes(self.layout)
 
     def act(self, context: bpy.types.Context, rig: bpy.types.Object) -> None:
         path = Path(bpy.path.abspath(self.filepath))
@@ -101,7 +105,11 @@ class Export(OnRig, bpy.types.Operator, ExportHelper):
             for option in fields(Delivery)
             if not self.options.is_invoke or path.suffix.lower() in OPTION_FORMATS[option.name]
         ]
-        notes = export(context, rig, path, Delivery(**{name: getattr(self, name) for name in names}))
+        delivery = Delivery(**{name: getattr(self, name) for name in names})
+        if self.takes == "PLAYED" or (self.options.is_invoke and path.suffix.lower() not in TAKE_FORMATS):
+            notes = export(context, rig, path, delivery)
+        else:
+            notes = export_actions(context, rig, path, delivery, self.chosen_actions(rig))
         self.report({"INFO"}, f"Exported {path.name}")
         for note in notes:
             self.report({"WARNING"}, note)

@@ -14,7 +14,7 @@ from glos_core.language.glossary import read_glossary
 from glos_core.motion.looks import DEFAULT_SIGNER, DEFAULT_SKIN, SIGNERS, SKINS
 from glos_core.motion.motion import Motion
 from glos_core.motion.signer import Signer
-from glos_core.pipeline.clips import file_requests, script_requests
+from glos_core.pipeline.clips import Clip, file_clips, script_clips
 from glos_core.pipeline.request import Request
 from glos_core.scripts.formats.registry import format_of_name
 
@@ -99,6 +99,7 @@ class Generating(Asking):
             list(enumerate(zip(self.job.requests, motions, strict=True), start=1))
         ):
             title = f"{number:03} {request.script.text}" if len(motions) > 1 else request.script.text
+            title = getattr(self, "_ids", {}).get(number) or title
             action = key_motion(scene, humanoid, motion, title, correctives, layer=layer, first_frame=first_frame)
             action.glos.record(request, motion, round(action.frame_range[0]), correctives, humanoid.mapping)
             notes += face_notes(rig, motion, has_brow_bones(humanoid))
@@ -124,6 +125,11 @@ class GenerateScript(Generating, bpy.types.Operator):
     clips: BoolProperty(options=ONCE)
 
     def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
+        clips = self._clips(context, rig)
+        self._ids = {number: clip.id for number, clip in enumerate(clips, start=1)}  # a table's, which name the actions
+        return [clip.request for clip in clips]
+
+    def _clips(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Clip]:
         settings, clips, options = (
             context.scene.glos,
             self.setting(context, "clips"),
@@ -132,10 +138,10 @@ class GenerateScript(Generating, bpy.types.Operator):
         if self.text_block or (not self.filepath and settings.script_source == "TEXT"):
             if not (block := bpy.data.texts.get(self.text_block) if self.text_block else settings.script_text):
                 raise GlosError("There is no script to sign: choose a text block.")
-            return script_requests(block.as_string(), clips, format=format_of_name(block.name), **options)
+            return script_clips(block.as_string(), clips, format=format_of_name(block.name), **options)
         if not (typed := self.filepath or settings.script_file):
             raise GlosError("There is no script to sign: choose a file.")
-        return file_requests(Path(bpy.path.abspath(typed)), clips, **options)
+        return file_clips(Path(bpy.path.abspath(typed)), clips, **options)
 
 
 class SignPlan(Generating, bpy.types.Operator):

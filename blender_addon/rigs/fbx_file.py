@@ -14,10 +14,10 @@ from .source import Source
 METRES_PER_CENTIMETRE = 0.01
 
 
-def open_fbx(path: Path) -> tuple[Source, Mapping]:
-    """Import the file without its animation. Return its conventions, and no bones, as FBX lists none."""
+def open_fbx(path: Path, with_animation: bool) -> tuple[Source, Mapping]:
+    """Import the file. Return its conventions, and no bones, as FBX lists none."""
     with enabled_addon("io_scene_fbx"):
-        bpy.ops.import_scene.fbx(filepath=str(path), use_anim=False)
+        bpy.ops.import_scene.fbx(filepath=str(path), use_anim=with_animation, anim_offset=0)
         return _conventions(FbxDocument(path)), {}
 
 

@@ -24,11 +24,12 @@ COMPRESSIONS = {
 }
 
 
-def open_gltf(path: Path) -> tuple[Source, Mapping]:
-    """Import the file without its animation. Return its conventions, and the bones that it lists as a VRM."""
+def open_gltf(path: Path, with_animation: bool) -> tuple[Source, Mapping]:
+    """Import the file. Return its conventions, and the bones that it lists as a VRM."""
     document = GltfDocument.read(path)
     content = document.content
-    had_animations = bool(content.pop("animations", None))  # the first would hide the pose that the file stands in
+    # The first animation would hide the pose that the file stands in.
+    had_animations = not with_animation and bool(content.pop("animations", None))
     with enabled_addon("io_scene_gltf2"), tempfile.TemporaryDirectory() as folder:
         imported = path
         if _name_morphs_on_meshes(content) or had_animations:

@@ -24,7 +24,7 @@ UPRIGHT = np.cos(np.radians(30))
 NEAR_THE_FLOOR = 0.15  # of the height of the head's joint. A skeleton may end at its ankles
 
 
-def _open_blend(path: Path) -> tuple[None, Mapping]:
+def _open_blend(path: Path, with_animation: bool) -> tuple[None, Mapping]:
     bpy.context.preferences.filepaths.use_scripts_auto_execute = False
     bpy.ops.wm.open_mainfile(filepath=str(path), load_ui=False, use_scripts=False)
     if bpy.context.view_layer.objects.active and bpy.context.view_layer.objects.active.mode != "OBJECT":
@@ -32,9 +32,9 @@ def _open_blend(path: Path) -> tuple[None, Mapping]:
     return None, {}
 
 
-# For each of RIG_FORMATS, what brings such a file into the scene. It returns the conventions that an export should
-# keep, and the bones that the file itself lists.
-OPENERS: dict[str, Callable[[Path], tuple[Source | None, Mapping]]] = {
+# For each of RIG_FORMATS, what brings such a file into the scene, and is told whether its animation is wanted. It
+# returns the conventions that an export should keep, and the bones that the file itself lists.
+OPENERS: dict[str, Callable[[Path, bool], tuple[Source | None, Mapping]]] = {
     ".fbx": open_fbx,
     ".glb": open_gltf,
     ".gltf": open_gltf,
@@ -44,10 +44,10 @@ OPENERS: dict[str, Callable[[Path], tuple[Source | None, Mapping]]] = {
 
 
 def open_character(character: Character) -> bpy.types.Object:
-    """Return the file's rig, standing where the file has it, with none of its own animation playing."""
+    """Return the file's rig, standing where the file has it, with its own animation only if that is to be layered."""
     path = Path(character.rig or "").absolute()
     try:
-        source, listed_bones = OPENERS[path.suffix.lower()](path)
+        source, listed_bones = OPENERS[path.suffix.lower()](path, character.layer)
     except (RuntimeError, ValueError, LookupError, TypeError, AttributeError, struct.error) as error:
         raise GlosError(f"Blender cannot open {path.name} ({cause_of(error)}).") from error
     armatures = _armatures(path, character.armature)
@@ -64,11 +64,11 @@ def open_character(character: Character) -> bpy.types.Object:
     if rig.library:
         raise GlosError(f"'{rig.name}' is linked from another file: give that file, or make a library override.")
     checked_mapping(rig)
-    was_animated = _stop_animation(rig)
+    was_animated = not character.layer and _stop_animation(rig)
     if source:
         source.store_on(rig)
         _relax_face(rig)
-        if source.was_animated:
+        if source.was_animated and not character.layer:
             _leave_default_pose(rig)
     elif was_animated:  # a .blend file's still pose is the user's, and stays
         _relax_face(rig)

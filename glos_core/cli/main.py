@@ -71,6 +71,8 @@ def build_parser() -> argparse.ArgumentParser:
     option("--rig", type=Path, metavar="FILE", help=", ".join(RIG_FORMATS))
     option("--armature", default="", metavar="NAME", help="which, if the file has several")
     option("--mapping", type=Path, metavar="FILE.json", help="its bones, as the panel saves them")
+    option("--layer", action="store_true", help="sign over the file's own animation, with the upper body")
+    option("--layer-over", default="", metavar="NAME", help="the same, over its animation of this name")
     option("--correctives", action="store_true", help="key an SMPL-X body's pose correctives")
     option = generate.add_argument_group("delivery").add_argument
     option("--engine", choices=ENGINES, default=ENGINES[0], help="whose scale and axes an FBX gets")

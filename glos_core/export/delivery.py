@@ -77,6 +77,8 @@ class Character:
     armature: its armature's name, where the file has several.
     mapping: a file that says which bone is which, as the panel saves it.
     correctives: whether SMPL-X's pose correctives are keyed.
+    layer: whether the signing goes over the file's own animation.
+    layer_over: the name of that animation, where the file has several. It implies `layer`.
     signer, skin: which built-in signer, and its skin tone.
     """
 
@@ -86,6 +88,12 @@ class Character:
     correctives: bool = False
     signer: str = DEFAULT_SIGNER
     skin: str = DEFAULT_SKIN
+    layer: bool = False
+    layer_over: str = ""
+
+    def __post_init__(self) -> None:
+        if self.layer_over:
+            object.__setattr__(self, "layer", True)
 
     def built_in(self) -> "Signer":
         """Return the built-in signer that signs where there is no rig."""
@@ -98,6 +106,8 @@ class Character:
             raise GlosError("A signer and a skin choose a built-in signer: leave them out, or leave out the rig.")
         if not self.rig and (self.armature or self.mapping or self.correctives):
             raise GlosError("An armature, a mapping and correctives belong to a rig of your own: name its file.")
+        if self.layer and not self.rig:
+            raise GlosError("Layering puts the signing over a rig's own animation: name the rig's file.")
         if self.rig and Path(self.rig).suffix.lower() not in RIG_FORMATS:
             raise GlosError(f"Cannot open {Path(self.rig).name} as a rig: give one of {', '.join(RIG_FORMATS)}.")
         for path in (self.rig, self.mapping):

@@ -11,6 +11,7 @@ from .operators.own_signs import SaveSign
 from .own_signs.libraries import library_variants
 from .panels import character, main, signs
 from .panels.own_signs import OwnSignsPanel
+from .panels.sentences import SentencesPanel
 
 DATA = (properties.Settings, properties.BoneChoice, entry.SignEntry, plan.Signing)
 INTERFACE = (
@@ -24,10 +25,19 @@ INTERFACE = (
         editing.Move,
         editing.Revert,
         editing.ChooseTake,
+        editing.GoToSign,
     ),
     *(choosing_takes.ActionChoice, choosing_takes.ActionList),
     *(files.Export, files.CorrectMapping, files.ResetMapping, files.SaveMapping, files.LoadMapping),
-    *(main.MainPanel, signs.SignList, signs.SignsPanel, main.ScriptPanel, character.CharacterPanel, main.OptionsPanel),
+    *(
+        main.MainPanel,
+        SentencesPanel,
+        signs.SignList,
+        signs.SignsPanel,
+        main.ScriptPanel,
+        character.CharacterPanel,
+        main.OptionsPanel,
+    ),
     *(SaveSign, OwnSignsPanel),
 )
 

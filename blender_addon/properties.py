@@ -36,6 +36,7 @@ class Settings(bpy.types.PropertyGroup):
     text: StringProperty(
         name="Sentence", description="What to sign. It may be several sentences", options={"TEXTEDIT_UPDATE"}
     )
+    whole_text: _switch("Show All", "Show the whole of a long text")
     glosses: _switch("Text Is Glosses", "Sign the text as typed, as in MY NAME fs-ANA")
     speed: FloatProperty(
         name="Speed", description="2 is twice as fast", default=1, min=SPEEDS[0], max=SPEEDS[1], step=5, options=STATIC

@@ -11,8 +11,9 @@ import bpy
 import layer_scenarios
 import numpy as np
 import own_sign_scenarios
+import panel_scenarios
 import take_scenarios
-from clicks import ESCAPE, click, draw
+from clicks import ESCAPE, click, draw, is_shown
 from mathutils import Matrix, kdtree
 from scenario_runner import run_scenarios
 from scenes import ADDON, RIGS, clear, curves, plan_of, preferences, refusal, snapshot
@@ -758,7 +759,7 @@ def check_escape_and_the_cancel_button_leave_the_scene_alone():
 
 def check_every_panel_draws_with_and_without_a_plan():
     panels = [kind.bl_idname for kind in sys.modules[ADDON].INTERFACE if issubclass(kind, bpy.types.Panel)]
-    assert all(draw(panel) for panel in panels)
+    assert all(draw(panel) for panel in panels if is_shown(panel))
     assert draw("GLOS_PT_signs") == ["label Generate a sentence first."]
     bpy.ops.glos.generate(text="Ana needs a vehicle.")
     signing = bpy.context.object.animation_data.action.glos
@@ -769,7 +770,7 @@ def check_every_panel_draws_with_and_without_a_plan():
     assert any("not a gloss" in line for line in draw("GLOS_PT_signs"))
     bpy.ops.glos.correct_mapping()
     assert "prop bone" in draw("GLOS_PT_character")
-    assert all(draw(panel) for panel in panels)
+    assert all(draw(panel) for panel in panels if is_shown(panel))
     assert "prop address" in draw(preferences(), type(preferences()))
 
 
@@ -823,6 +824,5 @@ def check_disabling_stops_the_backend():
 
 
 if __name__ == "__main__":
-    run_scenarios(
-        vars(layer_scenarios) | vars(own_sign_scenarios) | vars(take_scenarios) | globals(), clear
-    )  # the last of these disables the add-on
+    others = vars(layer_scenarios) | vars(own_sign_scenarios) | vars(panel_scenarios) | vars(take_scenarios)
+    run_scenarios(others | globals(), clear)  # the last of this file's own disables the add-on

@@ -52,6 +52,8 @@ class Layout:
                 list_class = bpy.types.UIList.bl_rna_get_subclass_py(kind)
                 for item in getattr(owner, items):
                     list_class.draw_item(None, bpy.context, self, owner, item, 0, active_owner, active)
+            elif name == "panel":
+                return Layout(self.drawn), Layout(self.drawn)
             elif name in ("label", "progress"):
                 self.drawn.append(f"{name} {options.get('text', '')}")
             return Layout(self.drawn)
@@ -99,6 +101,11 @@ def window_context(window_manager=None):
         screen=SimpleNamespace(is_animation_playing=True),  # so that no operator starts it
         preferences=Proxy(bpy.context.preferences, system=SimpleNamespace(ui_scale=1)),
     )
+
+
+def is_shown(panel):
+    kind = bpy.types.Panel.bl_rna_get_subclass_py(panel)
+    return not hasattr(kind, "poll") or kind.poll(bpy.context)
 
 
 def draw(owner, kind=None):

@@ -14,10 +14,9 @@ from conftest import ROOT
 
 PYTHONS = os.environ.get("GLOS_TEST_BLENDERS", sys.executable).split(os.pathsep)
 SCRIPT = Path(__file__).with_name("addon_scenarios.py")
-SOURCES = [
-    SCRIPT.with_name(f"{name}_scenarios.py").read_text(encoding="utf-8")
-    for name in ("addon", "layer", "own_sign", "take")
-]
+SOURCE = SCRIPT.read_text(encoding="utf-8")
+IMPORTED = [SCRIPT.with_name(f"{name}.py") for name in re.findall(r"^import (\w+_scenarios)$", SOURCE, re.MULTILINE)]
+SOURCES = [SOURCE, *(path.read_text(encoding="utf-8") for path in IMPORTED)]
 SCENARIOS = re.findall(r"^def (check_\w+)", "".join(SOURCES), re.MULTILINE)
 
 

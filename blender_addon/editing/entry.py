@@ -1,8 +1,10 @@
 """One sign of a plan, as Blender's properties. A property that has the name of a `SignSpec` field holds that field."""
 
+import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import bpy
@@ -72,11 +74,19 @@ def choice_controls(spec: SignSpec) -> dict[str, str]:
     return {name: getattr(spec, name) or NO_CHOICE for name in CHOICES}
 
 
-def _choice(field: str, label: str, description: str) -> Any:
-    """A menu of the field's choices. Blender stores a choice's position, so new ones go last."""
-    choices = ((choice, choice.capitalize(), "") for choice in SPEC_FIELDS[field]["choices"])
-    items = [(NO_CHOICE, "None", ""), *choices]
+def _choice(field: str, label: str, description: str, unset: str) -> Any:
+    """A menu of the field's choices, with `unset` for none. Blender stores positions, so new ones go last."""
+    texts = choice_texts().get(field, {})
+    choices = ((choice, *texts.get(choice, (choice.capitalize(), ""))) for choice in SPEC_FIELDS[field]["choices"])
+    items = [(NO_CHOICE, unset, ""), *choices]
     return EnumProperty(name=label, description=description, items=items, update=_edited, options=STATIC)
+
+
+@cache
+def choice_texts() -> dict[str, dict[str, list[str]]]:
+    """For a field's choices, their names in the panel and their tooltips."""
+    texts = tomllib.loads(Path(__file__).with_name("choices.toml").read_text(encoding="utf-8"))
+    return texts | {"target": texts["place"]}
 
 
 def _edited(entry: "SignEntry", context: bpy.types.Context) -> None:
@@ -169,12 +179,12 @@ class SignEntry(bpy.types.PropertyGroup):
         update=_edited,
         options=STATIC,
     )
-    place: _choice("place", "Place", "Where it points or is made, or where a verb's subject is")
-    target: _choice("target", "Toward", "Where the object of an agreeing verb is")
-    role: _choice("role", "Role", "The side to which the trunk and the gaze shift, to speak as someone else")
-    inflection: _choice("inflection", "Inflection", "A repeated or lasting act, several things, or 'very'")
-    mouth: _choice("mouth", "Mouth", "A mouth shape, in place of mouthing its word")
-    mood: _choice("mood", "Mood", "The feeling that the face shows")
+    place: _choice("place", "Place", "Where it points or is made, or where a verb's subject is", "As Usual")
+    target: _choice("target", "Toward", "Where the object of an agreeing verb is", "As Usual")
+    role: _choice("role", "Role", "The side to which the trunk and the gaze shift, to speak as someone else", "Oneself")
+    inflection: _choice("inflection", "Inflection", "A repeated or lasting act, several things, or 'very'", "Plain")
+    mouth: _choice("mouth", "Mouth", "A mouth shape, in place of mouthing its word", "Its Word")
+    mood: _choice("mood", "Mood", "The feeling that the face shows", "As the Take")
     mood_strength: FloatProperty(
         name="Strength", default=1, min=0, max=1, subtype="FACTOR", update=_edited, options=STATIC
     )
@@ -200,6 +210,7 @@ class SignEntry(bpy.types.PropertyGroup):
     subject: StringProperty()
     object: StringProperty()
     cue: IntProperty(default=NO_CUE)
+    sentence: IntProperty(default=NO_CUE)
     other_marks: StringProperty(update=_edited)
     keyed: StringProperty()
     former_name: StringProperty()
@@ -216,8 +227,8 @@ class SignEntry(bpy.types.PropertyGroup):
         marks = (*filter(is_set.get, is_set), *self.other_marks.split())
         values |= {name: value or None for name, value in values.items() if name in _OPTIONAL_TEXTS}
         values |= {name: None if getattr(self, name) == NO_CHOICE else getattr(self, name) for name in CHOICES}
-        cue = None if self.cue == NO_CUE else self.cue
-        return SignSpec(self.name, marks=marks, cue=cue, other_senses=self.other_senses(), **values)
+        values |= {name: None if getattr(self, name) == NO_CUE else getattr(self, name) for name in _INDICES}
+        return SignSpec(self.name, marks=marks, other_senses=self.other_senses(), **values)
 
     def other_senses(self) -> tuple[str, ...]:
         return tuple(filter(None, self.senses.split(SENSE_SEPARATOR)))
@@ -233,7 +244,8 @@ class SignEntry(bpy.types.PropertyGroup):
 def _values(sign: Sign) -> dict[str, Any]:
     """The properties of the entry that shows a sign."""
     values = {"name": sign.gloss, "keyed": sign.gloss, "source": sign.source, "start": sign.start, "end": sign.end}
-    values |= {"senses": SENSE_SEPARATOR.join(sign.other_senses), "cue": NO_CUE if sign.cue is None else sign.cue}
+    values |= {"senses": SENSE_SEPARATOR.join(sign.other_senses)}
+    values |= {name: NO_CUE if getattr(sign, name) is None else getattr(sign, name) for name in _INDICES}
     values |= {name: "" if (value := getattr(sign, name)) is None else value for name in _PLAIN_FIELDS}
     return values | mark_controls(sign) | choice_controls(sign)
 
@@ -243,6 +255,9 @@ def _blank_values() -> dict[str, Any]:
     return _values(Sign("", 0, 0, source=""))
 
 
+_INDICES = ("cue", "sentence")  # where NO_CUE stands for None
 # The fields that a property holds just as they are.
-_PLAIN_FIELDS = [name for name in SPEC_FIELDS if name in SignEntry.__annotations__ and name not in ("cue", *CHOICES)]
+_PLAIN_FIELDS = [
+    name for name in SPEC_FIELDS if name in SignEntry.__annotations__ and name not in (*_INDICES, *CHOICES)
+]
 _OPTIONAL_TEXTS = [name for name in _PLAIN_FIELDS if getattr(SignSpec, name) is None]  # where "" stands for None

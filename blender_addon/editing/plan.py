@@ -14,6 +14,7 @@ from glos_core.errors import GlosError
 from glos_core.language.glosses import is_under_negation, write_typed
 from glos_core.model.language import SignedLanguage, signed_language
 from glos_core.motion.motion import Motion
+from glos_core.motion.sentences import ScriptSentence, signs_by_sentence
 from glos_core.motion.spec import Sign, SignSpec
 from glos_core.pipeline.request import Request
 
@@ -99,12 +100,14 @@ class Signing(bpy.types.PropertyGroup):
     signed: StringProperty()
     first_frame: IntProperty()
     language: StringProperty()
+    english: StringProperty(default="[]")  # JSON: the text of each sentence that the signs name
 
     def record(
         self, request: Request, motion: Motion, first_frame: int, correctives: bool, joints: Iterable[str] = ()
     ) -> None:
         """Keep what a new action signs, and what is needed to sign a part of it again. `joints` have bones."""
         self.text, self.language = request.script.text, motion.language
+        self.english = json.dumps([sentence.text for sentence in motion.sentences])
         state: dict[str, Any] = {
             "options": {name: getattr(request, name) for name in KEPT_OPTIONS},
             "correctives": correctives,
@@ -155,10 +158,18 @@ class Signing(bpy.types.PropertyGroup):
         """
         if self.glosses_fault:
             raise GlosError(self.glosses_fault)
-        specs = [sign or self.signs[index].spec() for index, sign in enumerate(self._untouched())]
+        specs = self._specs()
         cues = iter(sorted(spec.cue for spec in specs if spec.cue is not None))
         ordered = [None if spec.cue is None else next(cues) for spec in specs]
         return [spec if spec.cue == cue else replace(spec, cue=cue) for spec, cue in zip(specs, ordered, strict=True)]
+
+    def sentences(self) -> list[tuple[str, list[SignSpec]]]:
+        """Each sentence's English, where it is known, with its signs as they are now planned."""
+        sentences = [ScriptSentence(text) for text in json.loads(self.english)]
+        return [(sentence.text, signs) for sentence, signs in signs_by_sentence(self._specs(), sentences)]
+
+    def _specs(self) -> list[SignSpec]:
+        return [sign or self.signs[index].spec() for index, sign in enumerate(self._untouched())]
 
     def column(self, name: str) -> list[int]:
         """One whole-numbered or boolean property of every sign."""
@@ -167,7 +178,7 @@ class Signing(bpy.types.PropertyGroup):
 
     def _untouched(self) -> list[Sign | None]:
         """For each entry, the keyed sign that it shows, or None if it is new or may differ from that."""
-        signed = self.stored()[1] if self.signed else []
+        signed = self.stored()[1] if self.signed and self.version <= VERSION else []
         rows = zip(*map(self.column, ("number", "changed", "ends_sentence", "runs_on")), strict=True)
         shown = (
             (signed[number - 1] if 0 < number <= len(signed) and not changed else None, tuple(ending))
@@ -191,11 +202,13 @@ class Signing(bpy.types.PropertyGroup):
         return [sign.moved(offset) for sign in self.stored()[1]]
 
     def insert(self, index: int, typed: str) -> SignEntry:
-        """Add a sign, which gets the brows and the cue of the one before it."""
+        """Add a sign, which gets the brows, the cue and the sentence of the one before it."""
         before = self.signs[max(index - 1, 0)] if self.signs else None
         frame, question, cue = (before.end, before.question, before.cue) if before else (0, NO_QUESTION, NO_CUE)
+        sentence = before.sentence if before else NO_CUE
         entry = self.signs.add()
         entry.name, entry.start, entry.end, entry.question, entry.cue = typed, frame, frame, question, cue
+        entry.sentence = sentence
         self.signs.move(len(self.signs) - 1, index)
         return self.signs[index]
 
@@ -233,7 +246,9 @@ class Signing(bpy.types.PropertyGroup):
 
     def gloss_at(self, frame: float) -> str:
         frame -= self.offset()
-        return next((entry.keyed or entry.name for entry in self.signs if entry.start <= frame < entry.end), "")
+        spans = enumerate(zip(self.column("start"), self.column("end"), strict=True))
+        playing = (self.signs[index] for index, (start, end) in spans if start <= frame < end)
+        return next((entry.keyed or entry.name for entry in playing), "")
 
 
 def signing_of(rig: bpy.types.Object | None) -> Signing | None:

@@ -40,6 +40,7 @@ def retype(signing: Any, text: str, language: SignedLanguage) -> None:
             )
             _set_differences(entry, {}, _controls(spec))
             entry.cue = NO_CUE if replaced.cue is None else replaced.cue
+            entry.sentence = NO_CUE if replaced.sentence is None else replaced.sentence
     signing.pending = True
 
 

@@ -1,7 +1,7 @@
 """Editing an action's plan, and bringing its keys into line with it."""
 
 import bpy
-from bpy.props import IntProperty, StringProperty
+from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from glos_core.errors import GlosError
 from glos_core.language.asl.tables import sign_meanings
@@ -15,6 +15,7 @@ from ..editing.senses import choose_sense
 from ..keyframes import mark_timeline
 from ..layers.takes import switch_to
 from ..layers.tracks import earlier_takes
+from ..playback import shown_signing
 from ..rigs.finding import find_rig
 from ..rigs.humanoid import Humanoid
 from .asking import Asking, refuse
@@ -37,11 +38,14 @@ class Apply(Asking, bpy.types.Operator):
     redo: IntProperty(
         name="Redo", description="The index of a sign to make again, changed or not", default=-1, options={"SKIP_SAVE"}
     )
+    blend: BoolProperty(options={"SKIP_SAVE", "HIDDEN"})  # only for the tooltip: applying always blends again
 
     @classmethod
     def description(cls, context: bpy.types.Context, properties: bpy.types.OperatorProperties) -> str:
         if properties.redo >= 0:
             return "Make this sign and its two transitions again, in place of any edits to their keys"
+        if properties.blend:
+            return "Blend the take with the animation beneath it again, after you have changed that or moved the take"
         return ""  # which shows the docstring
 
     def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
@@ -177,6 +181,18 @@ class Move(Editing, bpy.types.Operator):
         return int(place)
 
 
+class GoToSign(bpy.types.Operator):
+    """Go to this sentence"""
+
+    bl_idname, bl_label, bl_options = "glos.go_to_sign", "Go to Sentence", {"INTERNAL"}
+    index: IntProperty(options={"SKIP_SAVE"})
+
+    def execute(self, context: bpy.types.Context) -> set[str]:
+        if signing := shown_signing(context):
+            signing.chosen = self.index
+        return {"FINISHED"}
+
+
 class ChooseTake(bpy.types.Operator):
     """Go to this take, and edit it. The others go on playing"""
 
@@ -186,8 +202,9 @@ class ChooseTake(bpy.types.Operator):
     def execute(self, context: bpy.types.Context) -> set[str]:
         try:
             rig = find_rig(context)
-            if not rig or (take := bpy.data.actions.get(self.name)) not in earlier_takes(rig):
-                raise GlosError(f"'{self.name[:40]}' is not one of the character's other takes: choose one from Signs.")
+            takes = [*earlier_takes(rig), rig.animation_data.action] if rig and earlier_takes(rig) else []
+            if not (take := bpy.data.actions.get(self.name)) or take not in takes:
+                raise GlosError(f"'{self.name[:40]}' is not one of the character's takes: choose one from the panel.")
         except GlosError as error:
             return refuse(self, error)
         switch_to(rig, take)

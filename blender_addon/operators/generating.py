@@ -1,13 +1,11 @@
 """Making new actions: from the sentence, from a script, or from an edited plan."""
 
 from dataclasses import replace
-from math import pi
 from pathlib import Path
 from typing import Any
 
 import bpy
 from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
-from mathutils import Euler
 
 from glos_core.errors import GlosError
 from glos_core.language.glossary import read_glossary
@@ -22,6 +20,7 @@ from ..editing.plan import signing_of
 from ..keyframes import key_motion, scene_fps
 from ..layers.takes import can_layer, layer_notes
 from ..layers.tracks import displaced_action
+from ..placing import clear_spot, show_in_view
 from ..properties import NO_MOOD, choice
 from ..rigs.face import face_notes
 from ..rigs.face_bones import has_brow_bones
@@ -33,16 +32,20 @@ from .asking import Asking
 ONCE = {"SKIP_SAVE"}  # what a script leaves out comes from the panel
 
 
-def _look_at(context: bpy.types.Context, rig: bpy.types.Object) -> None:
-    """Face the new signer in the view whose button was clicked."""
-    if context.area and context.area.type == "VIEW_3D" and context.space_data.region_3d.view_perspective != "CAMERA":
-        view = context.space_data.region_3d
-        view.view_location = rig.location + rig.scale.z * rig.data.bones["spine3"].head_local
-        view.view_rotation, view.view_distance = Euler((pi / 2, 0, 0)).to_quaternion(), 1.9 * rig.scale.z
+def _place_signer(
+    context: bpy.types.Context, signer: Signer | None = None, is_clicked: bool = False
+) -> bpy.types.Object:
+    """Add a signer and show it. It steps clear of other objects, unless a script adds it beside another armature."""
+    is_first = not any(other.type == "ARMATURE" for other in context.scene.objects)
+    spot = clear_spot(context) if is_first or is_clicked else context.scene.cursor.location
+    rig = add_signer(context, signer)
+    rig.location = spot
+    show_in_view(context, rig)
+    return rig
 
 
 class AddSigner(bpy.types.Operator):
-    """Add the built-in signer at the 3D cursor"""
+    """Add the built-in signer at the 3D cursor, or beside any object that stands there"""
 
     bl_idname, bl_label, bl_options = "glos.add_signer", "Add Signer", {"UNDO"}
     signer: choice("Signer", "Which built-in signer", SIGNERS, DEFAULT_SIGNER, ONCE)
@@ -50,7 +53,7 @@ class AddSigner(bpy.types.Operator):
 
     def execute(self, context: bpy.types.Context) -> set[str]:
         signer = Signer(*(Generating.setting(self, context, name) for name in ("signer", "skin")))
-        _look_at(context, add_signer(context, signer))
+        _place_signer(context, signer, self.options.is_invoke)
         return {"FINISHED"}
 
 
@@ -89,7 +92,7 @@ class Generating(Asking):
         if motions[0].fps != scene_fps(scene):
             raise GlosError("The scene's frame rate changed while the signing was made: generate again.")
         if not rig:
-            _look_at(context, rig := add_signer(context))
+            rig = _place_signer(context, is_clicked=True)
         layer, humanoid = self.setting(context, "layer"), Humanoid(rig)
         first_frame = self._playhead if self.setting(context, "at_playhead") else None
         if (earlier := displaced_action(rig)) and not (layer and can_layer(rig)):
@@ -156,4 +159,11 @@ class SignPlan(Generating, bpy.types.Operator):
         signs = [replace(sign, tokens="") for sign in signing.planned()]
         request = Request(signs=signs, cues=cues, **self.request_options(context, rig))
         self._playhead = signing.first_frame + signing.offset()  # it takes the place of the plan's take
+        self._english = signing.english
         return [request]
+
+    def use(self, context: bpy.types.Context, rig: bpy.types.Object | None, motions: list[Motion]) -> list[str]:
+        notes = Generating.use(self, context, rig, motions)
+        if signing := signing_of(rig):
+            signing.english = self._english
+        return notes

@@ -2,13 +2,19 @@
 
 import textwrap
 
+import blf
 import bpy
 
 from ..backend import Job
+from ..editing.plan import signing_of
+from ..layers.blending import is_layered
 from ..layers.tracks import users_animation
-from ..playback import shown_rig, shown_signing
+from ..playback import shown_rig
 from ..preferences import preferences
 from ..properties import NO_MOOD
+
+MARGINS = 50  # pixels of the sidebar's width that its tabs and its padding take, before the interface's scale
+MOST_LINES, MOST_LETTERS = 6, 2000  # of the typed text, until it is asked for whole
 
 
 class Sidebar:
@@ -19,10 +25,29 @@ class Folded(Sidebar):
     bl_parent_id, bl_options = "GLOS_PT_main", {"DEFAULT_CLOSED"}
 
 
-def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str) -> None:
+def wrapped(context: bpy.types.Context, text: str, indent: int = 0) -> list[str]:
+    """Return the text in lines that fit the sidebar, less `indent` pixels. Blender's labels do not wrap."""
+    scale = context.preferences.system.ui_scale
+    width = max(context.region.width - (MARGINS + indent) * scale, 100 * scale)
+    blf.size(0, context.preferences.ui_styles[0].widget.points * scale)
+    lines = [""]
+    for word in text.split():
+        if blf.dimensions(0, longer := f"{lines[-1]} {word}".strip())[0] <= width:
+            lines[-1] = longer
+        else:
+            letters = max(int(len(word) * width / max(blf.dimensions(0, word)[0], 1)) - 1, 1)
+            lines += textwrap.wrap(word, len(word) if blf.dimensions(0, word)[0] <= width else letters)
+    return list(filter(None, lines))
+
+
+def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str, indent: int = 0) -> None:
+    _draw_lines(layout, wrapped(context, text, indent))
+
+
+def _draw_lines(layout: bpy.types.UILayout, lines: list[str]) -> None:
     column = layout.column(align=True)
     column.scale_y = 0.75
-    for line in textwrap.wrap(text, max(16, int(context.region.width / context.preferences.system.ui_scale / 7.2) - 5)):
+    for line in lines:
         column.label(text=line, translate=False)
 
 
@@ -30,10 +55,18 @@ class MainPanel(Sidebar, bpy.types.Panel):
     bl_idname, bl_label = "GLOS_PT_main", "Sign Language"
 
     def draw(self, context: bpy.types.Context) -> None:
-        layout = self.layout
-        layout.prop(context.scene.glos, "text", text="", placeholder="Type a sentence")
-        if (rig := shown_rig(context)) and users_animation(rig):
-            layout.prop(context.scene.glos, "layer")
+        layout, settings, rig = self.layout, context.scene.glos, shown_rig(context)
+        signing = signing_of(rig)
+        layout.prop(settings, "text", text="", placeholder="Type a sentence")
+        if not signing or signing.text.split() != settings.text.split():  # once signed, it stands under Sentences
+            self._draw_long_text(context)
+        if rig and users_animation(rig):
+            switches = layout.column(align=True)
+            row = switches.row()
+            row.prop(settings, "layer")
+            if signing and is_layered(signing.id_data) and not signing.pending:
+                row.operator("glos.apply", text="", icon="FILE_REFRESH").blend = True
+            switches.prop(settings, "at_playhead")
         row = layout.row(align=True)
         row.scale_y = 1.5
         if job := Job.current:
@@ -41,7 +74,7 @@ class MainPanel(Sidebar, bpy.types.Panel):
             row.operator("glos.cancel", text="", icon="X")
         else:
             row.operator("glos.generate", icon="VIEW_PAN")
-        if signing := shown_signing(context):
+        if signing:
             playing = context.screen.is_animation_playing
             row = layout.row()
             row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
@@ -51,6 +84,15 @@ class MainPanel(Sidebar, bpy.types.Panel):
         notes = layout.column()
         notes.active = False
         paragraph(notes, context, f"A draft for a signer to review.{terms}")
+
+    def _draw_long_text(self, context: bpy.types.Context) -> None:
+        """Show the typed text under its field, if the field is too short for it."""
+        settings = context.scene.glos
+        lines = wrapped(context, settings.text if settings.whole_text else settings.text[:MOST_LETTERS])
+        if len(lines) > 1:
+            _draw_lines(self.layout, lines if settings.whole_text else lines[:MOST_LINES])
+        if len(lines) > MOST_LINES:
+            self.layout.prop(settings, "whole_text")
 
 
 class ScriptPanel(Folded, bpy.types.Panel):
@@ -71,12 +113,18 @@ class OptionsPanel(Folded, bpy.types.Panel):
 
     def draw(self, context: bpy.types.Context) -> None:
         layout, settings = self.layout, context.scene.glos
-        for name in ("speed", "seed", "left_handed", "face"):
-            layout.prop(settings, name)
-        mood = layout.column(align=True)
-        mood.active = settings.face
-        mood.prop(settings, "mood")
+        layout.use_property_split, layout.use_property_decorate = True, False
+        column = layout.column(align=True)
+        for name in ("speed", "seed"):
+            column.prop(settings, name)
+        face = layout.column()
+        face.active = settings.face
+        face.prop(settings, "mood")
         if settings.mood != NO_MOOD:
-            mood.prop(settings, "mood_strength")
-        for name in ("viewer", "at_playhead", "glosses", "play", "caption", "glossary"):
-            layout.prop(settings, name)
+            face.prop(settings, "mood_strength")
+        face.prop(settings, "viewer")
+        layout.prop(settings, "glossary")
+        switches = layout.column(align=True)
+        switches.use_property_split = False
+        for name in ("left_handed", "face", "glosses", "at_playhead", "play", "caption"):
+            switches.prop(settings, name)

@@ -1,10 +1,12 @@
 """The sub-panel in which the plan is edited."""
 
+import textwrap
 from dataclasses import replace
 from typing import Any
 
 import bpy
 
+from glos_core.language.asl.tables import sign_meanings
 from glos_core.model.vocabulary import WRITTEN
 
 from ..backend import VOCABULARY
@@ -15,6 +17,11 @@ from ..preferences import chosen_backend
 from .main import Folded, paragraph
 
 MOST_TYPED_SIGNS = 100  # that the field of glosses shows
+LONGEST_MEANING = 22  # letters, on a sense's button
+FOLDS = {
+    "Space and Movement": ("place", "target", "inflection", "role"),
+    "Face": ("question", "mouth", "mood", "negation", "phrase_end"),
+}
 
 
 class SignList(bpy.types.UIList):
@@ -69,37 +76,62 @@ class SignsPanel(Folded, bpy.types.Panel):
         buttons.separator()
         buttons.operator("glos.move_sign", text="", icon="TRIA_UP").by = -1
         buttons.operator("glos.move_sign", text="", icon="TRIA_DOWN").by = 1
-        row = layout.row(align=True)
-        row.enabled = signing.pending
-        row.operator("glos.apply", icon="CHECKMARK", depress=signing.pending)
-        row.operator("glos.revert", text="", icon="LOOP_BACK")
+        row = layout.row()
+        changes = row.row(align=True)
+        changes.enabled = signing.pending
+        changes.operator("glos.apply", icon="CHECKMARK", depress=signing.pending)
+        changes.operator("glos.revert", text="", icon="LOOP_BACK")
+        row.operator("glos.sign_plan", text="", icon="DUPLICATE")
         variants = VOCABULARY.of(chosen_backend(context, quietly=True))
         if chosen:
             self._draw_sign(signing, signing.signs[signing.chosen], variants)
-        layout.operator("glos.sign_plan", icon="DUPLICATE")
 
     def _draw_sign(self, signing: Signing, sign: SignEntry, variants: dict[str, int]) -> None:
-        column = self.layout.box().column()
+        column = self.layout.column()
+        column.separator()
         row = column.row(align=True)
         row.prop(sign, "name", text="", icon="VIEWZOOM")
         row.operator("glos.apply", text="", icon="FILE_REFRESH").redo = signing.chosen
-        if senses := sign.other_senses():
-            column.label(text=f"Other senses of “{sign.words}”:", translate=False)
-            choices = column.grid_flow(columns=2, row_major=True, align=True)
-            for sense in senses:
-                choices.operator("glos.choose_sense", text=sense, translate=False).sense = sense
-        count, numbers = variants.get(sign.name), column.column(align=True)
+        count = variants.get(sign.name)
         if variants and not count and not sign.spelled:
-            numbers.label(text="No sign: it will be spelled", icon="INFO")
+            column.label(text="No sign: it will be spelled", icon="INFO")
+        if senses := sign.other_senses():
+            self._draw_senses(sign, senses)
+        numbers = self.layout.column(align=True)
+        if (count != 1 and not sign.spelled) or sign.variant > 1:
+            row = numbers.row(align=True)
+            row.alert = sign.variant > (count or sign.variant)
+            row.prop(sign, "variant", text=f"Variant (of {count})" if count else "Variant")
         row = numbers.row(align=True)
-        row.active, row.alert = count != 1 and not sign.spelled, sign.variant > (count or sign.variant)
-        row.prop(sign, "variant", text=f"Variant (of {count})" if count else "Variant")
-        numbers.prop(sign, "length")
-        numbers.prop(sign, "pause")
-        for name in ("place", "target", "inflection", "question", "mouth", "role", "mood"):
-            column.prop(sign, name)
-        if sign.mood != NO_CHOICE:
-            column.prop(sign, "mood_strength")
-        grid = column.grid_flow(columns=2, row_major=True, align=True)
-        for name in ("spelled", "negation", "phrase_end", "optional", "ends_sentence", "runs_on"):
+        row.prop(sign, "length")
+        row.prop(sign, "pause")
+        grid = self.layout.grid_flow(columns=2, even_columns=True, row_major=True, align=True)
+        for name in ("spelled", "optional", "ends_sentence"):
             grid.prop(sign, name, toggle=True)
+        hands = grid.row(align=True)
+        hands.active = sign.ends_sentence
+        hands.prop(sign, "runs_on", toggle=True)
+        for title, names in FOLDS.items():
+            self._draw_fold(title, sign, names)
+
+    def _draw_senses(self, sign: SignEntry, senses: tuple[str, ...]) -> None:
+        """A button for each other sense of the sign's word, with what its first sign means."""
+        column = self.layout.column(align=True)
+        column.label(text=f"Or sign “{sign.words}” as:", translate=False)
+        for sense in senses:
+            meaning = sign_meanings().get(sense, "")
+            text = f"{sense}: {textwrap.shorten(meaning, LONGEST_MEANING, placeholder='…')}" if meaning else sense
+            column.operator("glos.choose_sense", text=text, translate=False).sense = sense
+
+    def _draw_fold(self, title: str, sign: SignEntry, names: tuple[str, ...]) -> None:
+        """Some of a sign's controls, folded away. The heading counts those that are set."""
+        header, body = self.layout.panel(f"GLOS_{title}", default_closed=True)
+        count = sum(getattr(sign, name) not in (NO_CHOICE, False) for name in names)
+        header.label(text=f"{title} ({count} set)" if count else title)
+        if body:
+            body.use_property_split, body.use_property_decorate = True, False
+            column = body.column()
+            for name in names:
+                column.prop(sign, name)
+                if name == "mood" and sign.mood != NO_CHOICE:
+                    column.prop(sign, "mood_strength")

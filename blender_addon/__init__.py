@@ -7,6 +7,7 @@ from . import actions, backend, playback, preferences, properties, stash
 from .editing import entry, plan
 from .layers import tracks
 from .operators import asking, choosing_takes, editing, files, generating
+from .operators.corrections import Keep, KeepReview
 from .operators.own_signs import SaveSign
 from .own_signs.libraries import library_variants
 from .panels import character, main, signs
@@ -38,7 +39,7 @@ INTERFACE = (
         character.CharacterPanel,
         main.OptionsPanel,
     ),
-    *(SaveSign, OwnSignsPanel),
+    *(Keep, KeepReview, SaveSign, OwnSignsPanel),
 )
 
 

@@ -18,7 +18,7 @@ STATIC: set[str] = set()  # as a property's options: it cannot be animated
 # As a path's options: it may begin with '//'. Before Blender 4.5 every path may.
 RELATIVE_PATH = {"PATH_SUPPORTS_BLEND_RELATIVE"} if bpy.app.version >= (4, 5, 0) else set()
 NO_MOOD = "NONE"
-SCRIPT_FILES = "Plain text, Markdown, subtitles (.srt, .vtt, .ass, .ttml), or a timeline"
+SCRIPT_FILES = "Plain text, Markdown, subtitles (.srt, .vtt, .ass, .ttml), a sheet, or a timeline"
 
 
 def _switch(name: str, description: str, default: bool = False) -> object:
@@ -80,7 +80,10 @@ class Settings(bpy.types.PropertyGroup):
     play: _switch("Play When Done", "Start playback after generating", True)
     caption: _switch("Show Current Sign", "Name the sign that is playing, at the foot of the 3D view", True)
     glossary: StringProperty(
-        name="Glossary", description="A CSV file of words or phrases, each with your glosses", subtype="FILE_PATH"
+        name="Glossary",
+        description="A CSV file of words or phrases, each with your glosses",
+        subtype="FILE_PATH",
+        options=RELATIVE_PATH,
     )
     library: StringProperty(
         name="Library",

@@ -1,5 +1,6 @@
-"""Saving a sign in Blender. addon_scenarios.py runs these with its own."""
+"""Own signs, the sheet and corrections in Blender. addon_scenarios.py runs these with its own."""
 
+import csv
 import shutil
 import sys
 import tempfile
@@ -111,3 +112,45 @@ def check_an_action_says_what_has_gone_with_its_library():
     bpy.ops.glos.apply()
     assert distance(hands(bpy.context.object, frames), keyed) < 1e-5
     assert "No library in use has ZORP." in " ".join(line.removeprefix("label ") for line in draw(PANEL))
+
+
+def planned():
+    return [sign.spec().typed() for sign in bpy.context.object.animation_data.action.glos.signs]
+
+
+def check_a_sheet_goes_out_and_comes_back_and_its_corrections_are_kept():
+    folder = Path(tempfile.mkdtemp(dir=Path.cwd()))
+    (folder / "scene.srt").write_text(
+        "1\n00:00:01,000 --> 00:00:03,000\nHello.\n\n2\n00:00:05,000 --> 00:00:07,000\nBook."
+    )
+    bpy.ops.glos.generate_script(filepath=str(folder / "scene.srt"))
+    rig = bpy.context.object
+    rig.animation_data.action.glos.signs[0].name = "PLEASE"
+    bpy.ops.glos.apply()
+    start = frames_of(rig, "BOOK")[0]
+    bpy.ops.glos.export(filepath=str(sheet := folder / "sheet.csv"))
+    header, *rows = csv.reader(sheet.read_text("utf-8-sig").splitlines())
+    assert [row[3:5] for row in rows] == [["Hello.", "PLEASE"], ["Book.", "BOOK"]]
+    rows[0][6], rows[1][4] = "approved", "MY BOOK"
+    with sheet.open("w", newline="") as file:
+        csv.writer(file, delimiter=";").writerows([header, *rows])
+    bpy.ops.glos.generate_script(filepath=str(sheet))
+    assert (planned(), frames_of(rig, "MY")[0]) == (["PLEASE", "MY", "BOOK"], start)
+
+    assert "no glossary to keep it in" in refusal(bpy.ops.glos.keep_review, filepath=str(sheet))
+    bpy.ops.wm.save_as_mainfile(filepath=str(folder / "project.blend"))
+    bpy.ops.glos.keep_review(filepath=str(sheet))
+    bpy.ops.glos.generate(text="Hello! She runs a restaurant.")
+    signing = rig.animation_data.action.glos
+    assert planned()[0] == "PLEASE"
+    signing.chosen = next(index for index, sign in enumerate(signing.signs) if sign.words == "runs")
+    sense = next(sense for sense in signing.signs[signing.chosen].other_senses() if " " not in sense)
+    bpy.ops.glos.choose_sense(sense=sense)
+    assert draw("GLOS_PT_signs").count("operator glos.keep") == 3
+    bpy.ops.glos.keep(what="SENSE")
+    signing.signs[0].name = "THANK-YOU"
+    bpy.ops.glos.keep(what="SENTENCE", index=0)
+    bpy.ops.glos.generate(text="I ran a hotel. Hello.")
+    assert sense in planned()
+    assert planned()[-1] == "THANK-YOU"
+    assert len((folder / "glossary.csv").read_text().splitlines()) == 3

@@ -21,6 +21,7 @@ from glos_core.pipeline.request import Request
 from ..actions import all_curves
 from .entry import NO_CUE, NO_QUESTION, SignEntry, is_recording, recording
 from .retyping import retype
+from .sentences import script_state
 
 VERSION = 3  # in version 2, the hands rest after every sentence, and a speed of 1 is the pace of the model's takes
 KEPT_OPTIONS = ("seed", "fps", "face", "left_handed", "mood", "mood_strength", "viewer")  # an edit is made with these
@@ -116,6 +117,7 @@ class Signing(bpy.types.PropertyGroup):
             "due": [],  # when each rest must end, for the cue after it to be on time
             "cue_starts": [],  # each signed cue's index, and the frame at which its first sign is due
             "paced": True,  # the signs' speeds are beside the default pace, and not beside that of the model's takes
+            **script_state(motion),
         }
         if motion.cues:
             after_rests = [motion.signs[0], *(sign for before, sign in pairwise(motion.signs) if before.rests)]

@@ -10,9 +10,12 @@ from glos_core.errors import GlosError
 from glos_core.export.delivery import Delivery
 from glos_core.export.parameters import SMPLX_ADDON_FPS, write_npz, write_vtt
 from glos_core.export.pose import write_pose
+from glos_core.export.sheet import write_sheet
 from glos_core.files import replacing
 from glos_core.motion.motion import Motion
 
+from ..editing.plan import signing_of
+from ..editing.sentences import keyed_timeline
 from ..rigs.humanoid import Humanoid
 from .job import Job
 from .sampled_face import sampled_face
@@ -56,6 +59,13 @@ def _write_vtt(job: Job) -> list[str]:
     return []
 
 
+def _write_sheet(job: Job) -> list[str]:
+    if not (signing := signing_of(job.rig)):
+        raise GlosError(f"'{job.rig.name}' has no plan to list: generate a sentence first.")
+    write_sheet(job.path, keyed_timeline(*signing.stored(), signing.language))
+    return ["The sheet has the plan as it is keyed, without the changes that wait."] if signing.pending else []
+
+
 # For each of FORMATS, the function that writes it and returns notes for the user.
 WRITERS: dict[str, Callable[[Job], list[str]]] = {
     ".fbx": write_played,
@@ -64,6 +74,7 @@ WRITERS: dict[str, Callable[[Job], list[str]]] = {
     ".npz": _write_npz,
     ".pose": _write_pose,
     ".vtt": _write_vtt,
+    ".csv": _write_sheet,
 }
 
 

@@ -17,6 +17,7 @@ from glos_core.pipeline.request import Request
 from glos_core.scripts.formats.registry import format_of_name
 
 from ..editing.plan import signing_of
+from ..editing.sentences import with_sentences
 from ..keyframes import key_motion, scene_fps
 from ..layers.takes import can_layer, layer_notes
 from ..layers.tracks import displaced_action
@@ -155,9 +156,11 @@ class SignPlan(Generating, bpy.types.Operator):
     def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
         if not (signing := signing_of(rig)):
             raise GlosError("There is no plan to sign: generate a sentence first.")
-        cues = signing.stored()[0].get("cues", ())
-        signs = [replace(sign, tokens="") for sign in signing.planned()]
-        request = Request(signs=signs, cues=cues, **self.request_options(context, rig))
+        state = signing.stored()[0]
+        signs, sentences = with_sentences(state, [replace(sign, tokens="") for sign in signing.planned()])
+        request = Request(
+            signs=signs, cues=state.get("cues", ()), sentences=sentences, **self.request_options(context, rig)
+        )
         self._playhead = signing.first_frame + signing.offset()  # it takes the place of the plan's take
         self._english = signing.english
         return [request]

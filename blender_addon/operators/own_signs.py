@@ -8,6 +8,8 @@ from bpy.props import BoolProperty, IntProperty, StringProperty
 from glos_core.errors import GlosError
 from glos_core.library.folder import split_words, store
 from glos_core.library.signs import SavedSign, checked_name
+from glos_core.model.language import signed_language
+from glos_core.space.grammar import spatial_grammar
 
 from ..editing.plan import signing_of
 from ..own_signs.capture import capture
@@ -57,7 +59,10 @@ class SaveSign(OnRig, bpy.types.Operator):
 
     def act(self: bpy.types.Operator, context: bpy.types.Context, rig: bpy.types.Object) -> None:
         self._fill_in(context, rig)
-        checked_name(self.gloss)
+        gloss, signing = checked_name(self.gloss).gloss, signing_of(rig)
+        language = signing.signed_language() if signing else signed_language()
+        if self.left_handed and gloss in spatial_grammar(language.code).fixed_directions:
+            raise GlosError(f"A mirror would turn {gloss} into its opposite: key it right-handed.")
         if not self.folder.strip() or (self.folder.startswith("//") and not bpy.data.filepath):
             raise GlosError("There is nowhere to save the sign: choose a folder for the library, or save the .blend.")
         captured = capture(context, rig, range(self.start, self.end + 1), self.left_handed)

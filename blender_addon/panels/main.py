@@ -104,6 +104,7 @@ class ScriptPanel(Folded, bpy.types.Panel):
         layout.prop(settings, "script_file" if settings.script_source == "FILE" else "script_text", text="")
         layout.prop(settings, "clips")
         layout.operator("glos.generate_script", icon="TEXT")
+        layout.operator("glos.keep_review", text="Keep a Review...", icon="CHECKMARK")
         if (rig := shown_rig(context)) and rig.animation_data:
             layout.prop(rig.animation_data, "action", text="Playing")
 

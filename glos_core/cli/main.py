@@ -83,6 +83,13 @@ def build_parser() -> argparse.ArgumentParser:
 
     command(SIGNING, "gloss", "Print one line of glosses for each sentence.", text, model, translator)
 
+    keep = command("glos_core.cli.keep", "keep", "Keep a review's choices and approved sentences in a glossary.")
+    keep.add_argument("review", type=Path, metavar="REVIEW", help="a saved review (.json), or a sheet (.csv)")
+    keep.add_argument("--glossary", type=Path, required=True, metavar="FILE.csv", help="it is made if there is none")
+    keep.add_argument(
+        "--model", type=Path, metavar="DIR", help="the model that signed it, if it is not the bundled one"
+    )
+
     serve = command(SERVING, "serve", "Run the backend that the Blender add-on talks to.", *signing)
     serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
     serve.add_argument("--port", type=int, default=DEFAULT_PORT, help=f"default: {DEFAULT_PORT}; 0 picks a free one")

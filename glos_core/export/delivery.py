@@ -20,6 +20,7 @@ FORMAT_TITLES = {
     ".npz": "SMPL-X Parameters",
     ".pose": "Landmarks (.pose)",
     ".vtt": "Glosses (WebVTT)",
+    ".csv": "Sheet (CSV)",
 }
 FORMATS = tuple(FORMAT_TITLES)
 TAKE_FORMATS = (".fbx", ".glb")  # which can hold several named takes

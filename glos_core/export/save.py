@@ -22,6 +22,7 @@ from .blender import blender_command, write_in_blender, write_takes_in_blender
 from .delivery import TAKE_FORMATS, Character, Delivery
 from .parameters import SMPLX_ADDON_FPS, write_npz, write_vtt
 from .pose import write_signer_pose
+from .sheet import write_sheet
 from .take import DEFAULT_NAME
 
 
@@ -40,6 +41,7 @@ WRITERS = {
     ".npz": Writer(write_npz, shows_body=True),
     ".pose": Writer(write_signer_pose, shows_body=True),
     ".vtt": Writer(lambda path, motion: write_vtt(path, motion.signs, motion.fps), shows_body=False),
+    ".csv": Writer(write_sheet, shows_body=False),
 }
 
 

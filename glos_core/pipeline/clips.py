@@ -12,12 +12,14 @@ from ..errors import GlosError
 from ..language.glossary import Glossary
 from ..library.contents import NO_LIBRARY, Library
 from ..limits import LARGEST_SCRIPT_BYTES, MOST_CHARACTERS, MOST_CLIPS, MOST_CUES
+from ..model.language import signed_language
 from ..motion.cues import Cue, LeftOut
 from ..scripts.files import read_script_file
 from ..scripts.formats.registry import PLAIN
 from ..scripts.reading import read_script
 from ..scripts.script import Script
 from .request import Request
+from .sheets import sheet_plan
 
 RISE_SECONDS = 0.6  # before the first cue of a clip
 
@@ -50,8 +52,8 @@ def script_clips(text: str, clips: bool = False, **options: Any) -> list[Clip]:
     """As `script_requests`, with each one's id. A table's row, or a sentence that spans lines or cues, is one clip."""
     if clips:
         script = read_script(text, options.get("format", ""), typed=options.get("glosses", False), for_clips=True)
-        if script.paragraphs:
-            ids, contents = zip(*_clip_contents(script), strict=True)
+        if script.paragraphs or script.parts:
+            ids, contents = zip(*(_sheet_clips(script) if script.parts else _clip_contents(script)), strict=True)
             return list(map(Clip, ids, clip_requests(contents, **options)))
     return [Clip("", Request(text, **options))]
 
@@ -94,6 +96,20 @@ def _clip_contents(script: Script) -> list[tuple[str, dict[str, Any]]]:
         place = (piece.time if script.cues else piece.line) or 0
         contents[max(bisect_right(starts, place) - 1, 0)]["left_out"].append(piece)
     return list(zip(ids, contents, strict=True))
+
+
+def _sheet_clips(script: Script) -> Iterable[tuple[str, dict[str, Any]]]:
+    """As `_clip_contents`, for each part of a sheet."""
+    language = signed_language(next((part.language for part in script.parts if part.language), ""))
+    for part in script.parts:
+        cues = list(_moved_to_start([script.cues[index] for index in part.cues])) if part.cues else []
+        if part.english:
+            source = {"cues": cues} if cues else {"text": part.english, "format": PLAIN}
+            yield part.id, source | {"glosses": False}
+        elif signs := sheet_plan(replace(script, parts=(part,)), language, {}).signs:
+            first_cue = part.cues[0] if part.cues else 0
+            renumbered = [replace(sign, cue=None if sign.cue is None else sign.cue - first_cue) for sign in signs]
+            yield part.id, {"signs": renumbered, "cues": cues, "sentences": part.sentences}
 
 
 def _moved_to_start(cues: Sequence[Cue]) -> Iterable[Cue]:

@@ -7,10 +7,11 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from ..checks import located
 from ..errors import GlosError
+from ..language.glossary import Glossary
 from ..language.glosser import Glosser, TypedGlosser
 from ..language.lexicon import Lexicon
 from ..library.contents import NO_LIBRARY
@@ -26,6 +27,7 @@ from ..space.signing import in_space
 from .clips import file_requests
 from .clock import Clock, steady_clock
 from .conditions import Conditioner
+from .corrections import gloss_corrected
 from .face import with_face
 from .glossers import load_glosser, translator_server
 from .glossing import Glossed, gloss_plan, gloss_script
@@ -39,6 +41,7 @@ from .request import Request
 from .runtimes import load_runtime
 from .sampling import Progress, Runtime, decode, sample_tokens
 from .schedule import Schedule
+from .sheets import gloss_sheet
 from .tokens import TokenText
 
 TRANSLATING_SHARE = 0.8  # of the progress, when a language model translates
@@ -184,8 +187,15 @@ class Generator:
         lexicon = Lexicon(self._sources.with_library(request.library).vocabulary, self.info.language, request.invent)
         if request.script.signs:
             return gloss_plan(request.script, lexicon, request.inpaint)
-        glosser = glosser or (TypedGlosser() if request.glosses else self.glosser)
-        return gloss_script(request.script, glosser, lexicon, self._sources.glossary(request), may_be_empty)
+        script, english = request.script, None
+        if request.glosses and not script.parts:
+            return gloss_script(script, TypedGlosser(), lexicon, Glossary({}), may_be_empty)
+        glossaries = self._sources.glossary(request), cast(Glossary, request.glossary)
+        if not script.parts:
+            return gloss_corrected(script, glosser or self.glosser, lexicon, *glossaries, may_be_empty)
+        if script.paragraphs:
+            english = gloss_corrected(script, glosser or self.glosser, lexicon, *glossaries, may_be_empty=True)
+        return gloss_sheet(script, english, lexicon)
 
     def _plans(self, request: Request, glossed: Glossed) -> list[Plan]:
         """One plan for the whole take, or one a sentence for a model that learnt whole sentences."""
@@ -199,13 +209,13 @@ class Generator:
         if not planned:
             return [lay_out([], info)]
         if info.config.condition_kind.needs_text:
-            if request.glosses or request.script.signs or request.script.cues:
+            if request.glosses or request.script.is_plan or request.script.cues:
                 raise GlosError("This model is conditioned on a sentence's text, and signs plain text only.")
             remaining = iter(planned)
             return [lay_out(islice(remaining, len(signs)), info, text) for text, signs in glossed.passages]
         if request.script.cues:
             planned = Schedule(request.script.cues, pace_of(info, request.speed)).arranged(planned)
-        elif info.config.whole_sentences and not request.script.signs:
+        elif info.config.whole_sentences and not request.script.is_plan:
             planned = [replace(sign, spec=replace(sign.spec, runs_on=False)) for sign in planned]
         if not info.config.whole_sentences:
             return [lay_out(planned, info)]
@@ -232,7 +242,7 @@ class Generator:
             notes.append("Some signs bring the tokens of another model, and so have been signed anew.")
         provenance = Provenance(self.name, self.info.terms, request.left_handed)
         motion = replace(motion, sentences=glossed.script_sentences, provenance=provenance)
-        if request.script.signs and not request.inpaint:
+        if request.script.is_plan and not request.inpaint:
             notes += review_notes(motion)
         motion = replace(motion, notes=tuple(notes), left_out=glossed.left_out, language=language.code)
         motion = with_face(motion, language, request)
@@ -260,7 +270,7 @@ class Generator:
 
 
 def _is_english(request: Request) -> bool:
-    return not (request.glosses or request.script.signs)
+    return bool(request.script.paragraphs and (request.script.parts or not request.glosses))
 
 
 def _request(text: str, script: Path | str | None, options: dict[str, Any]) -> Request:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 from ..checks import located
 from ..errors import GlosError
+from ..language.choices import with_choices_marked
 from ..language.glossary import Glossary
 from ..language.glosser import Glosser, TypedGlosser
 from ..language.lexicon import Lexicon
 from ..language.retyping import retyped
+from ..model.language import SignedLanguage
 from ..motion.cues import LeftOut, clock_time
 from ..motion.sentences import ScriptSentence, signs_by_sentence
 from ..motion.spec import PHRASE_END, Sentence, SignSpec
@@ -75,8 +77,8 @@ def gloss_plan(script: Script, lexicon: Lexicon, inpaint: bool) -> Glossed:
 
     When inpainting, a neighbour may come from a model with other signs. Its frames are not used, so another stands in.
     """
-    signs = list(_as_retyped(script, lexicon))
-    notes = (*script.notes, *_missing_from_library([sign for sign in signs if not (inpaint and sign.tokens)], lexicon))
+    signs = list(as_retyped(script, lexicon.language))
+    notes = (*script.notes, *missing_from_library([sign for sign in signs if not (inpaint and sign.tokens)], lexicon))
     signs = list(map(lexicon.resolved, signs))
     if inpaint:
         signs = list(_with_stand_ins(signs, lexicon))
@@ -94,7 +96,7 @@ def with_ending_of(left_out: SignSpec, before: SignSpec) -> SignSpec:
     return replace(before, ends_sentence=True, runs_on=left_out.runs_on) if left_out.ends_sentence else before
 
 
-def _missing_from_library(signs: Sequence[SignSpec], lexicon: Lexicon) -> list[str]:
+def missing_from_library(signs: Sequence[SignSpec], lexicon: Lexicon) -> list[str]:
     """Refuse signs that only a library had, if it has them no longer. Return a note on those that the model has too."""
     missing = dict.fromkeys(sign.gloss for sign in signs if sign.library_sign == sign.gloss)
     missing = {gloss: None for gloss in missing if not lexicon.is_in_library(gloss)}
@@ -108,12 +110,12 @@ def _missing_from_library(signs: Sequence[SignSpec], lexicon: Lexicon) -> list[s
     return [f"No library in use has your own {', '.join(missing)}, so the model's sign is used."]
 
 
-def _as_retyped(script: Script, lexicon: Lexicon) -> Iterator[SignSpec]:
+def as_retyped(script: Script, language: SignedLanguage) -> Iterator[SignSpec]:
     """A plan's signs, with those of each retyped sentence changed to match."""
     for number, (sentence, signs) in enumerate(signs_by_sentence(script.signs, script.sentences), start=1):
         if sentence.retyped:
             with located(f"sentence {number}"):
-                signs = retyped(signs, sentence.retyped, lexicon.language)
+                signs = with_choices_marked(signs, retyped(signs, sentence.retyped, language))
         yield from signs
 
 

@@ -15,6 +15,7 @@ from ..library.contents import NO_LIBRARY, Library
 from ..limits import FRAME_RATES, LARGEST_SEED, MOST_CHARACTERS, MOST_CUES, SPEEDS
 from ..motion.cues import Cue, LeftOut
 from ..motion.mood import checked_mood
+from ..motion.sentences import ScriptSentence
 from ..motion.spec import SignSpec
 from ..scripts.formats.timeline import objects
 from ..scripts.reading import cues_script, plan_script, read_script
@@ -31,6 +32,7 @@ class Request:
     format: that of `text`, where its contents might not tell: 'text', 'markdown', 'subrip', 'ass', 'ttml', 'timeline'.
     cues: `Cue`s, or their JSON.
     signs: a plan, as `SignSpec`s or their JSON. A sign with `tokens` is kept, and the others are fitted to it.
+    sentences: the `ScriptSentence`s that a plan's signs name, or their JSON.
     inpaint: the signs with `tokens` are only the neighbours of an edit, and their own frames will not be used.
     left_out: what an earlier reading of the script left out, to be kept in the timeline.
     face: whether marks, moods, gaze and the body's sway are added. Mouthing is there either way.
@@ -59,6 +61,7 @@ class Request:
     mood_strength: float = 1
     viewer: Sequence[float] = (0, 0, 1)
     library: Library = NO_LIBRARY
+    sentences: Sequence[Any] = ()
 
     def __post_init__(self) -> None:
         self._check_options()
@@ -72,6 +75,8 @@ class Request:
         object.__setattr__(self, "cues", _records("cues", self.cues, Cue, Cue.from_json))
         object.__setattr__(self, "signs", _records("signs", self.signs, SignSpec, SignSpec.from_json))
         object.__setattr__(self, "left_out", _records("left_out", self.left_out, LeftOut, LeftOut.from_json))
+        sentences = _records("sentences", self.sentences, ScriptSentence, ScriptSentence.from_json)
+        object.__setattr__(self, "sentences", sentences)
         if self.text and (self.cues or self.signs):
             raise GlosError("Give 'text' alone, without 'cues' or 'signs'.")
         if len(self.script.cues) > MOST_CUES:
@@ -83,7 +88,7 @@ class Request:
     @cached_property
     def script(self) -> Script:
         if self.signs:
-            script = plan_script(self.signs, self.cues)
+            script = replace(plan_script(self.signs, self.cues), sentences=tuple(self.sentences))
         elif self.cues:
             script = cues_script(self.cues, typed=self.glosses)
         else:
@@ -96,6 +101,7 @@ class Request:
         given |= {
             "cues": tuple(cue.to_json() for cue in self.cues),
             "signs": tuple(sign.to_json() for sign in self.signs),
+            "sentences": tuple(sentence.to_json() for sentence in self.sentences),
             "left_out": tuple(map(vars, self.left_out)),
             "library": self.library.to_json() if self.library else NO_LIBRARY,
         }

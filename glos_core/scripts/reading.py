@@ -31,6 +31,8 @@ def read_script(text: str, named_format: str = "", *, typed: bool = False, for_c
     """
     text = text.lstrip("\ufeff")
     page = read_page(re.sub(r"\r\r?\n", "\n", text), named_format)
+    if page.parts:
+        return _sheet_script(page)
     if page.signs:
         plan = plan_script(page.signs, page.cues)
         return replace(plan, left_out=tuple(page.left_out), notes=tuple(page.notes), sentences=tuple(page.sentences))
@@ -66,6 +68,31 @@ def plan_script(signs: Sequence[SignSpec], cues: Sequence[Cue]) -> Script:
         timed.append(replace(sign, cue=cue))
         latest = cue
     return Script(signs=tuple(timed), cues=tuple(cues))
+
+
+def _sheet_script(page: Page) -> Script:
+    """The English of each part that is to be glossed anew is read as a script of its own."""
+    paragraphs, left_out = [], list(page.left_out)
+    if sum(len(text) for part in page.parts for text in (part.english, *part.typed)) > MOST_CHARACTERS:
+        raise GlosError(f"The text has over {MOST_CHARACTERS:,} characters: split it into parts.")
+    for part in (part for part in page.parts if part.english):
+        cues = [page.cues[index] for index in part.cues]
+        script = cues_script(cues) if cues else read_script(part.english, PLAIN)
+        by_time = {(page.cues[index].start, page.cues[index].end): index for index in reversed(part.cues)}
+        indices = [by_time[cue.start, cue.end] for cue in script.cues]  # one that has no words is not among these
+        utterances = (
+            replace(utterance, line=part.line, cues=tuple(indices[cue] for cue in utterance.cues))
+            for utterance in script.utterances
+        )
+        paragraphs.append(tuple(utterances))
+        left_out += [replace(piece, line=part.line) for piece in script.left_out]
+    return Script(
+        tuple(filter(None, paragraphs)),
+        cues=tuple(page.cues),
+        left_out=tuple(left_out),
+        notes=tuple(page.notes),
+        parts=tuple(page.parts),
+    )
 
 
 def _check_size(page: Page) -> None:

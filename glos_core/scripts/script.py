@@ -45,11 +45,34 @@ class Caption:
     mood_strength: float = 1
 
 
+@dataclass(frozen=True)
+class SheetPart:
+    """One or more rows of a sheet, which share no sentence with any other.
+
+    line, id: those of its first row.
+    cues: in a timed sheet, the index of each row's cue.
+    signs: as GLOS wrote them. Their `sentence` counts in `sentences`.
+    typed: each row's glosses, if any of them have been retyped.
+    english: its text, if that is to be glossed anew.
+    language: the code of its signed language, if the sheet tells it.
+    """
+
+    line: int
+    id: str
+    cues: tuple[int, ...]
+    signs: tuple[SignSpec, ...]
+    sentences: tuple[ScriptSentence, ...]
+    typed: tuple[str, ...] = ()
+    english: str = ""
+    language: str = ""
+
+
 @dataclass
 class Page:
     """What a format's reader gives: `lines` of prose, or `captions`, or a timeline's `signs` and all that they name.
 
     row_ids: in a table of lines, each row's id by the `number` of its lines.
+    parts: a sheet's, which name its `cues`.
     """
 
     lines: list[Line] = field(default_factory=list)
@@ -60,6 +83,7 @@ class Page:
     notes: list[str] = field(default_factory=list)
     sentences: list[ScriptSentence] = field(default_factory=list)
     row_ids: dict[int, str] = field(default_factory=dict)
+    parts: list[SheetPart] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -84,6 +108,7 @@ class Script:
     paragraphs: the utterances, in runs that share no line or cue with another. Each makes one clip.
     sentences: those that a plan's signs name.
     row_ids: in a table of lines, each row's id by the `line` of its utterances. Each row makes one clip.
+    parts: a sheet's. Its utterances are those of the parts that are to be glossed anew, and have their lines.
     """
 
     paragraphs: tuple[tuple[Utterance, ...], ...] = ()
@@ -93,6 +118,12 @@ class Script:
     notes: tuple[str, ...] = ()
     sentences: tuple[ScriptSentence, ...] = ()
     row_ids: dict[int, str] = field(default_factory=dict)
+    parts: tuple[SheetPart, ...] = ()
+
+    @property
+    def is_plan(self) -> bool:
+        """Whether it says which signs to make, for all of itself or, in a sheet, for some."""
+        return bool(self.signs or self.parts)
 
     @property
     def utterances(self) -> list[Utterance]:
@@ -110,10 +141,18 @@ class Script:
     @property
     def text(self) -> str:
         """All that it says."""
+        if self.parts:
+            said = (
+                [sentence.text for sentence in part.sentences if sentence.text]
+                or part.typed
+                or [sign.gloss for sign in part.signs]
+                for part in self.parts
+            )
+            return " ".join(text for texts in said for text in texts)
         return " ".join(self.texts or [sign.gloss for sign in self.signs])
 
     def check_not_empty(self) -> None:
-        if self.paragraphs or self.signs:
+        if self.paragraphs or self.is_plan:
             return
         if not self.left_out:
             raise GlosError("There is nothing to sign: type a sentence.")

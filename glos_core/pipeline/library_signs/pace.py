@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...model.folder import ModelInfo
+from ...space.inflection import played_share
 from ..pace import EASY, FASTEST, Pace, Stretch
 from ..plan import PlannedSign
 from .vocabulary import LibraryVocabulary, Stored
@@ -35,6 +36,7 @@ class LibraryPace(Pace):
         """It is neither lengthened at a clause's end nor shortened when repeated. Only its own pause holds it."""
         frames, usual_steps = sign.steps * self._stride, self._vocabulary.variants[sign.segments[0].variant].steps
         length = sign.steps / usual_steps if sign.spec.inflection else sign.spec.length
+        length *= played_share(sign.spec, self.info.language.code)
         seconds_a_frame = length * len(stored.motion) / stored.motion.fps / frames
 
         def moving(count: int) -> Stretch:

@@ -10,7 +10,7 @@ from ...motion.skeleton import JOINT
 from ...motion.spec import PHRASE_END, Sign
 from ...space.aiming import is_aimed
 from ...space.grammar import spatial_grammar
-from ...space.weak_hand import MARKS as WAITING_MARKS
+from ...space.weak_hand import is_waiting
 from ..face.curves import eased
 from ..plan import Plan, planned_of
 from ..request import Request
@@ -62,7 +62,8 @@ def restore_stored_motion(motion: Motion, plans: Sequence[Plan], request: Reques
         return
     grammar, longest_way = spatial_grammar(motion.language), round(LONGEST_WAY_SECONDS * motion.fps)
     for position, (sign, planned) in enumerate(zip(motion.signs, planned_of(plans), strict=True)):
-        if not sign.library_sign or is_aimed(sign, grammar) or grammar.inflection(sign):
+        is_reversed = request.left_handed and sign.gloss in grammar.fixed_directions
+        if not sign.library_sign or is_aimed(sign, grammar) or grammar.inflection(sign) or is_reversed:
             continue
         rotations, frames = vocabulary.stored[planned.segments[0].variant].motion.rotations, sign.end - sign.start
         moving_frames = max(frames - round(sign.pause * motion.fps), 2)
@@ -77,7 +78,7 @@ def restore_stored_motion(motion: Motion, plans: Sequence[Plan], request: Reques
 def _exact_joints(sign: Sign, stored_rotations: np.ndarray, request: Request) -> list[int]:
     """All but a weak arm that only waits, a trunk that turns to someone, and a head that shows grammar."""
     joints = list(ARMS["right"])
-    if not sign.tokens.endswith(WAITING_MARKS) or np.ptp(stored_rotations[:, ARMS["left"]], axis=0).max() > STILL_ARM:
+    if not is_waiting(sign) or np.ptp(stored_rotations[:, ARMS["left"]], axis=0).max() > STILL_ARM:
         joints += ARMS["left"]
     if not (sign.role or any(request.viewer[:2])):
         joints += SPINE if request.face and set(sign.marks) - {PHRASE_END} else [*SPINE, *HEAD]

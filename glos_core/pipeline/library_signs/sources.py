@@ -42,8 +42,8 @@ class SignSources:
         return answer
 
     def glossary(self, request: Request) -> Glossary:
-        """The request's glossary, with the libraries' words. A trained glosser reads only whole sentences."""
-        glossary, vocabulary = cast(Glossary, request.glossary), self.with_library(request.library).vocabulary
+        """The request's words and phrases, with the libraries'. A trained glosser reads only whole sentences."""
+        glossary, vocabulary = cast(Glossary, request.glossary).of_words, self.with_library(request.library).vocabulary
         if self.info.has_glosser or not isinstance(vocabulary, LibraryVocabulary):
             return glossary
         last_glossary, last_vocabulary, answer = self._last_glossary

@@ -62,7 +62,7 @@ FORMATS = {
     "latex": Format("LaTeX", ".tex", r"(?m)^\\(?:documentclass|begin\{document\})"),
     "pdf": Format("PDF", ".pdf", r"\A%PDF-"),
     "word": Format("a word processor's document", ".doc .docx .odt .pages .epub .ppt .pptx", r"\APK\x03\x04"),
-    "table": Format("a table", ".csv .tsv", reader=read_table),
+    "table": Format("a table", ".csv .tsv", reader=read_table, most_characters=LARGEST_SCRIPT_BYTES),
     "spreadsheet": Format("a spreadsheet", ".xls .xlsx .ods .numbers"),
     "media": Format("a picture, a sound or a video", ".png .jpg .jpeg .wav .mp3 .mp4 .mov .mkv .sup .idx"),
     "markdown": Format(

@@ -12,6 +12,7 @@ from ...tables import DELIMITERS, Row, split_rows
 from ...word_tables import word_table
 from ..script import Line, Page
 from .plain import read_plain
+from .sheet import read_sheet
 
 COLUMN_TITLES = "table-columns.txt"
 ROWS_ABOVE_HEADER = 20
@@ -48,7 +49,7 @@ def _read_lines(records: Sequence[Record]) -> Page:
     return page
 
 
-KINDS = (Kind(("text",), _read_lines),)  # the first that fits is taken
+KINDS = (Kind(("glosses",), read_sheet), Kind(("text",), _read_lines))  # the first that fits is taken
 
 
 def read_table(text: str) -> Page:

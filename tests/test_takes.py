@@ -10,13 +10,15 @@ import numpy as np
 import pytest
 from browser import chromium, opened
 from conftest import ROOT
+from scipy.spatial import KDTree
 
 from glos_core import GlosError, Motion, save
 from glos_core.cli.clip_files import clip_paths, take_names
 from glos_core.cli.main import main
 from glos_core.export.delivery import ENGINES
 from glos_core.export.fbx_document import FbxDocument, name_of, property_of
-from glos_core.export.signer_files import FOLDER
+from glos_core.export.signer_files import FOLDER, signer_glb
+from glos_core.motion.looks import SIGNERS
 from glos_core.motion.signer import Signer
 from glos_core.motion.skeleton import JOINTS
 from glos_core.pipeline.clips import file_clips
@@ -110,6 +112,23 @@ def test_a_glb_of_takes_passes_the_khronos_validator(folder):
 def test_assimp_finds_each_take(folder):
     report = subprocess.run(["assimp", "info", folder / "lines.fbx", "--raw"], capture_output=True, check=True).stdout
     assert all(f"'{name}'".encode() in report for name in ("ask", "żółw/1"))
+
+
+@pytest.mark.parametrize("signer", SIGNERS)
+def test_the_exported_signers_are_up_to_date(signer):
+    """If this fails, run `python -m tools.export_signers`."""
+    document, mesh = signer_glb({}, Signer(signer, "dark")), Signer(signer, "dark").mesh()
+    corners, content = [], document.content
+    for primitive in (primitive for exported in content["meshes"] for primitive in exported["primitives"]):
+        accessor = content["accessors"][primitive["attributes"]["POSITION"]]
+        start = content["bufferViews"][accessor["bufferView"]].get("byteOffset", 0)
+        corners.append(np.frombuffer(document.binary, "f4", 3 * accessor["count"], start).reshape(-1, 3))
+    assert KDTree(np.concatenate(corners)).query(mesh.vertices[np.unique(mesh.quads)])[0].max() < 1e-5
+    looks = dict(zip(mesh.material_names, mesh.material_looks, strict=True))
+    for material in content["materials"]:
+        look = material["pbrMetallicRoughness"]
+        wanted = looks[material["name"].removeprefix("Signer ")]
+        assert [*look["baseColorFactor"][:3], look.get("roughnessFactor", 1)] == pytest.approx(wanted, abs=1e-5)
 
 
 @pytest.mark.parametrize(("engine", "fps"), list(zip(ENGINES, (30 / 1.001, 7, 240), strict=True)))

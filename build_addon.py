@@ -11,6 +11,7 @@ import tomllib
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
+from platform import machine
 
 from glos_core.cli.main import print_any_text
 from glos_core.files import replacing, scratch_folder
@@ -19,23 +20,33 @@ ROOT = Path(__file__).resolve().parent
 ADDON, CORE = ROOT / "blender_addon", ROOT / "glos_core"
 MANIFEST = "blender_manifest.toml"
 PYTHONS = ("3.11", "3.13")  # Blender's, up to 5.0 and from 5.1
-# Blender brings NumPy and charset-normalizer, and inference needs none of ONNX Runtime's other dependencies. 1.20 is
-# the last whose one wheel serves both kinds of Mac.
-WHEELS = (
-    "anyascii==0.3.3",
-    "markdown-it-py==4.0.0",
-    "mdurl==0.1.2",
-    "onnxruntime==1.20.1",
-    "safetensors==0.5.3",
-)
-# For each zip, Blender's names of its platforms, each with the wheel tags that it takes.
-PLATFORMS: dict[str, dict[str, tuple[str, ...]]] = {
-    "linux": {"linux-x64": ("manylinux_2_28_x86_64", "manylinux2014_x86_64")},
-    "windows": {"windows-x64": ("win_amd64",)},
-    "macos": {"macos-arm64": ("macosx_13_0_arm64",), "macos-x64": ("macosx_13_0_x86_64",)},
+# Blender brings NumPy and charset-normalizer, and inference needs none of ONNX Runtime's other dependencies.
+WHEELS = {
+    "anyascii": "0.3.3",
+    "av": "18.1.1",
+    "glcontext": "3.3.0",
+    "markdown-it-py": "4.0.0",
+    "mdurl": "0.1.2",
+    "moderngl": "5.13.0",
+    "onnxruntime": "1.20.1",
+    "pillow": "13.0.0",
+    "safetensors": "0.5.3",
 }
-OLDEST_BLENDER = {"linux": "4.2.0", "windows": "4.2.0", "macos": "4.2.13"}  # 4.2.0 skips a wheel for both Macs
-THIS_PLATFORM = {"win32": "windows", "darwin": "macos"}.get(sys.platform, "linux")
+# ONNX Runtime's earlier wheels for Macs hold both processors' code. Those for Intel Macs are each package's last.
+OTHER_VERSIONS = {
+    "macos": {"onnxruntime": "1.23.2"},
+    "macos-intel": {"onnxruntime": "1.23.2", "glcontext": "3.0.0", "moderngl": "5.12.0"},
+}
+# For each zip, Blender's name of its platform, and the wheel tags that it takes.
+PLATFORMS = {
+    "linux": ("linux-x64", ("manylinux_2_28_x86_64", "manylinux2014_x86_64")),
+    "windows": ("windows-x64", ("win_amd64",)),
+    "macos": ("macos-arm64", ("macosx_14_0_arm64",)),
+    "macos-intel": ("macos-x64", ("macosx_13_0_x86_64",)),
+}
+OLDEST_BLENDER = "4.2.0"
+THIS_MAC = "macos" if machine() == "arm64" else "macos-intel"
+THIS_PLATFORM = {"win32": "windows", "darwin": THIS_MAC}.get(sys.platform, "linux")
 
 
 def source_files(folder: Path) -> Iterator[Path]:
@@ -62,17 +73,18 @@ def build_core_wheel(folder: Path, version: str) -> Path:
 
 def downloaded_wheels(platform: str) -> list[Path]:
     """The backend's wheels for a platform. pip fetches them once, and they are then kept in build/."""
-    key = hashlib.sha256(repr((WHEELS, PYTHONS, PLATFORMS[platform])).encode()).hexdigest()[:8]
+    wheels = [f"{name}=={version}" for name, version in (WHEELS | OTHER_VERSIONS.get(platform, {})).items()]
+    _, tags = PLATFORMS[platform]
+    key = hashlib.sha256(repr((wheels, PYTHONS, tags)).encode()).hexdigest()[:8]
     cache = ROOT / "build" / "wheels" / f"{platform}-{key}"
     if not cache.exists():
         cache.parent.mkdir(parents=True, exist_ok=True)
         with scratch_folder(cache.parent, private=False) as scratch:
-            for tags in PLATFORMS[platform].values():
-                for python in PYTHONS:
-                    options = ["--quiet", "--no-deps", "--only-binary=:all:", f"--python-version={python}"]
-                    options += [f"--dest={scratch / 'wheels'}", *(f"--platform={tag}" for tag in tags)]
-                    if subprocess.call([sys.executable, "-m", "pip", "download", *options, *WHEELS], stdout=sys.stderr):
-                        raise SystemExit(f"pip could not fetch the wheels for {platform}: check the network.")
+            for python in PYTHONS:
+                options = ["--quiet", "--no-deps", "--only-binary=:all:", f"--python-version={python}"]
+                options += [f"--dest={scratch / 'wheels'}", *(f"--platform={tag}" for tag in tags)]
+                if subprocess.call([sys.executable, "-m", "pip", "download", *options, *wheels], stdout=sys.stderr):
+                    raise SystemExit(f"pip could not fetch the wheels for {platform}: check the network.")
             (scratch / "wheels").rename(cache)
     return sorted(cache.glob("*.whl"))
 
@@ -92,8 +104,8 @@ def build(output: Path, platform: str = THIS_PLATFORM) -> Path:
         wheels = [build_core_wheel(draft.parent, version), *downloaded_wheels(platform)]
         built = {
             "version": version,
-            "blender_version_min": OLDEST_BLENDER[platform],
-            "platforms": list(PLATFORMS[platform]),
+            "blender_version_min": OLDEST_BLENDER,
+            "platforms": [PLATFORMS[platform][0]],
             "wheels": [f"./{name_in_zip(wheel)}" for wheel in wheels],
         }
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:

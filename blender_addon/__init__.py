@@ -3,16 +3,18 @@
 
 import bpy
 
-from . import actions, backend, playback, preferences, properties, stash
+from . import actions, backend, playback, preferences, properties, stash, video_settings
 from .editing import entry, plan
 from .layers import tracks
 from .operators import asking, choosing_takes, editing, files, generating
 from .operators.corrections import Keep, KeepReview
 from .operators.own_signs import SaveSign
+from .operators.video import CancelVideo, Stage, stop_render
 from .own_signs.libraries import library_variants
 from .panels import character, main, signs
 from .panels.own_signs import OwnSignsPanel
 from .panels.sentences import SentencesPanel
+from .panels.video import RenderPanel, VideoPanel
 
 DATA = (properties.Settings, properties.BoneChoice, entry.SignEntry, plan.Signing)
 INTERFACE = (
@@ -40,6 +42,7 @@ INTERFACE = (
         main.OptionsPanel,
     ),
     *(Keep, KeepReview, SaveSign, OwnSignsPanel),
+    *(video_settings.VideoSettings, Stage, CancelVideo, VideoPanel, RenderPanel),
 )
 
 
@@ -65,6 +68,7 @@ def register() -> None:
     register_data()
     for kind in INTERFACE:
         bpy.utils.register_class(kind)
+    bpy.types.Scene.glos_video = bpy.props.PointerProperty(type=video_settings.VideoSettings)
     bpy.app.handlers.depsgraph_update_post.append(_follow_action)
     playback.register()
     backend.VOCABULARY.added = library_variants
@@ -72,6 +76,8 @@ def register() -> None:
 
 def unregister() -> None:
     backend.shut_down()
+    stop_render()
+    del bpy.types.Scene.glos_video
     playback.unregister()
     bpy.app.handlers.depsgraph_update_post.remove(_follow_action)
     del bpy.types.Action.glos, bpy.types.Scene.glos, bpy.types.Object.glos_bones

@@ -5,14 +5,16 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 from .errors import GlosError
 
 SCRATCH_PREFIX = ".glos-"
+SET_ASIDE_SUFFIX = ".old"
 ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]  # the last takes the five bytes that Windows-1252 does not
 
 
@@ -69,6 +71,17 @@ def replacing(path: Path, private: bool = False) -> Iterator[Path]:
             draft.replace(target)
     except OSError as error:
         raise GlosError(f"Cannot write {path} ({error.strerror or error}): choose another place.") from error
+
+
+def set_aside(stale: Sequence[Path], kind: str = "clips") -> list[str]:
+    """Rename the files, so that they are neither lost nor taken for this run's. Returns a note that says so."""
+    for path in stale:
+        endings = (f".{number}{SET_ASIDE_SUFFIX}" if number else SET_ASIDE_SUFFIX for number in count())
+        path.rename(next(name for ending in endings if not (name := path.with_name(path.name + ending)).exists()))
+    if not stale:
+        return []
+    which = stale[0].name if len(stale) == 1 else f"{stale[0].name} and {len(stale) - 1} more"
+    return [f"An earlier run made more {kind}. Renamed to end in {SET_ASIDE_SUFFIX}: {which}."]
 
 
 @contextmanager

@@ -46,7 +46,8 @@ def test_each_platforms_zip_holds_what_its_backend_needs(tmp_path):
     for platform, tag, library in (
         ("linux", "manylinux", ".so"),
         ("windows", "win_amd64", ".pyd"),
-        ("macos", "macosx", ".so"),
+        ("macos", "arm64", ".so"),
+        ("macos-intel", "x86_64", ".so"),
     ):
         (path,) = tmp_path.glob(f"*{platform}.zip")
         archive = zipfile.ZipFile(path)
@@ -55,8 +56,8 @@ def test_each_platforms_zip_holds_what_its_backend_needs(tmp_path):
             Path(entry).name: zipfile.ZipFile(archive.open(entry.removeprefix("./"))).namelist()
             for entry in manifest["wheels"]
         }
-        assert path.stat().st_size < 120e6
-        assert all(entry.startswith(platform) for entry in manifest["platforms"])
+        assert path.stat().st_size < 150e6
+        assert all(entry.startswith(platform.removesuffix("-intel")) for entry in manifest["platforms"])
         assert all(tag in name or name.endswith("none-any.whl") for name in wheels)
         for python in ("cp311", "cp313"):
             (files,) = (entry for name, entry in wheels.items() if name.startswith("onnxruntime") and python in name)
@@ -69,5 +70,7 @@ def test_each_platforms_zip_holds_what_its_backend_needs(tmp_path):
             "glos_core/data/asl/step.onnx",
             "glos_core/data/asl/checksums.json",
             "glos_core/data/signer.npz",
+            "glos_core/data/video/Inter.woff2",
+            *(f"{package}/__init__.py" for package in ("av", "glcontext", "moderngl", "PIL")),
         } <= set(files)
         assert max(map(len, files)) < 140  # Windows allows 260, with the user's folder

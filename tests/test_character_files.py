@@ -31,6 +31,7 @@ from glos_core import GlosError
 from glos_core.export.delivery import ENGINES, FORMATS, RIG_FORMATS, Delivery
 from glos_core.export.fbx_document import FbxDocument, name_of, rename, set_vector
 from glos_core.export.gltf_document import GltfDocument
+from glos_core.export.video.options import VIDEO_FORMATS
 
 needs_assimp = pytest.mark.skipif(not shutil.which("assimp"), reason="assimp is not installed")
 SKIN = (200, 120, 40)
@@ -191,7 +192,7 @@ def quantise(document):
 
 
 def test_every_format_and_engine_that_is_offered_has_its_code():
-    assert (tuple(WRITERS), tuple(OPENERS), tuple(PRESETS)) == (FORMATS, RIG_FORMATS, ENGINES)
+    assert ({*WRITERS, *VIDEO_FORMATS}, tuple(OPENERS), tuple(PRESETS)) == (set(FORMATS), RIG_FORMATS, ENGINES)
 
 
 @pytest.mark.parametrize("route", ["command line", "panel"])
@@ -213,7 +214,7 @@ def test_the_preview_frames_a_character_whose_pose_has_moved_it(tmp_path, genera
     motion = generator.generate("FATHER", glosses=True, fps=8).cut(0, 2)
     for moved in (Matrix(), Matrix.Translation((0, 0, 6)) @ Matrix.Scale(0.5, 4)):
         rig.pose.bones["pelvis"].matrix = moved @ rig.data.bones["pelvis"].matrix_local
-        with av.open(signed(rig, motion, tmp_path / "a.mp4")) as video:
+        with av.open(signed(rig, motion, tmp_path / "a.mp4", background="black")) as video:
             picture = next(video.decode(video=0)).to_ndarray(format="gray").astype(float)
         pictures.append(np.abs(picture - picture[0, 0]) > 15)
     assert (pictures[0] & pictures[1]).sum() > 0.9 * pictures[0].sum() > 200

@@ -134,14 +134,14 @@ def test_glb_and_fbx_move_the_skin_alike(tmp_path, motion, rigs, rig):
 
 def test_the_preview_shows_a_moving_signer_and_its_captions(tmp_path, generator):
     motion = generator.generate("father", fps=8)
-    save(motion, tmp_path / "#1.mp4", captions=True)
+    save(motion, tmp_path / "#1.mp4", captions=True, size="320x320")
     with av.open(tmp_path / "#1.mp4") as video:
         frames = np.array([frame.to_ndarray(format="gray") for frame in video.decode(video=0)], float)
         assert (len(frames), video.streams.video[0].average_rate) == (len(motion), 8)
     change = np.abs(frames[motion.signs[0].start + 1] - frames[0]) > 30
-    assert change[100:300, 150:320].mean() > 0.05  # the raised hand
-    assert change[:45, :150].mean() > 0.3  # the caption
-    assert not change[100:, -60:].any()
+    assert change[20:130, 80:160].mean() > 0.05  # the raised hand
+    assert change[290:310, 130:190].mean() > 0.3  # the caption
+    assert not change[:, -30:].any()
 
 
 def test_pose_holds_what_a_camera_would_see(tmp_path, generator, motion):

@@ -62,7 +62,20 @@ def test_generate_leaves_only_its_output(tmp_path, output):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems' drivers keep their own shaders")
 def test_a_video_leaves_only_shaders_in_our_cache(tmp_path):
-    result = glos("generate", "Hi", "--fps", 5, "--speed", 2, "-o", "a.mp4", cwd=tmp_path, env=new_user(tmp_path))
+    result = glos(
+        "generate",
+        "Hi",
+        "--fps",
+        5,
+        "--speed",
+        2,
+        "--size",
+        "64x64",
+        "-o",
+        "a.mp4",
+        cwd=tmp_path,
+        env=new_user(tmp_path),
+    )
     assert result.returncode == 0, result.stderr
     shaders = Path("home/.cache/glos/shaders")
     others = {name for name in contents(tmp_path) if not Path(name).is_relative_to(shaders)}

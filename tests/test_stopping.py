@@ -1,4 +1,4 @@
-"""A signal during an export ends the child Blender, and leaves no temporary folder and no draft."""
+"""A signal during an export ends its child process, and leaves no temporary folder and no draft."""
 
 import os
 import signal
@@ -45,7 +45,7 @@ def with_default_signals():
 
 @contextmanager
 def exporting(folder, arguments):
-    """Run Python on `arguments`, and yield that process and its Blender. The export must then leave nothing."""
+    """Run Python on `arguments`, and yield that process and its child. The export must then leave nothing."""
     (folder / "kept.mp4").write_text("earlier work")
     (temporary := folder / "temporary").mkdir()
     with subprocess.Popen(
@@ -57,31 +57,31 @@ def exporting(folder, arguments):
     ) as parent:
         try:
             wait_until(lambda: psutil.Process(parent.pid).children())
-            (blender,) = psutil.Process(parent.pid).children()
-            wait_until(lambda: blender.cpu_times().user > 0.2)
-            yield parent, blender
+            (child,) = psutil.Process(parent.pid).children()
+            wait_until(lambda: child.cpu_times().user > 0.2)
+            yield parent, child
             assert parent.communicate(timeout=20)[1] == b""
         finally:
             parent.kill()
-    wait_until(lambda: has_ended(blender) and names_in(folder) == ["kept.mp4", "temporary"], seconds=20)
+    wait_until(lambda: has_ended(child) and names_in(folder) == ["kept.mp4", "temporary"], seconds=20)
     wait_until(lambda: not names_in(temporary), seconds=5)
     assert (folder / "kept.mp4").read_text() == "earlier work"
 
 
 @pytest.mark.parametrize(("name", "status"), [("SIGTERM", -15), ("SIGHUP", -1), ("SIGINT", 130)])
 def test_the_command_line_cleans_up_before_it_ends(tmp_path, name, status):
-    with exporting(tmp_path, COMMAND_LINE) as (parent, blender):
+    with exporting(tmp_path, COMMAND_LINE) as (parent, child):
         parent.send_signal(getattr(signal, name))
         assert parent.wait(20) == status
-        assert has_ended(blender)
+        assert has_ended(child)
         assert not names_in(tmp_path / "temporary")
 
 
 def test_save_cleans_up_and_its_program_still_dies_of_the_signal(tmp_path):
-    with exporting(tmp_path, ["-c", SAVING]) as (parent, blender):
+    with exporting(tmp_path, ["-c", SAVING]) as (parent, child):
         parent.terminate()
         assert parent.wait(20) == -signal.SIGTERM
-        assert has_ended(blender)
+        assert has_ended(child)
 
 
 def test_a_programs_own_handler_runs_during_save(tmp_path):
@@ -91,7 +91,7 @@ def test_a_programs_own_handler_runs_during_save(tmp_path):
         assert parent.wait(20) == 7
 
 
-def test_a_rendering_blender_ends_and_cleans_up_when_its_parent_is_killed(tmp_path):
+def test_a_rendering_child_ends_and_cleans_up_when_its_parent_is_killed(tmp_path):
     with exporting(tmp_path, ["-c", SAVING]) as (parent, _):
         wait_until(lambda: any(files for _, _, files in os.walk(next(tmp_path.glob(".glos-*")))))
         parent.kill()

@@ -11,6 +11,8 @@ from glos_core.export.delivery import Delivery
 from glos_core.export.parameters import SMPLX_ADDON_FPS, write_npz, write_vtt
 from glos_core.export.pose import write_pose
 from glos_core.export.sheet import write_sheet
+from glos_core.export.video.options import is_video
+from glos_core.export.video.shot import DESCRIPTION
 from glos_core.files import replacing
 from glos_core.motion.motion import Motion
 
@@ -21,7 +23,7 @@ from .job import Job
 from .sampled_face import sampled_face
 from .sampling import keeping_the_pose, played_signs, sample
 from .takes import write_played
-from .video import write_mp4
+from .video import VideoRender, write_shot
 
 
 def export(
@@ -32,6 +34,10 @@ def export(
     The scene is left as it was, and so is any file at `path` if the export fails.
     Unless `keep_rate`, an .npz is brought to a frame rate that the SMPL-X add-on plays.
     """
+    if path.name == DESCRIPTION:  # the command line renders the shot itself
+        return write_shot(context, rig, path.parent, delivery)
+    if is_video(path):
+        return VideoRender(context, rig, path, delivery).run()
     delivery.check(path)
     with replacing(path) as draft, keeping_the_pose(context, rig):
         return WRITERS[path.suffix.lower()](Job(context, rig, draft, delivery, keep_rate))
@@ -66,11 +72,10 @@ def _write_sheet(job: Job) -> list[str]:
     return ["The sheet has the plan as it is keyed, without the changes that wait."] if signing.pending else []
 
 
-# For each of FORMATS, the function that writes it and returns notes for the user.
+# For each of FORMATS but the videos, the function that writes it and returns notes for the user.
 WRITERS: dict[str, Callable[[Job], list[str]]] = {
     ".fbx": write_played,
     ".glb": write_played,
-    ".mp4": write_mp4,
     ".npz": _write_npz,
     ".pose": _write_pose,
     ".vtt": _write_vtt,

@@ -58,7 +58,7 @@ def keeping_the_pose(context: bpy.types.Context, rig: bpy.types.Object) -> Itera
 def sample(scene: bpy.types.Scene, rig: bpy.types.Object, bones: Sequence[str], frames: range | None = None) -> Samples:
     """Record these bones and all the rig's shape keys, over `frames` or else over its whole animation."""
     follow_rig(rig)
-    frames = frames or _animated_frames(scene, rig)
+    frames = frames or animated_frames(scene, rig)
     shape_keys = list(dict.fromkeys(filter(None, (mesh.data.shape_keys for mesh in meshes_of(rig)))))
     samples = Samples(
         frames,
@@ -112,8 +112,8 @@ def _read_curves(scene: bpy.types.Scene, rig: bpy.types.Object, samples: Samples
 
 def played_signs(scene: bpy.types.Scene, rig: bpy.types.Object) -> list[Sign]:
     """Return the signs of the action and the NLA strips that play, counting frames from the animation's first."""
-    signs, first_frame = [], _animated_frames(scene, rig)[0]
-    for clip in _played_clips(rig):
+    signs, first_frame = [], animated_frames(scene, rig)[0]
+    for clip in played_clips(rig):
         for sign in clip.action.glos.as_keyed():
             if sign.end > clip.start and sign.start < clip.end:
                 start, end = (clip.scene_frame(frame) - first_frame for frame in (sign.start, sign.end))
@@ -135,7 +135,7 @@ class _Clip:
         return round(self.at + (min(max(action_frame, self.start), self.end) - self.start) * self.scale)
 
 
-def _played_clips(rig: bpy.types.Object) -> list[_Clip]:
+def played_clips(rig: bpy.types.Object) -> list[_Clip]:
     if not (animation := rig.animation_data):
         return []
     clips = [
@@ -146,7 +146,7 @@ def _played_clips(rig: bpy.types.Object) -> list[_Clip]:
     return [*clips, _Clip(animation.action)] if animation.action else clips
 
 
-def _animated_frames(scene: bpy.types.Scene, rig: bpy.types.Object) -> range:
+def animated_frames(scene: bpy.types.Scene, rig: bpy.types.Object) -> range:
     """Return the frames of the active action and of each NLA strip that plays, or else the current frame."""
     ends = []
     if animation := rig.animation_data:

@@ -1,96 +1,144 @@
-"""An MP4 preview, with a camera and lights of its added."""
+"""Videos of what a rig plays. Blender gathers the shot, and is then free while the core's worker renders it."""
 
-from collections.abc import Sequence
+import json
+import sys
+import threading
 from contextlib import ExitStack
 from pathlib import Path
 
 import bpy
-import numpy as np
-from mathutils import Matrix, Vector
 
-from glos_core.errors import GlosError
+from glos_core.errors import Cancelled, GlosError
+from glos_core.export.blender import BLENDER_OPTIONS
 from glos_core.export.delivery import Delivery
-from glos_core.motion.spec import Sign
+from glos_core.export.video.captions import Caption, captions_of, check_captions
+from glos_core.export.video.options import RENDERERS
+from glos_core.export.video.progress import Countdown
+from glos_core.export.video.rendering import drafting, render
+from glos_core.export.video.shot import BLENDER_SCENE, CHARACTER, FRAMING_JOINTS, Shot, signing_seconds
+from glos_core.files import scratch_folder
+from glos_core.motion.cues import Cue
+from glos_core.motion.sentences import ScriptSentence
 
-from ..rigs.humanoid import Humanoid
+from ..rigs.mapping import checked_mapping
+from ..rigs.rigify import is_rigify, skin_bones
 from .job import Job
-from .sampling import played_signs
-from .stand_in import Placement, losses, stand_in
-
-PIXELS = 640
-PICTURE_HEIGHT, CAMERA_DISTANCE = 1.85, 5.0  # in lengths of the arm
-# The strength of each light, by the direction that it shines from, in the body's axes.
-LIGHTS = {(-0.5, 0.5, 1): 2.4, (0.8, 0.1, 1): 1.0, (0.3, 0.8, -1): 1.5}
-BACKDROP = (0.3, 0.37, 0.44)
+from .recording import exported_bones, exported_meshes
+from .sampling import animated_frames, keeping_the_pose, played_clips, played_signs
+from .takes import write_played
 
 
-def write_mp4(job: Job) -> list[str]:
-    """Render a copy of the character that stands in its body's axes, with its arm's length as the unit."""
-    humanoid, signs = Humanoid(job.rig), played_signs(job.context.scene, job.rig)
-    body, path, delivery = humanoid.body, job.path, job.delivery
-    chest = (body["left_shoulder"] + body["right_shoulder"]) / 2 - [0, 0.15 * body.reach, 0]
-    upright = Matrix.Scale(1 / body.reach, 4) @ Matrix.Translation(-chest) @ Matrix(humanoid.axes.T).to_4x4()
-    placement = Placement(baked=upright, at_rest_position=True)  # as the body was measured at rest
-    with stand_in(job.context, job.rig, placement, Delivery()), ExitStack() as stack:
-        scene = bpy.context.scene
+class VideoRender:
+    """One video. Making this gathers the shot, on the main thread. `run` touches none of Blender's data."""
 
-        def add(data: bpy.types.ID, direction: Sequence[float] = (0, 0, 1)) -> bpy.types.Object:
-            added = bpy.data.objects.new("Preview", data)
-            stack.callback(bpy.data.batch_remove, [added, data])
-            scene.collection.objects.link(added)
-            added.rotation_euler = Vector((0, 0, 1)).rotation_difference(direction).to_euler()
-            return added
+    current: "VideoRender | None" = None  # the one that the panel shows, while it runs and afterwards
 
-        scene.camera = add(bpy.data.cameras.new("Preview"))
-        scene.camera.location.z, scene.camera.data.angle = (
-            CAMERA_DISTANCE,
-            2 * np.arctan(PICTURE_HEIGHT / 2 / CAMERA_DISTANCE),
-        )
-        for direction, strength in LIGHTS.items():
-            add(bpy.data.lights.new("Preview", "SUN"), direction).data.energy = strength
-        scene.world = bpy.data.worlds.new("Preview")
-        stack.callback(bpy.data.worlds.remove, scene.world)
-        _set_up(scene, delivery, path.with_name("preview.mp4"))
-        if delivery.captions:
-            _caption(scene, signs, stack)
+    def __init__(self, context: bpy.types.Context, rig: bpy.types.Object, path: Path, delivery: Delivery) -> None:
+        delivery.check(path)
+        self.path, self._delivery = path, delivery
+        self.countdown, self.cancelled, self.error = Countdown(), False, ""
+        self._thread = threading.Thread(target=self._run_aside, daemon=True)
+        with ExitStack() as stack:
+            self._folder = stack.enter_context(scratch_folder())
+            self.notes = write_shot(context, rig, self._folder, delivery)
+            self._cleaning = stack.pop_all()
+
+    @property
+    def is_running(self) -> bool:
+        return self._thread.is_alive()
+
+    def run(self) -> list[str]:
+        """Write the video, and return notes for the user."""
+        with self._cleaning, drafting(self.path, self.notes) as draft:
+            self.notes += render(self._folder, draft, self._delivery, self._report)
+        return self.notes
+
+    def start(self) -> None:
+        """Run on another thread. Afterwards `error` says what went wrong, if anything did."""
+        self._thread.start()
+
+    def cancel(self) -> None:
+        """Stop the worker, and wait until its files are gone."""
+        self.cancelled = True
+        self._thread.join()
+
+    def _run_aside(self) -> None:
         try:
-            bpy.ops.render.render(animation=True, scene=scene.name)
-        except RuntimeError as error:
-            raise GlosError(f"Blender could not render {path.name} ({' '.join(str(error).split())}).") from error
-    path.with_name("preview.mp4").replace(path)  # Blender would take a '#' in its name for the frame's number
-    return losses(job.context, job.rig)
+            self.run()
+        except (GlosError, OSError) as error:
+            self.error = str(error)
+
+    def _report(self, share: float) -> None:
+        if self.cancelled:
+            raise Cancelled
+        self.countdown.update(share)
 
 
-def _set_up(scene: bpy.types.Scene, delivery: Delivery, path: Path) -> None:
-    render = scene.render
-    eevee = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
-    render.engine = eevee if delivery.renderer == "eevee" else "BLENDER_WORKBENCH"
-    scene.eevee.taa_render_samples, scene.display.shading.color_type = 8, "TEXTURE"
-    scene.display.render_aa = "OFF"  # without a GPU, smoothing edges is two thirds of Workbench's time
-    scene.world.color, scene.view_settings.view_transform = BACKDROP, "Standard"
-    scene.view_settings.exposure = 0 if delivery.renderer == "eevee" else 0.6
-    if scene.world.node_tree:  # from Blender 5
-        background = next(node for node in scene.world.node_tree.nodes if node.type == "BACKGROUND")
-        background.inputs[0].default_value = (*BACKDROP, 1)
-    render.resolution_x, render.resolution_y, render.resolution_percentage = PIXELS, PIXELS, 100
-    if hasattr(render.image_settings, "media_type"):
-        render.image_settings.media_type = "VIDEO"
-    render.image_settings.file_format, render.ffmpeg.format, render.ffmpeg.codec = "FFMPEG", "MPEG4", "H264"
-    render.filepath = str(path.absolute())
+def write_shot(context: bpy.types.Context, rig: bpy.types.Object, folder: Path, delivery: Delivery) -> list[str]:
+    """Put in `folder` all that a video of the rig needs, and return notes for the user."""
+    job, scene = Job(context, rig, folder / CHARACTER, Delivery(), keep_rate=True), context.scene
+    captions, meshes = _captions(job, delivery.captions), exported_meshes(context, rig)
+    check_captions(delivery.captions, captions)
+    if not meshes:
+        raise GlosError(f"'{rig.name}' has no mesh to show: give it one, or let its meshes show in renders.")
+    bones = _framing_bones(context, rig)
+    with keeping_the_pose(context, rig):
+        notes = write_played(job)
+    command = []
+    if delivery.renderer != RENDERERS[0]:
+        _write_blender_scene(folder / BLENDER_SCENE, [rig, *meshes])
+        program = [bpy.app.binary_path, *BLENDER_OPTIONS] if bpy.app.binary_path else [sys.executable, "-P"]
+        arguments = Path(__file__).with_name("render_frames.py"), "--", animated_frames(scene, rig)[0]
+        command = [*program, *map(str, arguments), str(job.metres_per_unit)]
+    materials = {slot.material for mesh in meshes for slot in mesh.material_slots} - {None}
+    Shot(
+        job.fps,
+        captions,
+        signing_seconds(played_signs(scene, rig), job.fps),
+        bones,
+        {material.name: list(material.diffuse_color) for material in materials},
+        bpy.utils.system_resource("DATAFILES", path="fonts") or "",
+        command,
+    ).write(folder)
+    return notes
 
 
-def _caption(scene: bpy.types.Scene, signs: Sequence[Sign], stack: ExitStack) -> None:
-    """Show each gloss as the note that Blender stamps on a frame, until the next sign or for half a second more."""
-    render, starts = scene.render, [sign.start for sign in signs]
-    for name in [entry.identifier for entry in render.bl_rna.properties if entry.identifier.startswith("use_stamp_")]:
-        setattr(render, name, name == "use_stamp_note")
-    render.use_stamp, render.stamp_font_size, render.stamp_background = True, 32, (0, 0, 0, 0.7)
-    render.stamp_foreground = (1, 1, 1, 1)
+def _framing_bones(context: bpy.types.Context, rig: bpy.types.Object) -> dict[str, str]:
+    """Return the exported bone of each of FRAMING_JOINTS. A Rigify rig's controls stay behind."""
+    mapping, exported = checked_mapping(rig), set(exported_bones(context, rig))
+    if is_rigify(rig):
+        mapping = {
+            joint: name for name, joint in skin_bones(mapping).items() if name.startswith("DEF-") and name in exported
+        }
+    for joint in FRAMING_JOINTS:
+        if mapping.get(joint) not in exported:
+            raise GlosError(f"No deforming bone of '{rig.name}' is its {joint.replace('_', ' ')}: correct its mapping.")
+    return {joint: mapping[joint] for joint in FRAMING_JOINTS}
 
-    def update(*_: object) -> None:
-        sign = signs[max(int(np.searchsorted(starts, scene.frame_current, "right")) - 1, 0)] if signs else None
-        shown = sign and sign.start <= scene.frame_current < sign.end + render.fps / 2
-        render.stamp_note_text = f" {sign.gloss} " if sign and shown else ""
 
-    bpy.app.handlers.frame_change_pre.append(update)
-    stack.callback(bpy.app.handlers.frame_change_pre.remove, update)
+def _captions(job: Job, kind: bool | str) -> list[Caption]:
+    """Return the captions of the action and of the NLA strips that play, at the times when they play."""
+    captions, first_frame = [], animated_frames(job.context.scene, job.rig)[0]
+    for clip in played_clips(job.rig) if kind else ():
+        if not (signing := clip.action.glos).signed:
+            continue
+        state, start = signing.stored()[0], signing.first_frame + signing.offset()
+        signs, fps = [sign.moved(-start) for sign in signing.as_keyed()], state["options"]["fps"]
+        cues = [Cue.from_json(cue) for cue in state["cues"]]
+        sentences = [ScriptSentence(text) for text in json.loads(signing.english)]
+        for caption in captions_of(kind, signs, cues, sentences, fps):
+            begins, ends = (clip.scene_frame(start + seconds * fps) - first_frame for seconds in caption[:2])
+            if ends > begins:
+                captions.append(Caption(begins / job.fps, ends / job.fps, caption.text))
+    return sorted(captions)
+
+
+def _write_blender_scene(path: Path, objects: list[bpy.types.Object]) -> None:
+    """Write the objects as they are, with their materials, modifiers and all else that they depend on."""
+    collection = bpy.data.collections.new("GLOS Shot")
+    try:
+        for member in objects:
+            collection.objects.link(member)
+        bpy.data.libraries.write(str(path), {collection}, path_remap="ABSOLUTE")
+    finally:
+        bpy.data.collections.remove(collection)

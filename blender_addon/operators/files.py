@@ -9,13 +9,16 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 
 from glos_core.errors import GlosError
 from glos_core.export.delivery import FORMAT_TITLES, FORMATS, OPTION_FORMATS, TAKE_FORMATS, Delivery
+from glos_core.export.video.options import is_video
 
 from ..export.export import export
 from ..export.takes import export_actions
 from ..rigs.finding import find_rig
 from ..rigs.mapping import apply_mapping, mapping_of, read_mapping, save_mapping, set_mapping
+from ..video_settings import VideoOptions
 from .asking import refuse
 from .choosing_takes import ChoosingTakes
+from .video import start_render
 
 
 class OnRig:
@@ -37,7 +40,7 @@ class OnRig:
         raise GlosError("There is no character yet: select one, or generate a sentence first.")
 
 
-class Export(OnRig, ChoosingTakes, bpy.types.Operator, ExportHelper):
+class Export(OnRig, ChoosingTakes, VideoOptions, bpy.types.Operator, ExportHelper):
     """Export the character with what it plays, or with several of its actions. The scene is left as it is"""
 
     bl_idname, bl_label = "glos.export", "Export"
@@ -57,15 +60,6 @@ class Export(OnRig, ChoosingTakes, bpy.types.Operator, ExportHelper):
     animation_only: BoolProperty(name="Animation Only", description="Leave out the meshes", options={"SKIP_SAVE"})
     face_curves: BoolProperty(
         name="Face Curves", description="Animate the shape keys", default=True, options={"SKIP_SAVE"}
-    )
-    captions: BoolProperty(name="Captions", description="Show each sign's gloss", options={"SKIP_SAVE"})
-    renderer: EnumProperty(
-        name="Renderer",
-        items=[
-            ("workbench", "Workbench", "Quick, with studio lighting"),
-            ("eevee", "EEVEE", "Slower, with three lights"),
-        ],
-        options={"SKIP_SAVE"},
     )
 
     @property
@@ -94,6 +88,8 @@ class Export(OnRig, ChoosingTakes, bpy.types.Operator, ExportHelper):
         self.layout.use_property_split, self.layout.use_property_decorate = True, False
         for name in ("format", *(name for name, formats in OPTION_FORMATS.items() if self.format in formats)):
             self.layout.prop(self, name)
+            if name == "captions":
+                self.layout.prop(self, "english_captions")
         if self.format in TAKE_FORMATS:
             self.draw_takes(self.layout)
 
@@ -105,7 +101,11 @@ class Export(OnRig, ChoosingTakes, bpy.types.Operator, ExportHelper):
             for option in fields(Delivery)
             if not self.options.is_invoke or path.suffix.lower() in OPTION_FORMATS[option.name]
         ]
-        delivery = Delivery(**{name: getattr(self, name) for name in names})
+        converted = self.video_options()
+        delivery = Delivery(**{name: converted.get(name, getattr(self, name)) for name in names})
+        if is_video(path) and self.options.is_invoke:
+            start_render(context, rig, path, delivery)
+            return
         if self.takes == "PLAYED" or (self.options.is_invoke and path.suffix.lower() not in TAKE_FORMATS):
             notes = export(context, rig, path, delivery)
         else:

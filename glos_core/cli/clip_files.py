@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from itertools import count, takewhile
+from itertools import takewhile
 from pathlib import Path
 
 from ..limits import MOST_CLIPS
@@ -11,7 +11,6 @@ from ..limits import MOST_CLIPS
 PLACEHOLDER = "{id}"  # in an output's name, where the id goes
 LONGEST_ID_BYTES = 100  # in a file's name
 _DEVICE = re.compile(r"(?i)(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(?=\.|$)")  # which Windows takes for no file
-SET_ASIDE_SUFFIX = ".old"
 THREE_DIGITS = 999  # a longer number is a clip's only if all before it are there. It may be a year
 
 
@@ -67,14 +66,3 @@ def stale_clips(path: Path, clips: int) -> list[Path]:
         return []
     stale = [clip for clip in earlier[clips:THREE_DIGITS] if clip.is_file()]
     return stale + list(takewhile(Path.is_file, earlier[max(clips, THREE_DIGITS) :]))
-
-
-def set_aside(stale: Sequence[Path]) -> list[str]:
-    """Rename the files, so that they are neither lost nor taken for this run's. Returns a note that says so."""
-    for path in stale:
-        endings = (f".{number}{SET_ASIDE_SUFFIX}" if number else SET_ASIDE_SUFFIX for number in count())
-        path.rename(next(name for ending in endings if not (name := path.with_name(path.name + ending)).exists()))
-    if not stale:
-        return []
-    which = stale[0].name if len(stale) == 1 else f"{stale[0].name} and {len(stale) - 1} more"
-    return [f"An earlier run made more clips. Renamed to end in {SET_ASIDE_SUFFIX}: {which}."]

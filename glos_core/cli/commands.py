@@ -11,13 +11,12 @@ from typing import Any
 from ..errors import GlosError
 from ..export.delivery import Character, Delivery
 from ..export.save import check_output
-from ..files import replacing, write_json
+from ..files import replacing, set_aside, write_json
 from ..language.glossary import read_glossary
 from ..motion.spec import SignSpec
 from ..pipeline.clips import Clip, file_clips, script_clips
 from ..pipeline.generator import Generator
 from ..pipeline.notes import combined_notes, summary
-from .clip_files import set_aside
 from .outputs import Outputs, check_one_file
 
 
@@ -29,7 +28,7 @@ def generate(options: Namespace) -> None:
     settings = {name: getattr(options, name) for name in ("seed", "fps", "speed", "face", "mood", "left_handed")}
     clips = _clips(options, options.clips, **settings)
     requests, outputs = [clip.request for clip in clips], Outputs(options, [clip.id for clip in clips])
-    inputs = [options.input, options.glossary, options.rig, options.mapping, *generator.folder.iterdir()]
+    inputs = [options.input, options.glossary, options.rig, options.mapping, options.over, *generator.folder.iterdir()]
     # A timeline that was edited may be brought up to date.
     new_timelines = [path for path in outputs.timelines if path.suffix != ".json" or path != options.input]
     _check_distinct([*outputs.files, *new_timelines, *outputs.stale], inputs)

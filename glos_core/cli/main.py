@@ -12,11 +12,12 @@ from pathlib import Path
 
 from ..backend import DEFAULT_PORT
 from ..errors import GlosError
-from ..export.delivery import ENGINES, FORMATS, RENDERERS, RIG_FORMATS
+from ..export.delivery import ENGINES, FORMATS, RIG_FORMATS
 from ..motion.looks import DEFAULT_SIGNER, DEFAULT_SKIN, SIGNERS, SKINS
 from ..motion.spec import MOODS
 from ..signals import cleaning_up_on_signals
 from .training_options import add_training_commands
+from .video_options import add_video_options, frame_rate
 
 SHORT_COMMANDS = ("generate", "gloss")
 SIGNING, SERVING, TRAINING = "glos_core.cli.commands", "glos_core.cli.serve", "glos_training.commands"
@@ -57,7 +58,7 @@ def build_parser() -> argparse.ArgumentParser:
     generate.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help=", ".join(FORMATS))
     generate.add_argument("--timeline", type=Path, metavar="FILE.json", help="also write each sign's frames")
     generate.add_argument("--seed", type=int, default=0, metavar="N")
-    generate.add_argument("--fps", type=float, default=30, metavar="N", help="frame rate (default: 30)")
+    generate.add_argument("--fps", type=frame_rate, default=30, metavar="N", help="such as 25 or 29.97 (default: 30)")
     generate.add_argument("--speed", type=float, default=1, metavar="X", help="2 is twice as fast (default: 1)")
     generate.add_argument("--no-face", dest="face", action="store_false", help="no marks, moods, gaze or sway")
     generate.add_argument("--mood", default="", metavar="NAME[:STRENGTH]", help=f"{', '.join(MOODS)}; as in angry:0.6")
@@ -78,8 +79,7 @@ def build_parser() -> argparse.ArgumentParser:
     option("--engine", choices=ENGINES, default=ENGINES[0], help="whose scale and axes an FBX gets")
     option("--animation-only", action="store_true", help="no meshes, in an FBX or a GLB")
     option("--no-face-curves", dest="face_curves", action="store_false", help="no shape-key animation in them")
-    option("--captions", action="store_true", help="show each gloss in an MP4")
-    option("--renderer", choices=RENDERERS, default=RENDERERS[0], help="of an MP4; eevee is slower, with real lights")
+    add_video_options(generate)
 
     command(SIGNING, "gloss", "Print one line of glosses for each sentence.", text, model, translator)
 

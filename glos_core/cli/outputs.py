@@ -9,6 +9,8 @@ from ..errors import GlosError
 from ..export.delivery import TAKE_FORMATS, Character, Delivery
 from ..export.glosses_file import ListedClip, glosses_json, glosses_path
 from ..export.save import save_all, save_takes
+from ..export.video.options import frame_path
+from ..export.video.progress import printed_progress
 from ..files import replacing, write_json
 from ..motion.motion import Motion
 from .clip_files import PLACEHOLDER, clip_paths, stale_clips, take_names
@@ -23,6 +25,7 @@ class Outputs:
     """Where each clip goes. Without `--clips` there is one.
 
     paths, timelines: each clip's. With `--one-file` the paths are all the same.
+    footage: the video that the signer is laid over.
     takes: each clip's name, if the clips are named takes.
     glosses: the file that lists the named takes of FBX files.
     stale: the numbered files of an earlier run that would pass for this one's.
@@ -31,6 +34,7 @@ class Outputs:
     def __init__(self, options: Namespace, ids: Sequence[str]) -> None:
         output, timeline = options.output, options.timeline
         self.paths, self.timelines = [output] * len(ids), [timeline] if timeline else []
+        self.footage: Path | None = options.over
         self.takes: list[str] = []
         self.glosses: Path | None = None
         self.stale: list[Path] = []
@@ -58,7 +62,8 @@ class Outputs:
     def save(self, motions: Sequence[Motion], character: Character, delivery: Delivery) -> list[str]:
         """Write those files, all or none, and return notes for the user."""
         if not self.takes:
-            return save_all(dict(zip(self.paths, motions, strict=True)), character, delivery)
+            with printed_progress() as progress:
+                return save_all(dict(zip(self.paths, motions, strict=True)), character, delivery, progress)
         files: dict[Path, dict[str, Motion]] = {}
         listed = {}
         for path, name, motion in zip(self.paths, self.takes, motions, strict=True):
@@ -77,5 +82,10 @@ class Outputs:
         lines = []
         for path, clips in held.items():
             frames, takes = sum(map(len, clips)), f"{len(clips)} takes, " if len(clips) > 1 else ""
-            lines.append(f"Wrote {path}: {takes}{frames} frames, {frames / clips[0].fps:.1f} s.")
+            name = f"{frame_path(path, 0)} and on" if path.suffix.lower() == ".png" else path
+            seconds = f"{frames / clips[0].fps:.1f} s"
+            contents = (
+                f"{seconds} of signing over {self.footage}" if self.footage else f"{takes}{frames} frames, {seconds}"
+            )
+            lines.append(f"Wrote {name}: {contents}.")
         return [*lines, f"Wrote {self.glosses}: each take's glosses."] if self.glosses else lines

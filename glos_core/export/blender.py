@@ -27,7 +27,6 @@ BLENDER_OPTIONS = ("--background", "--factory-startup", "--disable-autoexec", "-
 # The variables that say where Blender and the graphics driver keep settings, thumbnails, caches and temporary files.
 FOLDER_VARIABLES = ("BLENDER_USER_RESOURCES", "XDG_CACHE_HOME", "TMPDIR", "TEMP", "TMP")
 SHADER_CACHE_VARIABLES = ("MESA_SHADER_CACHE_DIR", "__GL_SHADER_DISK_CACHE_PATH")  # Mesa's and NVIDIA's, on Linux
-RENDERED_FORMATS = (".mp4",)
 
 
 def blender_command() -> list[str]:
@@ -64,26 +63,22 @@ def write_takes_in_blender(
 
 def _order(job: dict[str, Any], motions: Iterable[Motion], character: Character, delivery: Delivery) -> list[str]:
     first_draft = job["outputs"][0]
-    renders = first_draft.suffix.lower() in RENDERED_FORMATS
     with scratch_folder() as folder:
         order = job | {"character": asdict(character), "delivery": asdict(delivery)}
         (folder / ORDER).write_text(json.dumps(order, default=os.fspath), encoding="ascii")
         with (folder / MOTIONS).open("wb") as file:
             file.writelines(map(encode_motion, motions))
-        cause = run_in_blender("headless.py", folder, renders)
+        cause = run_in_blender("headless.py", folder)
         outcome = json.loads((folder / OUTCOME).read_bytes()) if (folder / OUTCOME).exists() else {}
     if "notes" in outcome:
         return list(outcome["notes"])
     if "error" in outcome:
         raise GlosError(outcome["error"])
-    advice = "check that Blender 4.2 or later runs here"
-    if renders:
-        advice = "rendering needs OpenGL, which on a Linux server is libegl1 and libgl1-mesa-dri"
-    raise GlosError(f"Blender could not write {first_draft.name} ({cause}): {advice}.")
+    raise GlosError(f"Blender could not write {first_draft.name} ({cause}): check that Blender 4.2 or later runs here.")
 
 
-def _environment(folder: Path, renders: bool) -> dict[str, str]:
-    """Keep all that Blender writes in `folder`, except compiled shaders, which make the next render quicker."""
+def child_environment(folder: Path, renders: bool = False) -> dict[str, str]:
+    """Keep all that a child writes in `folder`, except compiled shaders, which make the next render quicker."""
     environment = os.environ | dict.fromkeys(FOLDER_VARIABLES, str(folder)) | {"PYTHONIOENCODING": "utf-8"}
     environment.pop(KEY_VARIABLE, None)  # an export has no use for the translator's key
     if renders and sys.platform == "linux":
@@ -94,7 +89,7 @@ def _environment(folder: Path, renders: bool) -> dict[str, str]:
     return environment
 
 
-def run_in_blender(script_name: str, folder: Path, renders: bool = False) -> str:
+def run_in_blender(script_name: str, folder: Path) -> str:
     """Have a script of the add-on carry out the order in `folder`. Return its last error line, or its exit status."""
     addon = find_spec("glos_blender")
     if not addon or not addon.origin:
@@ -104,7 +99,7 @@ def run_in_blender(script_name: str, folder: Path, renders: bool = False) -> str
     # Its errors are not kept in `folder`, which Windows could not remove while that file is open.
     with tempfile.TemporaryFile() as errors, ExitStack() as stack:
         with postponing_signals():
-            child = start_child(command, _environment(folder, renders), subprocess.DEVNULL, errors)
+            child = start_child(command, child_environment(folder), subprocess.DEVNULL, errors)
             stack.callback(end_child, child)
         wait_for_child(child)
         return last_line(errors) or f"exit status {child.returncode}"

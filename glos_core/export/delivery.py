@@ -7,6 +7,16 @@ from typing import TYPE_CHECKING
 from ..errors import GlosError
 from ..files import check_writable
 from ..motion.looks import DEFAULT_SIGNER, DEFAULT_SKIN
+from .video.options import (
+    CORNERS,
+    DEFAULT_INSET,
+    FRAMINGS,
+    RENDERERS,
+    VIDEO_FORMATS,
+    VIDEO_OPTIONS,
+    VIDEO_TITLES,
+    check_video,
+)
 
 if TYPE_CHECKING:
     from ..motion.signer import Signer
@@ -16,7 +26,7 @@ if TYPE_CHECKING:
 FORMAT_TITLES = {
     ".fbx": "FBX",
     ".glb": "GLB (glTF)",
-    ".mp4": "MP4 Preview",
+    **VIDEO_TITLES,
     ".npz": "SMPL-X Parameters",
     ".pose": "Landmarks (.pose)",
     ".vtt": "Glosses (WebVTT)",
@@ -26,7 +36,6 @@ FORMATS = tuple(FORMAT_TITLES)
 TAKE_FORMATS = (".fbx", ".glb")  # which can hold several named takes
 RIG_FORMATS = (".fbx", ".glb", ".gltf", ".vrm", ".blend")  # each has an entry in `glos_blender.rigs.opening.OPENERS`
 ENGINES = ("blender", "unity", "unreal")  # each has an entry in `glos_blender.export.fbx.PRESETS`
-RENDERERS = ("workbench", "eevee")
 
 
 @dataclass(frozen=True)
@@ -36,28 +45,41 @@ class Delivery:
     engine: whose units and axes an FBX gets.
     animation_only: whether the meshes are left out.
     face_curves: whether the shape keys are animated.
-    captions: whether an MP4 shows each gloss.
-    renderer: what draws an MP4.
+    captions: what a video shows as text: nothing if False, each gloss if True or 'glosses', or 'english'.
+    renderer: what draws a video.
+    size: a video's, in pixels, as '1920x1080' or (1920, 1080).
+    background: 'transparent', or a colour's name or code.
+    framing: how much of the signer it shows.
+    over: a video in a `corner` of which the signer is put. `inset` is the signer's share of its shorter side.
     """
 
     engine: str = ENGINES[0]
     animation_only: bool = False
     face_curves: bool = True
-    captions: bool = False
+    captions: bool | str = False
     renderer: str = RENDERERS[0]
+    size: str | tuple[int, int] = ""
+    background: str = ""
+    framing: str = FRAMINGS[0]
+    over: Path | str | None = None
+    corner: str = CORNERS[0]
+    inset: float = DEFAULT_INSET
 
     def check(self, path: Path) -> None:
         """Refuse what cannot be written, before any work is spent on it."""
         suffix = path.suffix.lower()
         if suffix not in FORMATS:
             raise GlosError(f"Cannot tell the format of {path.name}: end its name with one of {', '.join(FORMATS)}.")
-        for name, allowed in (("engine", ENGINES), ("renderer", RENDERERS)):
+        for name, allowed in (("engine", ENGINES), ("renderer", RENDERERS), ("framing", FRAMINGS), ("corner", CORNERS)):
             if getattr(self, name) not in allowed:
                 raise GlosError(f"The {name} must be one of {', '.join(allowed)}.")
         for name, suffixes in OPTION_FORMATS.items():
             if getattr(self, name) != getattr(Delivery, name) and suffix not in suffixes:
-                raise GlosError(f"'{name.replace('_', ' ')}' is an option of {' and '.join(suffixes)} files only.")
+                listed = " and ".join(filter(None, (", ".join(suffixes[:-1]), suffixes[-1])))
+                raise GlosError(f"'{name.replace('_', ' ')}' is an option of {listed} files only.")
         check_writable(path)
+        if suffix in VIDEO_FORMATS:
+            check_video(self, path)
 
 
 # The formats to which each of Delivery's options applies.
@@ -65,8 +87,7 @@ OPTION_FORMATS = {
     "engine": (".fbx",),
     "animation_only": (".fbx", ".glb"),
     "face_curves": (".fbx", ".glb"),
-    "captions": (".mp4",),
-    "renderer": (".mp4",),
+    **dict.fromkeys(VIDEO_OPTIONS, VIDEO_FORMATS),
 }
 
 

@@ -4,6 +4,7 @@ To add a file format, put its extension and title in FORMAT_TITLES, in delivery.
 
 - If it can be written from a Motion alone, add the writer to WRITERS below.
 - FBX and GLB hold takes. The built-in signer's are written by signer_files.py.
+- Videos are made by video/saving.py.
 - Every other format is written by a child Blender, which calls blender_addon/export/export.py. The panel exports
   through that file too, so every format needs a writer there.
 """
@@ -24,6 +25,8 @@ from .parameters import SMPLX_ADDON_FPS, write_npz, write_vtt
 from .pose import write_signer_pose
 from .sheet import write_sheet
 from .take import DEFAULT_NAME
+from .video.options import RENDERERS, is_video
+from .video.progress import Progress
 
 
 @dataclass(frozen=True)
@@ -45,15 +48,18 @@ WRITERS = {
 }
 
 
-def save(motion: Motion | Mapping[str, Motion], path: Path | str, **options: Any) -> list[str]:
+def save(
+    motion: Motion | Mapping[str, Motion], path: Path | str, progress: Progress | None = None, **options: Any
+) -> list[str]:
     """Write `motion` to `path`, and return notes for the user. `options` are the fields of Character and Delivery.
 
     Several motions, by name, become the takes of one FBX or GLB.
+    While a video renders, `progress` is called with the share done, and may raise to cancel.
     """
     character_options = {field.name: options.pop(field.name) for field in fields(Character) if field.name in options}
     if isinstance(motion, Mapping):
         return save_takes({Path(path): motion}, Character(**character_options), Delivery(**options))
-    return save_all({Path(path): motion}, Character(**character_options), Delivery(**options))
+    return save_all({Path(path): motion}, Character(**character_options), Delivery(**options), progress)
 
 
 def check_output(path: Path, character: Character, delivery: Delivery) -> None:
@@ -62,17 +68,25 @@ def check_output(path: Path, character: Character, delivery: Delivery) -> None:
     character.check()
     if character.rig and path.exists() and path.samefile(character.rig):
         raise GlosError(f"That would replace the rig's own file, {path}: give the output another name.")
-    if not _writer_for(path, character) and (character.rig or path.suffix.lower() not in TAKE_FORMATS):
+    is_made_by_core = path.suffix.lower() in TAKE_FORMATS or (is_video(path) and delivery.renderer == RENDERERS[0])
+    if not _writer_for(path, character) and (character.rig or not is_made_by_core):
         blender_command()
 
 
-def save_all(motions: Mapping[Path, Motion], character: Character, delivery: Delivery) -> list[str]:
+def save_all(
+    motions: Mapping[Path, Motion], character: Character, delivery: Delivery, progress: Progress | None = None
+) -> list[str]:
     """Write files of one format, and return notes for the user. No file takes its place until all are written."""
     first_path = next(iter(motions))
     if first_path.suffix.lower() in TAKE_FORMATS:
         return save_takes({path: {DEFAULT_NAME: motion} for path, motion in motions.items()}, character, delivery)
     for path in motions:
         check_output(path, character, delivery)
+    if is_video(first_path):
+        from .video.saving import save_videos
+
+        with cleaning_up_on_signals():
+            return save_videos(motions, character, delivery, progress or (lambda _: None))
     notes: list[str] = []
     with cleaning_up_on_signals(), ExitStack() as stack:
         drafts = {stack.enter_context(replacing(path)): motion for path, motion in motions.items()}

@@ -13,6 +13,7 @@ import numpy as np
 from pose_format import Pose
 
 from glos_core.errors import GlosError
+from glos_core.export.video.orientation import as_displayed, display_matrix_of
 
 from ..cache_folder import cache_subfolder
 from .entry import Entry, Unusable
@@ -66,35 +67,19 @@ def upright_pictures(entry: Entry) -> Iterator[tuple[float, Iterator[np.ndarray]
         video.set(cv2.CAP_PROP_POS_FRAMES, wanted.start)
         stored = (cv2.cvtColor(video.retrieve()[1], cv2.COLOR_BGR2RGB) for _ in iter(video.grab, False))
         count = None if wanted.stop is None else wanted.stop - wanted.start
-        yield fps, (_as_displayed(picture, display_matrix) for picture in islice(stored, count))
+        yield fps, (as_displayed(picture, display_matrix) for picture in islice(stored, count))
     finally:
         video.release()
 
 
 def _read_display_matrix(path: Path) -> np.ndarray:
-    """Return the matrix (2, 2) that takes a stored pixel's row vector (x, y) to where it is shown, with y down.
-
-    A phone stores its pictures as the sensor lay, and records in this matrix how it was held.
-    """
     import av
 
     try:
         with av.open(str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="ignore") as video:
-            side_data = next(video.decode(video=0)).side_data.get("DISPLAYMATRIX")
-            return np.eye(2) if side_data is None else np.frombuffer(bytes(side_data), np.int32).reshape(3, 3)[:2, :2]
+            return display_matrix_of(next(video.decode(video=0)))
     except (av.FFmpegError, IndexError, StopIteration) as error:
         raise Unusable(NOT_A_VIDEO) from error
-
-
-def _as_displayed(picture: np.ndarray, display_matrix: np.ndarray) -> np.ndarray:
-    """Apply to a picture (height, width, 3) the quarter turns and the mirroring of a display matrix (2, 2)."""
-    if abs(display_matrix[0, 1]) > abs(display_matrix[0, 0]):
-        picture, display_matrix = picture.swapaxes(0, 1), display_matrix[::-1]
-    if display_matrix[0, 0] < 0:
-        picture = picture[:, ::-1]
-    if display_matrix[1, 1] < 0:
-        picture = picture[::-1]
-    return np.ascontiguousarray(picture)
 
 
 @cache

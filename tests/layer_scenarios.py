@@ -1,11 +1,12 @@
 """Signing over other animation. addon_scenarios.py runs these with its own."""
 
+import sys
 from pathlib import Path
 
 import bpy
 import numpy as np
 from mathutils import Euler
-from scenes import RIGS, clear, curves, plan_of
+from scenes import ADDON, RIGS, clear, curves, plan_of
 
 PERIOD, STRIDE = 20, 1.2
 LEGS, ARMS = ("pelvis", "left_knee", "right_foot"), ("left_wrist", "right_wrist", "right_index3", "head")
@@ -187,3 +188,29 @@ def check_rigifys_ik_arms_come_back_after_the_signing():
     hand, _, head = places(rig, names, [plan_of(rig)[0][1] + 2])[0]
     assert np.linalg.norm(hand - head) < 0.3 < np.linalg.norm(posed[0, 0] - head)
     assert_near(head, posed[0, 2], 0.08)
+
+
+def check_imported_characters_carry_the_signing_on_a_turning_trunk_but_not_on_a_t_pose():
+    for name, load in (("rigify-skeleton.glb", bpy.ops.import_scene.gltf), ("mixamo.fbx", bpy.ops.import_scene.fbx)):
+        clear()
+        load(filepath=str(RIGS / name))
+        (rig,) = (candidate for candidate in bpy.data.objects if candidate.type == "ARMATURE")
+        mapping = sys.modules[f"{ADDON}.rigs.mapping"].mapping_of(rig)
+        hands = [mapping[joint] for joint in ("left_wrist", "right_index3")]
+        for bone in rig.pose.bones:
+            bone.keyframe_insert("rotation_quaternion", frame=1)
+        bpy.ops.glos.generate(text="MOTHER BOOK", glosses=True)
+        assert not rig.animation_data.nla_tracks
+        during = range(plan_of(rig)[0][1], plan_of(rig)[1][2], 3)
+        standing = places(rig, hands, during, mapping["head"])
+
+        rig.animation_data.action = None
+        for frame, angle in ((1, 0), (30, 0.5)):
+            for joint in ("pelvis", "spine2"):
+                bone = rig.pose.bones[mapping[joint]]
+                bone.rotation_quaternion = Euler((angle / 2, angle, 0)).to_quaternion()
+                bone.keyframe_insert("rotation_quaternion", frame=frame)
+        bpy.ops.glos.generate(text="MOTHER BOOK", glosses=True)
+        bpy.ops.glos.apply()
+        assert_near(places(rig, hands, during, mapping["head"]), standing, 2e-3 * np.abs(standing).max())
+        assert rig.pose.bones[mapping["spine2"]].rotation_quaternion.angle > 0.4

@@ -20,6 +20,7 @@ from ..rigs.humanoid import Humanoid
 from ..rotation_modes import bone_quaternions
 from ..splicing import Cut, Fill, keyed_values, splice_curve
 from .beneath import owner_of, values_beneath
+from .carrying import LooseBones
 from .parts import trunk_bones
 
 BLEND = "glos_blend"  # an action's property: what blending added to each curve
@@ -52,22 +53,31 @@ def blend(humanoid: Humanoid, action: bpy.types.Action, weights: np.ndarray, fir
         curves[curve.data_path][curve.array_index] = curve
     fading, whole = np.flatnonzero(weights < 1), np.arange(len(weights))
     paths = [path for path in json.loads(action[BLEND]["paths"]) if path in curves and owner_of(rig, path)]
-    rows = {path: whole if path.startswith(trunk) and ".rotation_" in path else fading for path in paths}
-    beneath = values_beneath(rig, {path: first_frame + rows[path] for path in paths})
+    loose = LooseBones(humanoid, paths)
+    of_trunk = {path for path in paths if path.startswith(trunk) and ".rotation_" in path}
+    throughout = of_trunk | loose.paths | loose.needed
+    rows = {path: whole if path in throughout else fading for path in (*paths, *loose.needed)}
+    beneath = values_beneath(rig, {path: first_frame + of_path for path, of_path in rows.items()})
+    signed = {path: beneath[path].copy() for path in paths}
+    for path in paths:
+        for index, curve in curves[path].items():
+            signed[path][:, index] = keyed_values(curve, first_frame + rows[path])
+
+    def mixed(path: str, ours: np.ndarray) -> np.ndarray:
+        weight = weights[rows[path], None]
+        if ".rotation_" not in path:
+            return np.asarray(beneath[path] + weight * (ours - beneath[path]))
+        bone = rig.path_resolve(path.rpartition(".")[0])
+        return _blended_rotations(bone, ours, beneath[path], weight, is_trunk=path in of_trunk)
+
+    blended = {path: mixed(path, signed[path]) for path in paths if path not in loose.paths}
+    blended |= {path: mixed(path, ours) for path, ours in loose.carried(signed, beneath | blended).items()}
     layout, additions = [], [np.zeros(0)]
     for path in paths:
-        frames, weight, signed = first_frame + rows[path], weights[rows[path], None], beneath[path].copy()
         for index, curve in curves[path].items():
-            signed[:, index] = keyed_values(curve, frames)
-        if ".rotation_" in path:
-            bone = rig.path_resolve(path.rpartition(".")[0])
-            blended = _blended_rotations(bone, signed, beneath[path], weight, is_trunk=rows[path] is whole)
-        else:
-            blended = beneath[path] + weight * (signed - beneath[path])
-        for index, curve in curves[path].items():
-            if np.abs(added := blended[:, index] - signed[:, index]).max(initial=0) > 1e-7:
-                _set_frames(curve, frames, blended[:, index].round(6))
-                layout.append((path, index, rows[path] is whole))
+            if np.abs(added := blended[path][:, index] - signed[path][:, index]).max(initial=0) > 1e-7:
+                _set_frames(curve, first_frame + rows[path], blended[path][:, index].round(6))
+                layout.append((path, index, path in throughout))
                 additions.append(added)
     record = {"curves": layout, "fading": fading.tolist(), "frames": len(weights)}
     action[BLEND].pop("added", None)  # Blender would write a longer array over the end of this one

@@ -7,21 +7,26 @@ import bpy
 import numpy as np
 from mathutils import Matrix
 
+from glos_core.motion.skeleton import SIDES
 from glos_core.motion.spec import Sign
 
 from ..actions import MIRRORED, OURS, SWITCHES, follow_rig, play, playing_strips, slot_curves
 from ..rigs.bones import Values, switches
 from ..rigs.face import face_keys
 from ..rigs.humanoid import Humanoid
-from ..rigs.rigify import is_rigify_skeleton
+from ..rigs.mapping import mapping_of
+from ..rigs.recognition import smplx_bones
 from .blending import blend, is_layered, mark_layered, signing_weights
-from .parts import arm_bones
+from .parts import SPINE, arm_bones
 from .tracks import Pose, confine_take, fill_in, held_pose, make_room, push_down, stopping_actions, users_animation
+
+SPREAD = np.sin(np.radians(25))  # of an arm's length, by which its wrist lies further out than its shoulder
+UNBENT = np.cos(np.radians(10) / 2)  # the w of a joint's quaternion
 
 
 def can_layer(rig: bpy.types.Object) -> bool:
     """Tell whether the rig has animation of the user's that a take can be put over."""
-    return bool(users_animation(rig)) and not is_rigify_skeleton(rig)
+    return bool(users_animation(rig)) and not _has_only_a_t_pose(rig)
 
 
 def lay_under(humanoid: Humanoid, action: bpy.types.Action, body: Values, face: Values) -> dict[bpy.types.ID, Pose]:
@@ -88,6 +93,27 @@ def layer_notes(rig: bpy.types.Object) -> list[str]:
         f"'{name}' does not loop, so {rig.name} stays in its last pose while the signing goes on."
         for name in stopping_actions(rig, action.frame_range[1])
     ]
+
+
+def _has_only_a_t_pose(rig: bpy.types.Object) -> bool:
+    """Tell whether its action stands straight and still, with its arms spread, as many imported files' do."""
+    animation, mapping = rig.animation_data, mapping_of(rig)
+    if users_animation(rig) != [animation]:
+        return False
+    frames = np.linspace(*animation.action.frame_range, 8).tolist()
+    if any(
+        abs(curve.evaluate(at) - curve.evaluate(frames[0])) > 1e-3 for curve in slot_curves(animation) for at in frames
+    ):
+        return False
+    bones = {joint: rig.pose.bones[name] for joint, name in mapping.items() if name in rig.pose.bones}
+    if any(f"{side}_{joint}" not in bones for side in SIDES for joint in ("shoulder", "wrist")):
+        return False
+    outwards = (bones["left_shoulder"].head - bones["right_shoulder"].head).normalized()
+    left, right = ((bones[f"{side}_wrist"].head - bones[f"{side}_shoulder"].head).normalized() for side in SIDES)
+    # An importer may turn the pelvis to stand a character up. Only an SMPL-X one would be reset by the signing.
+    straight = ("left_hip", "right_hip", *SPINE, *(["pelvis"] if smplx_bones(rig) else []))
+    bends = (abs(bones[joint].matrix_basis.to_quaternion().w) for joint in straight if joint in bones)
+    return bool(min(left @ outwards, -right @ outwards) > SPREAD and min(bends, default=1) > UNBENT)
 
 
 def _has_idle_arms(humanoid: Humanoid) -> bool:

@@ -8,7 +8,7 @@ import bpy
 from ..backend import Job
 from ..editing.plan import signing_of
 from ..layers.blending import is_layered
-from ..layers.tracks import users_animation
+from ..layers.takes import can_layer
 from ..playback import shown_rig
 from ..preferences import preferences
 from ..properties import NO_MOOD
@@ -60,7 +60,7 @@ class MainPanel(Sidebar, bpy.types.Panel):
         layout.prop(settings, "text", text="", placeholder="Type a sentence")
         if not signing or signing.text.split() != settings.text.split():  # once signed, it stands under Sentences
             self._draw_long_text(context)
-        if rig and users_animation(rig):
+        if rig and can_layer(rig):
             switches = layout.column(align=True)
             row = switches.row()
             row.prop(settings, "layer")

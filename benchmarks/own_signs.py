@@ -24,7 +24,7 @@ from glos_core.motion.skeleton import JOINT
 from glos_core.pipeline.request import Request
 from glos_core.retargeting.body import HANDS, rotvecs_to_world, signer_body
 
-SIGNS, RUNS, SAMPLED = 500, 9, 40
+SIGNS, RUNS, SAMPLED = 500, 9, 20
 SENTENCE = "My friend wants to read the new book with {}."
 
 

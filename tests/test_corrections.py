@@ -107,17 +107,17 @@ def test_an_approved_sentence_gives_the_motion_that_was_approved(generator, tmp_
 @pytest.mark.parametrize(
     ("before", "after"),
     [
-        ("# Ours\nLorry,TRUCK\nAna,fs-A", "# Ours\nlorry,CAR\nAna,fs-A\n'=x;y,BOOK,glos1:AA\n"),
+        ("# Ours\nLorry,TRUCK\nAna,fs-A", "# Ours\nlorry,CAR\nAna,fs-A\n'=x;y,'TRUE,glos1:AA\n"),
         (
             'Why;ASL;English\r\n"café\r\nbar";TRUCK;Lorry\r\n',
-            'Why;ASL;English\r\n"café\r\nbar";CAR;lorry\r\n;BOOK;"\'=x;y";glos1:AA\r\n',
+            'Why;ASL;English\r\n"café\r\nbar";CAR;lorry\r\n;\'TRUE;"\'=x;y";glos1:AA\r\n',
         ),
-        ("", "english,glosses,plan\nlorry,CAR\n'=x;y,BOOK,glos1:AA\n"),
+        ("", "english,glosses,plan\nlorry,CAR\n'=x;y,'TRUE,glos1:AA\n"),
     ],
 )
 def test_the_rest_of_the_glossary_stays_as_it_was(tmp_path, before, after):
     (path := tmp_path / "glossary.csv").write_bytes(before.encode("cp1252"))
-    entries = {"lorry": "CAR", "=x;y": "BOOK glos1:AA"}
+    entries = {"lorry": "CAR", "=x;y": "TRUE glos1:AA"}
     add_entries(path, entries)
     assert path.read_bytes().decode("utf-8-sig") == after
     assert entries.items() <= read_glossary(path).items()

@@ -53,6 +53,10 @@ def typed_by_cue(signs, count=4):
     return [" ".join(sign.typed() for sign in signs if sign.cue == cue) for cue in range(count)]
 
 
+def as_planned(signs):
+    return [(sign.typed(), set(sign.marks), sign.inflection, sign.optional, sign.words, sign.cue) for sign in signs]
+
+
 @pytest.fixture(scope="module")
 def timed(generator):
     return generator.generate(cues=CUES)
@@ -72,6 +76,7 @@ def test_it_has_a_row_for_each_cue_or_sentence(rows, prose_rows):
     assert list(rows[0]) == ["start", "end", "speaker", "english", "glosses", "notes", "status", "plan"]
     assert [(row["start"], row["speaker"]) for row in rows[:2]] == [("00:00:01.234", "'=ANA"), ("00:00:04.050", "BEN")]
     assert rows[0]["glosses"].startswith("HELLO")
+    assert not any("+as-" in row["glosses"] or "+angry" in row["glosses"] for row in rows[:2])  # the cues give those
     assert "Spelled: José" in rows[0]["notes"]
     assert [row["english"] for row in prose_rows[2:]] == ["Where is the bank?", "'007"]
     assert "Left out: 😊" in prose_rows[1]["notes"]
@@ -99,6 +104,7 @@ TIME_FORMS = {
     "decimal comma": lambda time: clock_time(time).replace(".", ","),
     "with a date": lambda time: f"1899-12-30 {clock_time(time)}",
     "days": lambda time: f"{time / 86400:.5E}",
+    "an exponent": lambda time: f"{time:.4E}",
     "seconds": lambda time: f"{time:g}",
 }
 
@@ -127,7 +133,7 @@ def test_rewritten_text_and_sorted_rows_change_nothing(generator, timed, rows):
     rows = edited(edited(rows, 2, english="then say “no”.  Why wait?"), 3, english="04-Mar")
     cues, glossed = read_back(generator, rows[::-1], delimiter="\t", quoting=csv.QUOTE_ALL)
     assert [cue.to_json() for cue in cues] == [cue.to_json() for cue in timed.cues]
-    assert all(sign.moves_like(former) for sign, former in zip(glossed.signs, timed.signs, strict=True))
+    assert as_planned(glossed.signs) == as_planned(timed.signs)
     assert glossed.script_sentences == timed.sentences
 
 
@@ -162,7 +168,7 @@ def test_retyped_glosses_stay_in_their_cues(generator, timed, rows):
     before = typed_by_cue(timed.signs)
     assert typed_by_cue(glossed.signs) == [*before[:2], f"BOOK fs-ZORP {before[2]}", before[3]]
     kept = [sign for sign in glossed.signs if sign.gloss not in ("BOOK", "fs-ZORP")]
-    assert all(sign.moves_like(former) for sign, former in zip(kept, timed.signs, strict=True))
+    assert as_planned(kept) == as_planned(timed.signs)
     assert [sentence.status for sentence in glossed.script_sentences] == ["", "approved", "approved", ""]
     assert [sentence.notes for sentence in glossed.script_sentences] == ["", "Slower!", "", ""]
 

@@ -9,6 +9,7 @@ import numpy as np
 from glos_core.language.glosses import write_typed
 from glos_core.motion.cues import Cue, LeftOut
 from glos_core.motion.motion import Motion
+from glos_core.motion.provenance import Provenance
 from glos_core.motion.sentences import APPROVED, ScriptSentence, signs_by_sentence
 from glos_core.motion.skeleton import JOINTS
 from glos_core.motion.spec import Sign, SignSpec
@@ -60,5 +61,6 @@ def keyed_timeline(state: dict[str, Any], signs: Sequence[Sign], language: str) 
         cues=tuple(map(Cue.from_json, state.get("cues", ()))),
         left_out=tuple(map(LeftOut.from_json, state.get("left_out", ()))),
         language=language,
+        provenance=Provenance(left_handed=state["options"]["left_handed"]),
         sentences=tuple(sentences),
     )

@@ -17,6 +17,7 @@ GENERATE_PATH, MODEL_PATH = "/v1/generate", "/v1/model"
 TOKEN_VARIABLE = "GLOS_TOKEN"
 READY = "Listening on "  # begins the line that `glos serve` prints once the model is loaded
 LONGEST_LINE = 128_000_000  # a timeline with its tokens takes about 1,500 bytes a sign
+_last_library: list[tuple[Any, Library]] = []
 
 
 class Stream(Protocol):
@@ -47,7 +48,18 @@ def read_requests(body: bytes) -> list[Request]:
     clips = shared.pop("clips", [{}])
     if not clips or any("seed" in clip for clip in clips):
         raise GlosError("'clips' must list at least one clip, and they share one seed.")
+    if "library" in shared:
+        shared["library"] = _read_library(shared["library"])
     return clip_requests(clips, **shared)
+
+
+def _read_library(content: Any) -> Library:
+    """A client sends one library with each request. Knowing it again saves checking it and indexing its words."""
+    for last_content, library in _last_library[:]:
+        if content == last_content:
+            return library
+    _last_library[:] = [(content, library := Library.from_json(content))]
+    return library
 
 
 def encode_line(**message: Any) -> bytes:

@@ -11,8 +11,8 @@ from pathlib import Path
 
 from ..errors import GlosError
 from ..motion.plan_code import PLAN_CODE
-from ..motion.spec import STRAIGHT_QUOTES, SignSpec
-from ..scripts.cells import unguarded
+from ..motion.spec import SignSpec
+from ..scripts.cells import plain_text, unguarded
 from ..tables import Row, read_rows
 from ..word_tables import word_set
 
@@ -81,7 +81,7 @@ def with_last_mark(sentence: str) -> str:
 
 def sentence_key(sentence: str) -> str:
     """What two copies of a sentence share. Case, spaces and a last '.' or '!' do not count, but a '?' does."""
-    return " ".join(re.findall(r"\w+|\S", sentence.translate(STRAIGHT_QUOTES).lower())).rstrip(" .!")
+    return " ".join(re.findall(r"\w+|\S", plain_text(sentence).lower())).rstrip(" .!")
 
 
 def _changes_variant(words: str, glosses: str) -> bool:
@@ -96,7 +96,7 @@ def read_glossary(path: Path) -> dict[str, str]:
     for line, cells in entry_rows(read_rows(path)):
         if len(cells) != 2:
             raise GlosError(f"{path} line {line} needs a word and its glosses, as in: Big Apple, NEW-YORK")
-        words, glosses = (" ".join(unguarded(cell).split()) for cell in cells)
+        words, glosses = (" ".join(cell.split()) for cell in cells)
         if glossary.setdefault(words.lower(), glosses) != glosses:
             raise GlosError(f"{path} line {line} gives '{words}' other glosses than an earlier line: remove one.")
     return glossary
@@ -113,6 +113,7 @@ def entry_rows(rows: list[Row]) -> list[Row]:
         given = [
             cell for cell in (cells[words:][:1] + cells[glosses:][:1] if header else cells) if cell not in ("", code)
         ]
+        given = list(map(unguarded, given))
         if code and len(given) == 2:
             given[1] += f" {code}"
         entries.append((line, given))

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ..files import read_text, replacing
-from ..scripts.cells import guarded, unguarded
+from ..scripts.cells import guarded
 from ..tables import DELIMITERS, read_rows, split_rows
 from .glossary import entry_rows, glossary_columns, read_glossary, split_entry
 
@@ -21,7 +21,7 @@ def add_entries(path: Path, entries: Mapping[str, str]) -> None:
         text = read_text(path).rstrip("\n") + "\n"
         delimiter = next(mark for mark in DELIMITERS[::-1] if mark in text and split_rows(text, mark) == rows)
         columns = glossary_columns(rows)
-        keys_by_line = {line: " ".join(unguarded(cells[0]).lower().split()) for line, cells in entry_rows(rows)}
+        keys_by_line = {line: " ".join(cells[0].lower().split()) for line, cells in entry_rows(rows)}
     elif path.exists():
         text = (read_text(path).strip() + "\n" + NEW_HEADER).lstrip()
 

@@ -16,9 +16,8 @@ from ..checks import located
 from ..errors import GlosError
 from ..files import read_text, replacing, write_json
 from ..motion.motion import Motion
-from ..motion.spec import SignSpec
 from .contents import Library
-from .signs import SavedSign, written_signs
+from .signs import Name, SavedSign, written_signs
 
 SAVED_SUFFIX, WRITTEN_SUFFIX = ".sign.json", ".signs"
 EARLIER = "earlier"  # the folder of the signs that have been saved over
@@ -45,7 +44,7 @@ class Saved(NamedTuple):
 
     def report(self) -> str:
         """What the user should be told."""
-        name = SignSpec(self.sign.gloss, variant=self.sign.variant).typed()
+        name = Name(self.sign.gloss, self.sign.variant).typed()
         words = f" for {', '.join(self.sign.words)}" if self.sign.words else ""
         kept = f" The one before it is kept in '{EARLIER}'." if self.earlier else ""
         return f"Saved {name}{words}.{kept}"
@@ -176,5 +175,4 @@ def _checked_path(file: _File) -> Path:
 
 
 def _twice(name: tuple[str, int], first: str, second: str) -> GlosError:
-    typed = SignSpec(name[0], variant=name[1]).typed()
-    return GlosError(f"The library has {typed} twice, in {first} and in {second}: remove one.")
+    return GlosError(f"The library has {Name(*name).typed()} twice, in {first} and in {second}: remove one.")

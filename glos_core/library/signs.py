@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -24,9 +24,18 @@ FORMAT, VERSION = "glos-sign", 1
 HELD_SECONDS = 0.3  # for which a sign of one frame is held
 WRITTEN_SPEED = 1.35  # times the pace at which the notation is played, which gives that of a dictionary's takes
 MOST_FACE_CHANNELS = 100
+_USUAL_GLOSS = re.compile(r"(?!FS-)[A-Z][A-Z0-9-]{0,40}")  # which needs no other check
 _NOT_IN_GLOSSES = re.compile(r"[.,;?!@\"“”«»…—、。]|.#")
 _FACE_CHANNEL = re.compile(r"[A-Za-z0-9]{1,40}")
 _GRAMMAR_CHANNELS = ("brow", "eye")  # they ask questions and end phrases, so they belong to a sentence and not a sign
+
+
+class Name(NamedTuple):
+    gloss: str
+    variant: int = 1
+
+    def typed(self) -> str:
+        return self.gloss if self.variant == 1 else SignSpec(self.gloss, variant=self.variant).typed()
 
 
 @dataclass(frozen=True)
@@ -160,8 +169,10 @@ def written_signs(text: str, source: str = "the library's written signs") -> tup
     return tuple(WrittenSign(checked_name(form.gloss).gloss, form.variant, form) for form in parse_forms(text, source))
 
 
-def checked_name(typed: str) -> SignSpec:
+def checked_name(typed: str) -> Name:
     """The gloss and the variant that a user has typed. They must be typed in the same way to sign it."""
+    if _USUAL_GLOSS.fullmatch(typed):
+        return Name(typed)
     name = SignSpec.from_typed(typed)
     gloss = name.gloss
     is_plain = gloss.isprintable() and any(map(str.isalnum, gloss)) and not _NOT_IN_GLOSSES.search(gloss)
@@ -169,11 +180,11 @@ def checked_name(typed: str) -> SignSpec:
         raise GlosError(
             f"{typed[:40]!r} cannot name a sign: use letters, digits and hyphens, as in ANA, NEW-YORK or BOOK#2."
         )
-    return name
+    return Name(gloss, name.variant)
 
 
 def _is_list_of_text(value: Any) -> bool:
-    return isinstance(value, list | tuple) and all(isinstance(item, str) for item in value)
+    return isinstance(value, list | tuple) and set(map(type, value)) <= {str}
 
 
 def _without_flips(rotations: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Times as spreadsheets save them: rounded, without their hours, with a date or AM, or as fractions of a day."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import NamedTuple
@@ -12,7 +13,7 @@ HOUR, DAY = 3600, 86400
 FINEST = 0.001  # seconds, to which times are written
 _DATE = r"(?:\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}[ T]+)?"
 _CLOCK = re.compile(_DATE + r"(?:(\d{1,3}):)?(\d{1,3}):([0-5]?\d(?:[.,]\d{1,9})?)\s*(?:([ap])\.?m\.?)?", re.IGNORECASE)
-_NUMBER = re.compile(r"((?:\d{1,9}(?:[.,]\d{0,20})?|[.,]\d{1,20})(?:e-?\d{1,2})?)\s*s?", re.IGNORECASE)
+_NUMBER = re.compile(r"((?:\d{1,9}(?:[.,]\d{0,20})?|[.,]\d{1,20})(?:e[-+]?\d{1,2})?)\s*s?", re.IGNORECASE)
 
 
 class CellTime(NamedTuple):
@@ -25,7 +26,7 @@ class CellTime(NamedTuple):
 
 
 def read_time(cell: str) -> CellTime:
-    cell = cell.lstrip("'")
+    cell = unicodedata.normalize("NFKC", cell).lstrip("'")
     if number := _NUMBER.fullmatch(cell):
         return CellTime(*_decimal(number[1]), is_number=True)
     if not (clock := _CLOCK.fullmatch(cell)) or (clock[4] and not clock[1]):

@@ -31,7 +31,7 @@ def unguarded(cell: str) -> str:
 def is_unchanged(text: str, original: str) -> bool:
     """Whether an unguarded cell holds `original`, or what a spreadsheet makes of that by itself."""
     narrowed = (original.encode(encoding, "replace").decode(encoding) for encoding in ("utf-8", "cp1252", "ascii"))
-    if text == original or _plain(text) in map(_plain, narrowed):
+    if text == original or plain_text(text) in map(plain_text, narrowed):
         return True
     if not _needs_guard(original):
         return False
@@ -72,6 +72,7 @@ def _amounts(text: str) -> set[float]:
     return {float(bare.replace(",", "")), float(bare.replace(",", "." if re.fullmatch(r"-?\d*,\d+", bare) else ""))}
 
 
-def _plain(text: str) -> str:
+def plain_text(text: str) -> str:
+    """Without the typographic forms that a spreadsheet puts in as one types."""
     text = unicodedata.normalize("NFKC", text.translate(_PLAIN_PUNCTUATION)).replace("--", "-")
     return " ".join(text.split()).lstrip(GUARD)

@@ -7,13 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from ...library.contents import Library
-from ...library.signs import LibrarySign, WrittenSign
+from ...library.signs import LibrarySign, Name, WrittenSign
 from ...model.folder import ModelInfo
 from ...model.track import Segment
 from ...model.vocabulary import LIBRARY, REST, WRITTEN, Variant, Vocabulary
 from ...motion.motion import Motion
 from ...motion.skeleton import JOINT, SIDES, finger_joints
-from ...motion.spec import SignSpec
 from ...retargeting.body import rotvecs_to_world, skeleton_body
 
 ARMS = {
@@ -61,7 +60,7 @@ class LibraryVocabulary(Vocabulary):
         for number, sign in self._signs.items():
             if not (sign.words or sign.gloss in self.of_model):
                 names[sign.gloss.lower().replace("-", " ")] = sign.gloss
-            typed = SignSpec(sign.gloss, variant=self.by_gloss[sign.gloss].index(number) + 1).typed()
+            typed = Name(sign.gloss, self.by_gloss[sign.gloss].index(number) + 1).typed()
             for phrase in sign.words:
                 words.setdefault(phrase, typed)
         with_words = {sign.gloss for sign in self._signs.values() if sign.words}

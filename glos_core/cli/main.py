@@ -112,6 +112,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         parser.error('give a command, as in: glos generate "Hello" -o hello.fbx')
     try:
         with cleaning_up_on_signals():
+            if arguments is None and options.command in SHORT_COMMANDS:  # it is the program, and no caller's function
+                import_module("glos_core.cli.head_start").give_head_start(options)
             getattr(import_module(options.module), options.command)(options)
         sys.stdout.flush()
     except GlosError as error:

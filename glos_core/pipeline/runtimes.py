@@ -8,7 +8,7 @@ from pathlib import Path
 from ..errors import GlosError
 from ..model.devices import check_device
 from ..model.folder import WEIGHTS, ModelInfo
-from ..onnx_sessions import onnx_runtime
+from ..onnx_sessions import onnx_runtime, opened
 from .sampling import Runtime
 
 LARGE_MODEL_BYTES = 50_000_000  # a smaller one has signed a page on the CPU before CUDA has started
@@ -26,7 +26,7 @@ def load_runtime(folder: Path, info: ModelInfo, device: str) -> Runtime:
     onnx_runtime()  # which says why, if it does not load
     from .onnx_runtime import OnnxRuntime
 
-    return OnnxRuntime(folder)
+    return opened(folder, OnnxRuntime)
 
 
 def _gains_from_cuda(folder: Path) -> bool:

@@ -83,7 +83,7 @@ def skinned_body(source: SignerMesh) -> bpy.types.Object:
     body.shape_key_add(name="Basis")
     for name, offsets in zip(source.shape_names, source.shapes, strict=True):
         key = body.shape_key_add(name=str(name), from_mix=False)
-        key.data.foreach_set("co", (vertices + offsets @ to_blender).ravel())
+        key.points.foreach_set("co", (vertices + offsets @ to_blender).ravel())
         key.value = 0
     return body
 

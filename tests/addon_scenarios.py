@@ -17,7 +17,7 @@ import video_scenarios
 from clicks import ESCAPE, click, draw, is_shown
 from mathutils import Matrix, kdtree
 from scenario_runner import run_scenarios
-from scenes import ADDON, RIGS, clear, curves, plan_of, preferences, refusal, snapshot
+from scenes import ADDON, RIGS, clear, curves, plan_of, play_bones, preferences, refusal, snapshot
 
 
 def backend():
@@ -25,11 +25,8 @@ def backend():
 
 
 def joints(rig, frames):
-    places = []
-    for frame in frames:
-        bpy.context.scene.frame_set(frame)
-        places.append([rig.matrix_world @ rig.pose.bones[name].head for name in sorted(rig.pose.bones.keys())])
-    return np.array(places)
+    bones = sorted(rig.pose.bones, key=lambda bone: bone.name)
+    return np.array([[(rig.matrix_world @ bone.head)[:] for bone in bones] for _ in play_bones(frames)])
 
 
 def check_generate_twice_and_export():
@@ -622,6 +619,8 @@ def check_smplx_expressions_and_correctives():
     rig = bpy.context.object
     body = rig.children[0]
     body.shape_key_clear()
+    body.data = bpy.data.meshes.new("One face")  # as 488 shapes of a whole body are slow to make
+    body.data.from_pydata(np.eye(3).tolist(), [], [(0, 1, 2)])
     shapes = [body.shape_key_add(name=name) for name in ("Basis", "Exp000", *(f"Pose{n:03}" for n in range(486)))]
     bpy.ops.glos.generate(text="hello", correctives=True)
     bpy.context.scene.frame_set(20)

@@ -98,7 +98,7 @@ def window_context(window_manager=None):
         bpy.context,
         window_manager=window_manager,
         region=SimpleNamespace(width=280),
-        screen=SimpleNamespace(is_animation_playing=True),  # so that no operator starts it
+        screen=Proxy(bpy.context.screen, is_animation_playing=True),  # so that no operator starts it
         preferences=Proxy(bpy.context.preferences, system=SimpleNamespace(ui_scale=1)),
     )
 

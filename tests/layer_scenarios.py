@@ -6,7 +6,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 from mathutils import Euler
-from scenes import ADDON, RIGS, clear, curves, plan_of
+from scenes import ADDON, RIGS, clear, curves, plan_of, play_bones
 
 PERIOD, STRIDE = 20, 1.2
 LEGS, ARMS = ("pelvis", "left_knee", "right_foot"), ("left_wrist", "right_wrist", "right_index3", "head")
@@ -37,10 +37,9 @@ def walker(mode="QUATERNION", travel=0.0, frames=PERIOD):
 def places(rig, names, frames, carrier=None):
     """(frames, names, 3): where the bones are in the world, or as seen from the bone `carrier`."""
     rows = []
-    for frame in frames:
-        bpy.context.scene.frame_set(frame)
+    for _ in play_bones(frames):
         into = rig.pose.bones[carrier].matrix.inverted() if carrier else rig.matrix_world
-        rows.append([into @ rig.pose.bones[name].head for name in names])
+        rows.append([(into @ rig.pose.bones[name].head)[:] for name in names])
     return np.array(rows)
 
 

@@ -20,6 +20,18 @@ def clear():
     preferences().model = preferences().address = preferences().program = preferences().library = ""
 
 
+def play_bones(frames):
+    """Go to each frame in turn. Meanwhile the meshes are hidden, as shaping and skinning are most of a frame's time."""
+    meshes = [mesh for mesh in bpy.data.objects if mesh.type == "MESH" and not mesh.hide_viewport and len(frames) > 3]
+    for mesh in meshes:
+        mesh.hide_viewport = True
+    for frame in frames:
+        bpy.context.scene.frame_set(frame)
+        yield frame
+    for mesh in meshes:
+        mesh.hide_viewport = False
+
+
 def curves(action):
     if not hasattr(action, "slots"):
         return list(action.fcurves)

@@ -98,7 +98,7 @@ def layer_notes(rig: bpy.types.Object) -> list[str]:
 def _has_only_a_t_pose(rig: bpy.types.Object) -> bool:
     """Tell whether its action stands straight and still, with its arms spread, as many imported files' do."""
     animation, mapping = rig.animation_data, mapping_of(rig)
-    if users_animation(rig) != [animation]:
+    if users_animation(rig) != [animation] or any(bone.constraints for bone in rig.pose.bones):  # it has controls
         return False
     frames = np.linspace(*animation.action.frame_range, 8).tolist()
     if any(

@@ -21,9 +21,8 @@ from .export.takes import write_recordings
 from .keyframes import key_motion
 from .layers.takes import layer_notes
 from .own_animation import play_own_animation
-from .rigs.face import face_notes
-from .rigs.face_bones import has_brow_bones
 from .rigs.humanoid import Humanoid
+from .rigs.notes import rig_notes
 from .rigs.opening import open_character
 from .signer import add_signer
 
@@ -68,7 +67,7 @@ class Performer:
         if self._action:
             bpy.data.batch_remove({self._action, self._action.get(FACE_ACTION, self._action)})
         self._action = action
-        self.notes += face_notes(self.rig, motion, has_brow_bones(self._humanoid)) + layer_notes(self.rig)
+        self.notes += rig_notes(self._humanoid, motion) + layer_notes(self.rig)
         return action
 
 

@@ -77,13 +77,13 @@ def test_handshapes_and_contacts_survive_an_export(tmp_path, generator, motion, 
 
     measured = Measured(keyed(opened(rigs / name), motion))
     bpy.context.scene.frame_set(40)
-    assert np.abs(skin - posed_vertices(measured.mesh)).max() < (0.03 if "rigify" in name else 0.002)
+    assert np.abs(skin - posed_vertices(measured.meshes[0])).max() < (0.03 if "rigify" in name else 0.002)
     wanted = places(motion, generator.info.skeleton, HAND_POINTS)[:, 21:]
     for sign in motion.signs:
         gaps = []
         for frame in range(sign.start, sign.end, 2):
             bpy.context.scene.frame_set(frame)
-            gaps.append(measured.gaps().get(TOUCHES.get(sign.gloss), 0))
+            gaps.append(measured.gap(TOUCHES[sign.gloss]) if sign.gloss in TOUCHES else 0)
             ours, theirs = (
                 unit(np.diff(hand[5:].reshape(4, 4, 3), axis=1)) for hand in (measured.hands()[21:], wanted[frame])
             )
@@ -95,8 +95,8 @@ def test_contact_would_be_lost_by_copying_rotations(motion, rigs, monkeypatch):
     monkeypatch.setattr("glos_core.retargeting.retarget.keep_places", lambda *_: None)
     measured, nearest = Measured(keyed(opened(rigs / "unreal.blend"), motion)), []
     for sign in motion.signs[:-1]:
-        gaps = [(bpy.context.scene.frame_set(at), measured.gaps())[1] for at in range(sign.start, sign.end, 2)]
-        nearest.append(min(by_site[TOUCHES[sign.gloss]] for by_site in gaps))
+        site, frames = TOUCHES[sign.gloss], range(sign.start, sign.end, 2)
+        nearest.append(min((bpy.context.scene.frame_set(frame), measured.gap(site))[1] for frame in frames))
     assert max(nearest) > 0.03  # the most that the test above allows
 
 

@@ -13,23 +13,17 @@ from mathutils import Vector
 from glos_core.motion.skeleton import SIDES
 
 from ..export.sampling import Samples
-from ..rigs.names import Mapping, is_named
-
-_HAND_JOINTS = ("wrist", "thumb1", "middle1")
+from ..rigs.mapping import loose_thumbs
+from ..rigs.names import Mapping
 
 
 def hang_thumbs_from_hands(rig: bpy.types.Object, mapping: Mapping) -> None:
-    """Give the hand a thumb that hangs from the forearm, as where a constraint once made it follow the hand.
-
-    mapping: the bones as they were guessed, in which such a forearm passes for the wrist.
-    """
+    """Give the hand a thumb that hangs from the forearm, as where a constraint once made it follow the hand."""
+    joints = loose_thumbs(rig, mapping)
     with _editing(rig) as bones:
-        for side in SIDES:
-            wrist, thumb, middle = (bones.get(mapping.get(f"{side}_{joint}", "")) for joint in _HAND_JOINTS)
-            if wrist and thumb and middle and is_named(wrist, "forearm"):
-                hand = next((bone for bone in middle.parent_recursive[::-1] if wrist in bone.parent_recursive), None)
-                if hand and is_named(hand, "hand"):
-                    thumb.use_connect, thumb.parent = False, hand
+        for joint in joints:
+            thumb = bones[mapping[joint]]
+            thumb.use_connect, thumb.parent = False, bones[mapping[joint.replace("thumb1", "wrist")]]
 
 
 def settle_arms(rig: bpy.types.Object, mapping: Mapping, samples: Samples) -> None:

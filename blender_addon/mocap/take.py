@@ -17,7 +17,7 @@ from ..export.sampling import Samples, sample
 from ..keyframes import scene_fps
 from ..rigs.finding import humanoids, meshes_of
 from ..rigs.humanoid import Humanoid
-from ..rigs.mapping import apply_mapping, fault_of, mapping_of
+from ..rigs.mapping import apply_mapping, checked_mapping, fault_of, mapping_of
 from ..rigs.names import Mapping
 from .animation import STILL, play_take
 from .files import import_animated
@@ -37,7 +37,6 @@ def read_take(path: Path, given_bones: Mapping) -> Motion:
     samples = sample(scene, rig, rig.data.bones.keys())
     if not np.isfinite(samples.poses).all():
         raise GlosError("its animation holds values that are not numbers: export it again")
-    hang_thumbs_from_hands(rig, mapping_of(rig))
     humanoid = _humanoid(rig, given_bones, samples)
     poses = samples.poses[:, [samples.bones.index(name) for name in humanoid.mapping.values()]]
     body, world_rotations = with_level_collars(performer_body(humanoid), humanoid.world_rotations_of_poses(poses))
@@ -70,6 +69,9 @@ def _humanoid(rig: bpy.types.Object, given_bones: Mapping, samples: Samples) -> 
         if lacking:
             advice = f"The mapping does not fit it, as it has no bone '{lacking[0]}'"
         raise GlosError(f"its skeleton cannot sign, as {fault}. {advice}")
+    if not {"left_ring1", "right_ring1"} <= checked_mapping(rig).keys():
+        raise GlosError("its skeleton has four fingers on a hand, and a recording needs all five")
+    hang_thumbs_from_hands(rig, mapping_of(rig))
     if not meshes_of(rig):
         settle_arms(rig, mapping_of(rig), samples)
     return Humanoid(rig)

@@ -23,9 +23,8 @@ from ..layers.takes import can_layer, layer_notes
 from ..layers.tracks import displaced_action
 from ..placing import clear_spot, show_in_view
 from ..properties import NO_MOOD, choice
-from ..rigs.face import face_notes
-from ..rigs.face_bones import has_brow_bones
 from ..rigs.humanoid import Humanoid
+from ..rigs.notes import rig_notes
 from ..rigs.viewer import viewer_direction
 from ..signer import add_signer
 from .asking import Asking
@@ -106,7 +105,7 @@ class Generating(Asking):
             title = getattr(self, "_ids", {}).get(number) or title
             action = key_motion(scene, humanoid, motion, title, correctives, layer=layer, first_frame=first_frame)
             action.glos.record(request, motion, round(action.frame_range[0]), correctives, humanoid.mapping)
-            notes += face_notes(rig, motion, has_brow_bones(humanoid))
+            notes += rig_notes(humanoid, motion)
         return notes + layer_notes(rig)
 
 

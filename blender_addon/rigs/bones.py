@@ -18,12 +18,13 @@ from glos_core.motion.rotations import (
 from glos_core.motion.skeleton import JOINT, SIDES
 
 from .humanoid import Humanoid
-from .mapping import parent_joint
+from .mapping import loose_thumbs, parent_joint
 from .names import is_named
 from .rigify import is_rigify, is_rigify_skeleton, rigify_switches, still_controls
 
 STANDING = ("pelvis", "left_hip", "right_hip")  # measured, but left as the user posed them, so a character can sit
 OVERRIDING_CONSTRAINTS = ("IK", "COPY_ROTATION", "COPY_TRANSFORMS", "DAMPED_TRACK", "TRACK_TO")
+CARRYING_CONSTRAINTS = ("CHILD_OF", "ARMATURE", "COPY_LOCATION")
 Values = dict[str, np.ndarray]  # by data path: (frames, components)
 BoneRotations = dict[str, np.ndarray]  # world rotations by bone name: (frames, 3, 3)
 
@@ -50,6 +51,8 @@ def bone_values(humanoid: Humanoid, world_rotations: np.ndarray) -> Values:
     values |= {rig.pose.bones[name].path_from_id("scale"): np.ones((frames, 3)) for name in still if "_master" in name}
     if is_rigify_skeleton(rig):
         values |= _locations(humanoid, world_rotations, keyed, parents, loose)
+    for joint in loose_thumbs(rig, mapping):
+        values |= _thumb_location(humanoid, world_rotations, joint, keyed, parents[mapping[joint]] or "")
     for name, rotation in keyed.items():
         bone, rest = rig.pose.bones[name], humanoid.rest_frame(name).astype(np.float32)
         if parents[name] in keyed and bone.bone.use_inherit_rotation:
@@ -64,11 +67,13 @@ def switches(humanoid: Humanoid) -> dict[str, float]:
     if is_rigify(humanoid.rig):
         return rigify_switches(humanoid.rig)
     keyed = [humanoid.rig.pose.bones[name] for joint, name in humanoid.mapping.items() if joint not in STANDING]
+    thumbs = [humanoid.mapping[joint] for joint in loose_thumbs(humanoid.rig, humanoid.mapping)]
     return {
         constraint.path_from_id("influence"): 0
         for bone in keyed
         for constraint in bone.constraints
         if constraint.type in OVERRIDING_CONSTRAINTS
+        or (bone.name in thumbs and constraint.type in CARRYING_CONSTRAINTS)
     }
 
 
@@ -138,6 +143,19 @@ def _locations(
                 move = rotated(inverse(keyed[parent]), move)
             values[bone.path_from_id("location")] = move @ humanoid.rest_frame(name)
     return values
+
+
+def _thumb_location(
+    humanoid: Humanoid, world_rotations: np.ndarray, joint: str, keyed: BoneRotations, parent: str
+) -> Values:
+    """Return the location, (frames, 3), that keeps a thumb on its hand, though `parent`, in the forearm, carries it."""
+    body, name = humanoid.body, humanoid.mapping[joint]
+    elbow, wrist = (joint.replace("thumb1", part) for part in ("elbow", "wrist"))
+    pivot = np.array(humanoid.rig.data.bones[parent].head_local) @ humanoid.axes
+    from_pivot = world_rotations[JOINT[elbow]] @ (body[wrist] - pivot)
+    from_pivot += world_rotations[JOINT[wrist]] @ (body[joint] - body[wrist])
+    move = rotated(inverse(keyed[parent]), from_pivot) - (body[joint] - pivot)
+    return {humanoid.rig.pose.bones[name].path_from_id("location"): move @ humanoid.rest_frame(name)}
 
 
 def _twist_bones(humanoid: Humanoid, world_rotations: np.ndarray, side: str) -> BoneRotations:

@@ -18,6 +18,7 @@ from .rigify import is_rigify
 WIDEST_GLANCE = 0.5  # radians at a weight of 1
 SMPLX_SLIDER = 5  # how far SMPL-X's weights reach to either side of 0
 FACE_JOINTS = ("jaw", "left_eye_smplhf", "right_eye_smplhf")
+LISTED_SHAPES = "glos_shapes"  # a property of shape keys: the shape for each channel, as their file listed them
 _FACIAL = re.compile(r"(brow|eye|jaw|mouth)[a-z]+|exp\d{3}")
 _CORRECTIVE = re.compile(r"Pose(\d{3})")
 _ARKIT_ENDING = re.compile(
@@ -42,13 +43,25 @@ def is_expression(shape: str) -> bool:
 def face_keys(rig: bpy.types.Object) -> list[bpy.types.Key]:
     """Return the shape keys of those of the rig's meshes that have a face, and that can be animated in this file."""
     editable = dict.fromkeys(keys for mesh in meshes_of(rig) if (keys := mesh.data.shape_keys) and not keys.library)
-    return [keys for keys in editable if any(is_expression(shape.name) for shape in keys.key_blocks)]
+    return [
+        keys
+        for keys in editable
+        if LISTED_SHAPES in keys or any(is_expression(shape.name) for shape in keys.key_blocks)
+    ]
 
 
 def shapes_by_channel(keys: bpy.types.Key) -> dict[str, bpy.types.ShapeKey]:
-    """Return the shape key for each channel. Where a mesh has both, ARKit's shape is taken and not VRoid's."""
+    """Return the shape key for each channel. Where a mesh has both, ARKit's shape is taken and not VRoid's.
+
+    A shape whose name tells nothing serves the channel for which its file lists it.
+    """
     vroid_first = sorted(keys.key_blocks[1:], key=lambda shape: "Fcl_" not in shape.name)
-    return {channel_of(shape.name): shape for shape in vroid_first}
+    named = {channel_of(shape.name): shape for shape in vroid_first}
+    taken = {shape.name for channel, shape in named.items() if is_expression(channel)}
+    listed = keys.get(LISTED_SHAPES, {}).items()
+    return {
+        channel: keys.key_blocks[name] for channel, name in listed if name in keys.key_blocks and name not in taken
+    } | named
 
 
 def face_values(

@@ -9,11 +9,11 @@ import bpy
 
 from glos_core.errors import GlosError
 from glos_core.export.gltf_document import GltfDocument
-from glos_core.motion.skeleton import SIDES
 
 from ..addons import enabled_addon
-from .names import Mapping, table
+from .names import Mapping
 from .source import Source
+from .vrm import drop_vrm_requirements, listed_bones, store_listed_shapes
 
 # Compressions that some versions of Blender cannot read, each with the command of glTF Transform that undoes it.
 COMPRESSIONS = {
@@ -32,7 +32,7 @@ def open_gltf(path: Path, with_animation: bool) -> tuple[Source, Mapping]:
     had_animations = not with_animation and bool(content.pop("animations", None))
     with enabled_addon("io_scene_gltf2"), tempfile.TemporaryDirectory() as folder:
         imported = path
-        if _name_morphs_on_meshes(content) or had_animations:
+        if any((_name_morphs_on_meshes(content), drop_vrm_requirements(content), had_animations)):
             imported = Path(folder, path.name)
             _make_links_absolute(content, path.parent)
             document.write_glb(imported)
@@ -41,10 +41,11 @@ def open_gltf(path: Path, with_animation: bool) -> tuple[Source, Mapping]:
         except RuntimeError as error:
             _refuse_compression(path, content, error)
             raise
+    store_listed_shapes(content)
     names = [node.get("name", "") for node in content.get("nodes", ())]
     parents = document.parents()
     parent_names = {name: names[parents[node]] if node in parents else None for node, name in enumerate(names)}
-    return Source("gltf", parent_names, had_animations), _vrm_bones(content)
+    return Source("gltf", parent_names, had_animations), listed_bones(content)
 
 
 def _name_morphs_on_meshes(content: dict[str, Any]) -> bool:
@@ -78,15 +79,3 @@ def _refuse_compression(path: Path, content: dict[str, Any], error: RuntimeError
                 f"{path.name} is compressed with {name} ({extension}), which this Blender cannot read: export it "
                 f"uncompressed, or decompress it with `npx @gltf-transform/cli {command} IN.glb OUT.glb`."
             ) from error
-
-
-def _vrm_bones(content: dict[str, Any]) -> Mapping:
-    extensions, names = content.get("extensions", {}), table("vrm_bones")
-    if "VRMC_vrm" in extensions:
-        listed, sided = extensions["VRMC_vrm"]["humanoid"]["humanBones"], names["sided"] | names["sided_in_vrm_1"]
-    else:
-        entries = extensions.get("VRM", {}).get("humanoid", {}).get("humanBones", ())
-        listed, sided = {entry["bone"]: entry for entry in entries}, names["sided"]
-    joints = names["middle"] | {f"{side}{name}": f"{side}_{joint}" for side in SIDES for name, joint in sided.items()}
-    nodes = {joints[name]: content["nodes"][entry["node"]] for name, entry in listed.items() if name in joints}
-    return {joint: node["name"] for joint, node in nodes.items() if node.get("name")}

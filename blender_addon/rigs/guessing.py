@@ -37,9 +37,17 @@ def _hand(rig: bpy.types.Object, side: str) -> dict[str, Bone]:
     found = {f"{finger}{knuckle}": bone for finger, chain in fingers.items() for knuckle, bone in enumerate(chain, 1)}
     if fingers:
         wrist = _common_ancestor([chain[0].parent for chain in fingers.values()])
+        # A thumb may hang from the forearm, and leave the hand to the other fingers.
+        palm = _common_ancestor([chain[0].parent for finger, chain in fingers.items() if finger != "thumb"])
+        if wrist and palm and (not is_named(wrist, "hand") or is_named(wrist, "forearm", "twist")):
+            wrist = _highest(bone for bone in (*_between(wrist, palm), palm) if _is_hand_by_name(bone)) or wrist
     else:
         wrist = _highest(bone for bone in on_side if is_named(bone, "hand"))
     return found | {"wrist": wrist} if wrist else found
+
+
+def _is_hand_by_name(bone: Bone) -> bool:
+    return is_named(bone, "hand") and not is_named(bone, "twist", "forearm", *FINGERS_FROM_THUMB)
 
 
 def _fingers_by_name(bones: list[Bone]) -> dict[str, Chain]:
@@ -57,7 +65,7 @@ def _fingers_by_name(bones: list[Bone]) -> dict[str, Chain]:
 
 
 def _fingers_by_shape(rig: bpy.types.Object, side: str) -> dict[str, Chain]:
-    """Return the fingers of the bone that ends in five chains. Of several on a side, the hand lies furthest out."""
+    """Return the fingers of the bone that ends in five chains, or else in four. Of several, it lies furthest out."""
 
     def chains_from(bone: Bone) -> list[Chain]:
         leaves = [descendant for descendant in bone.children_recursive if not descendant.children]
@@ -66,13 +74,20 @@ def _fingers_by_shape(rig: bpy.types.Object, side: str) -> dict[str, Chain]:
     def leftwards(bone: Bone) -> float:
         return float((rig.matrix_world.to_3x3() @ bone.head_local).x)
 
-    def is_hand(bone: Bone) -> bool:
+    def is_hand(bone: Bone, fingers: int) -> bool:
         if len(bone.children) < 2 or len(bone.children_recursive) > MOST_BONES_IN_A_HAND or is_named(bone, "not_hand"):
             return False
         lies_on = "left" if leftwards(bone) > 0 else "right"
-        return (named_side(bone) or lies_on) == side and len(chains_from(bone)) == 5
+        return (named_side(bone) or lies_on) == side and len(chains_from(bone)) == fingers
 
-    hands = list(filter(is_hand, rig.data.bones))
+    def is_compact(bone: Bone) -> bool:
+        """A chest may end in four chains too, but they reach much further than the bones that lead to it."""
+        above = bone.parent_recursive[:2]
+        size = max(dist(bone.head_local, descendant.head_local) for descendant in bone.children_recursive)
+        return bool(above) and size < dist(bone.head_local, above[-1].head_local)
+
+    hands = [bone for bone in rig.data.bones if is_hand(bone, 5)]
+    hands = hands or [bone for bone in rig.data.bones if is_hand(bone, 4) and is_compact(bone)]
     if not hands:
         return {}
     hand = max(hands, key=lambda bone: abs(leftwards(bone)))
@@ -81,7 +96,8 @@ def _fingers_by_shape(rig: bpy.types.Object, side: str) -> dict[str, Chain]:
     thumb = min(chains, key=lambda chain: dist(_phalanges(chain)[0].head_local, hand.head_local))
     others = [_phalanges(chain) for chain in chains if chain is not thumb]
     others.sort(key=lambda chain: dist(chain[0].head_local, thumb[min(1, len(thumb) - 1)].head_local))
-    return dict(zip(FINGERS_FROM_THUMB, [_phalanges(thumb, is_thumb=True), *others], strict=True))
+    names = [finger for finger in FINGERS_FROM_THUMB if finger != "ring" or len(chains) == 5]
+    return dict(zip(names, [_phalanges(thumb, is_thumb=True), *others], strict=True))
 
 
 def _phalanges(chain: Chain, is_thumb: bool = False) -> Chain:

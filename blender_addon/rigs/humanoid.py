@@ -8,7 +8,7 @@ import numpy as np
 
 from glos_core.motion.motion import Motion
 from glos_core.motion.rotations import frame, unit
-from glos_core.motion.skeleton import JOINTS, PARENTS
+from glos_core.motion.skeleton import JOINT, JOINTS, PARENTS
 from glos_core.retargeting.body import TIPS, Body, completed_body, rotvecs_to_world, signer_body, world_to_rotvecs
 from glos_core.retargeting.retarget import retarget
 from glos_core.retargeting.skin import HEAD_JOINTS, TRUNK_JOINTS, signer_with_skin, with_skin
@@ -82,6 +82,8 @@ class Humanoid:
             if joint in posed:
                 unscaled = posed[joint] / np.linalg.norm(posed[joint], axis=1, keepdims=True)
                 rotations.append(self.axes.T @ unscaled @ self.rest_frame(self.mapping[joint]).T)
+            elif "_ring" in joint and f"{joint[:-1]}1" not in posed:  # it moves as the middle finger does
+                rotations.append(rotations[JOINT[joint.replace("ring", "middle")]])
             else:
                 rotations.append(rotations[parent] if rotations else np.tile(np.eye(3), (len(poses), 1, 1)))
         return np.asarray(rotations[0].swapaxes(1, 2) @ np.array(rotations), np.float32)
@@ -99,18 +101,21 @@ class Humanoid:
 
         An end is taken only if it continues the finger at a likely length, as importers invent the tails of bones.
         """
-        if f"{finger}3" not in self.mapping:
+        joints = [f"{finger}{number}" for number in (1, 2, 3) if f"{finger}{number}" in self.mapping]
+        if not joints:
             return None
-        knuckle, bone = self._joints[f"{finger}3"], self.rig.data.bones[self.mapping[f"{finger}3"]]
-        middle_phalanx = knuckle - self._joints[f"{finger}2"]
+        knuckle, bone = self._joints[joints[-1]], self.rig.data.bones[self.mapping[joints[-1]]]
+        middle_phalanx = knuckle - self._joints[joints[-2]]
         bone_ends = (*(child.head_local for child in bone.children), bone.tail_local)
         candidates = [np.array(end) @ self.axes - knuckle for end in bone_ends]
-        if len(flesh := surface.vertices[surface.moved_by(f"{finger}3")] - knuckle) >= 4:
+        if len(flesh := surface.vertices[surface.moved_by(joints[-1])] - knuckle) >= 4:
             along = flesh @ unit(flesh.mean(0))
             candidates.insert(0, unit(flesh[along >= 0.7 * along.max()].mean(0)) * 0.95 * along.max())
         for last_phalanx in candidates:
             length_ratio = np.linalg.norm(last_phalanx) / np.linalg.norm(middle_phalanx)
-            if unit(last_phalanx) @ unit(middle_phalanx) > 0.6 and 0.4 < length_ratio < 1.8:
+            if unit(last_phalanx) @ unit(middle_phalanx) > 0.6 and 0.4 < length_ratio < (
+                1.8 if len(joints) == 3 else 2.5
+            ):
                 return np.asarray(knuckle + last_phalanx)
         return None
 

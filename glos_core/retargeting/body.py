@@ -96,7 +96,8 @@ def signer_body() -> Body:
 def completed_body(known: Mapping[str, np.ndarray]) -> Body:
     """Return a body with these of POINTS, each (3,), which must include the arms and the head.
 
-    A point that is not given continues its chain, in the built-in signer's proportions.
+    A point that is not given continues its chain, in the built-in signer's proportions. A missing ring finger lies
+    between its neighbours.
     """
     signer = signer_body()
     arm = [known[name] for name in _REACH]
@@ -106,6 +107,12 @@ def completed_body(known: Mapping[str, np.ndarray]) -> Body:
         usual = signer[name] - signer.points[carrier]
         if name in known:
             points.append(known[name])
+        elif "_ring" in name and f"{name.partition('_')[0]}_ring1" not in known:
+            points.append(
+                (points[POINT[name.replace("ring", "middle")]] + points[POINT[name.replace("ring", "pinky")]]) / 2
+            )
+        elif name.endswith("3") and (tip := f"{name[:-1]}_tip") in known:
+            points.append((points[carrier] + known[tip]) / 2)
         elif name in TIPS or (name.endswith("3") and name != "spine3"):
             before = CARRIERS[carrier]
             share = np.linalg.norm(usual) / np.linalg.norm(signer.points[carrier] - signer.points[before])

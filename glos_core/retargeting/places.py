@@ -17,6 +17,10 @@ from .ties import tie_strengths, weighted_sum
 SMOOTHING_SECONDS = 0.035
 PASSES = 3
 LONGEST_REACH = 0.995  # of a straight arm
+HAND_SCALES = (0.75, 1.3)  # the limits of the scale between two hands, as shares of the arm's scale
+# The least tie between two raised hands: that of hands some 20 cm apart. In open space it outweighs the ties to the
+# skin, which would squeeze a sign on narrow shoulders.
+OPEN_SPACE_TIE = 6.5e-6
 FRAMES_PER_BLOCK = 64  # whose ties to the skin stay in the processor's cache
 HAND_POINT_COUNT = len(HANDS[0])
 _FOREARM_SHARES = np.linspace(0.25, 1, 4)[:, None]  # of the way from the wrist to the elbow
@@ -71,11 +75,16 @@ def keep_places(
         left, right = _arm_points(body_positions)
         return np.asarray(weighted_sum(left, left_shares) - weighted_sum(right, right_shares))
 
-    wanted_separation = separation(source_positions) * (target.reach / source.reach)
+    # The hands keep their distance in proportion to their own size, so that a two-handed sign keeps its shape.
+    arm_scale = target.reach / source.reach
+    hand_scale = np.clip(target.hand_size / source.hand_size, *(limit * arm_scale for limit in HAND_SCALES))
+    wanted_separation = separation(source_positions) * hand_scale
+    left_hanging, right_hanging = (_hanging(source, source_positions, side) for side in SIDES)
+    mutual_tie = mutual_tie + OPEN_SPACE_TIE * (1 - left_hanging) * (1 - right_hanging)
     # Three springs in a row: the skin to the left hand, that to the right hand, and that to the skin.
     pull = mutual_tie / (left_tie * right_tie + mutual_tie * (left_tie + right_tie))
-    left_move = left_move * (1 - _hanging(source, source_positions, "left") * [0, 1, 0])
-    right_move = right_move * (1 - _hanging(source, source_positions, "right") * [0, 1, 0])
+    left_move = left_move * (1 - left_hanging * [0, 1, 0])
+    right_move = right_move * (1 - right_hanging * [0, 1, 0])
     for _ in range(PASSES):
         error = wanted_separation - separation(positions) - (left_move - right_move)
         moves = left_move + error * pull * right_tie, right_move - error * pull * left_tie

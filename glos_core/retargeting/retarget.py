@@ -8,6 +8,7 @@ from ..motion.motion import Motion
 from ..motion.rotations import frame, swing
 from ..motion.skeleton import FINGERS, JOINT, JOINTS, PARENTS, SIDES
 from .body import Body, other_side, rotvecs_to_world, world_to_rotvecs
+from .fewer_fingers import aim_short_fingers
 from .places import context_frames, keep_places
 from .skin import signer_with_skin
 
@@ -29,6 +30,7 @@ def retarget(world_rotations: np.ndarray, source: Body, target: Body, fps: float
         before = min(start, context_frames(fps))
         source_block = world_rotations[:, start - before : start + FRAMES_AT_ONCE + context_frames(fps)]
         _follow_parents(block := source_block @ alignments, target)
+        aim_short_fingers(source, source_block, target, block)
         if source.skin and target.skin:
             keep_places(source, source_block, target, block, fps)
             _follow_parents(block, target)
@@ -56,9 +58,13 @@ def _signer_in_mirror_order() -> Body:
 
 
 def _follow_parents(world_rotations: np.ndarray, body: Body) -> None:
-    """Give each joint that the body lacks its parent's world rotation."""
+    """Give each joint that the body lacks its parent's world rotation.
+
+    A missing ring finger still moves, unseen, so that what touched it keeps its place.
+    """
+    unseen = {f"{side}_ring{k}" for side in SIDES for k in (1, 2, 3) if f"{side}_ring1" in body.rigid}
     for joint, parent in enumerate(PARENTS):
-        if JOINTS[joint] in body.rigid:
+        if JOINTS[joint] in body.rigid - unseen:
             world_rotations[joint] = world_rotations[parent] if joint else np.eye(3)
 
 

@@ -101,14 +101,12 @@ class Signing(bpy.types.PropertyGroup):
     signed: StringProperty()
     first_frame: IntProperty()
     language: StringProperty()
-    english: StringProperty(default="[]")  # JSON: the text of each sentence that the signs name
 
     def record(
         self, request: Request, motion: Motion, first_frame: int, correctives: bool, joints: Iterable[str] = ()
     ) -> None:
         """Keep what a new action signs, and what is needed to sign a part of it again. `joints` have bones."""
         self.text, self.language = request.script.text, motion.language
-        self.english = json.dumps([sentence.text for sentence in motion.sentences])
         state: dict[str, Any] = {
             "options": {name: getattr(request, name) for name in KEPT_OPTIONS},
             "correctives": correctives,
@@ -167,7 +165,8 @@ class Signing(bpy.types.PropertyGroup):
 
     def sentences(self) -> list[tuple[str, list[SignSpec]]]:
         """Each sentence's English, where it is known, with its signs as they are now planned."""
-        sentences = [ScriptSentence(text) for text in json.loads(self.english)]
+        state = self.stored()[0] if self.signed and self.version <= VERSION else {}
+        sentences = [ScriptSentence(sentence["text"]) for sentence in state.get("sentences", ())]
         return [(sentence.text, signs) for sentence, signs in signs_by_sentence(self._specs(), sentences)]
 
     def _specs(self) -> list[SignSpec]:

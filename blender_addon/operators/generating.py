@@ -161,11 +161,4 @@ class SignPlan(Generating, bpy.types.Operator):
             signs=signs, cues=state.get("cues", ()), sentences=sentences, **self.request_options(context, rig)
         )
         self._playhead = signing.first_frame + signing.offset()  # it takes the place of the plan's take
-        self._english = signing.english
         return [request]
-
-    def use(self, context: bpy.types.Context, rig: bpy.types.Object | None, motions: list[Motion]) -> list[str]:
-        notes = Generating.use(self, context, rig, motions)
-        if signing := signing_of(rig):
-            signing.english = self._english
-        return notes

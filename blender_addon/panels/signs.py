@@ -113,10 +113,12 @@ class SignsPanel(Folded, bpy.types.Panel):
         hands.prop(sign, "runs_on", toggle=True)
         for title, names in FOLDS.items():
             self._draw_fold(title, sign, names)
-        row = self.layout.row(align=True)
-        row.label(text="Keep:")
-        for what in ("SENSE", "VARIANT", "SENTENCE"):
-            row.operator("glos.keep", text=what.title()).what = what
+        header, body = self.layout.panel("GLOS_keep", default_closed=True)
+        header.label(text="Keep in Glossary")
+        if body:
+            row = body.row(align=True)
+            for what in ("SENSE", "VARIANT", "SENTENCE"):
+                row.operator("glos.keep", text=what.title()).what = what
 
     def _draw_senses(self, sign: SignEntry, senses: tuple[str, ...]) -> None:
         """A button for each other sense of the sign's word, with what its first sign means."""

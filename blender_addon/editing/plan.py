@@ -163,10 +163,14 @@ class Signing(bpy.types.PropertyGroup):
         ordered = [None if spec.cue is None else next(cues) for spec in specs]
         return [spec if spec.cue == cue else replace(spec, cue=cue) for spec, cue in zip(specs, ordered, strict=True)]
 
+    def script_sentences(self) -> list[ScriptSentence]:
+        """The text of each sentence that the signs name."""
+        state = self.stored()[0] if self.signed and self.version <= VERSION else {}
+        return [ScriptSentence(sentence["text"]) for sentence in state.get("sentences", ())]
+
     def sentences(self) -> list[tuple[str, list[SignSpec]]]:
         """Each sentence's English, where it is known, with its signs as they are now planned."""
-        state = self.stored()[0] if self.signed and self.version <= VERSION else {}
-        sentences = [ScriptSentence(sentence["text"]) for sentence in state.get("sentences", ())]
+        sentences = self.script_sentences()
         return [(sentence.text, signs) for sentence, signs in signs_by_sentence(self._specs(), sentences)]
 
     def _specs(self) -> list[SignSpec]:

@@ -1,6 +1,5 @@
 """Videos of what a rig plays. Blender gathers the shot, and is then free while the core's worker renders it."""
 
-import json
 import sys
 import threading
 from contextlib import ExitStack
@@ -18,7 +17,6 @@ from glos_core.export.video.rendering import drafting, render
 from glos_core.export.video.shot import BLENDER_SCENE, CHARACTER, FRAMING_JOINTS, Shot, signing_seconds
 from glos_core.files import scratch_folder
 from glos_core.motion.cues import Cue
-from glos_core.motion.sentences import ScriptSentence
 
 from ..rigs.mapping import checked_mapping
 from ..rigs.rigify import is_rigify, skin_bones
@@ -125,7 +123,7 @@ def _captions(job: Job, kind: bool | str) -> list[Caption]:
         state, start = signing.stored()[0], signing.first_frame + signing.offset()
         signs, fps = [sign.moved(-start) for sign in signing.as_keyed()], state["options"]["fps"]
         cues = [Cue.from_json(cue) for cue in state["cues"]]
-        sentences = [ScriptSentence(text) for text in json.loads(signing.english)]
+        sentences = signing.script_sentences()
         for caption in captions_of(kind, signs, cues, sentences, fps):
             begins, ends = (clip.scene_frame(start + seconds * fps) - first_frame for seconds in caption[:2])
             if ends > begins:

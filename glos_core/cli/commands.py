@@ -10,7 +10,7 @@ from typing import Any
 
 from ..errors import GlosError
 from ..export.delivery import Character, Delivery
-from ..export.save import check_output
+from ..export.save import PAGE, check_output, save_pages
 from ..files import replacing, set_aside, write_json
 from ..language.glossary import read_glossary
 from ..motion.spec import SignSpec
@@ -37,7 +37,13 @@ def generate(options: Namespace) -> None:
         motions = generator.answer_all(requests)
         for draft, motion in zip(drafts, motions, strict=False):
             write_json(draft, motion.timeline())
-        notes = outputs.save(motions, character, delivery)
+        if options.output.suffix.lower() == PAGE:
+            from ..pages.local import performer_of
+
+            pages = dict(zip(outputs.paths, motions, strict=True))
+            notes = save_pages(pages, character, delivery, performer_of(generator, requests[0]))
+        else:
+            notes = outputs.save(motions, character, delivery)
     notes += set_aside(outputs.stale)
     for motion in motions:
         print(*(sign.gloss for sign in motion.signs))

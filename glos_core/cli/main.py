@@ -65,9 +65,7 @@ def build_parser() -> argparse.ArgumentParser:
     generate.add_argument("--left-handed", action="store_true")
     generate.add_argument("--clips", action="store_true", help="a file for each line, cue or table's row")
     generate.add_argument("--one-file", action="store_true", help="the clips are named takes in one FBX or GLB")
-    option = generate.add_argument_group("the built-in signer").add_argument
-    option("--signer", choices=SIGNERS, default=DEFAULT_SIGNER, help=f"default: {DEFAULT_SIGNER}")
-    option("--skin", choices=SKINS, default=DEFAULT_SKIN, help=f"with a top that contrasts (default: {DEFAULT_SKIN})")
+    _add_signer_options(generate)
     option = generate.add_argument_group("your own character").add_argument
     option("--rig", type=Path, metavar="FILE", help=", ".join(RIG_FORMATS))
     option("--armature", default="", metavar="NAME", help="which, if the file has several")
@@ -90,6 +88,12 @@ def build_parser() -> argparse.ArgumentParser:
         "--model", type=Path, metavar="DIR", help="the model that signed it, if it is not the bundled one"
     )
 
+    signs = command("glos_core.cli.signs", "signs", "List the model's signs, or find them by meaning.", model, device)
+    signs.add_argument("words", nargs="*", metavar="WORD", help="an English word or expression, or a gloss")
+    signs.add_argument("-o", "--output", type=Path, metavar="FILE.html", help="write a page on which to watch them")
+    signs.add_argument("--left-handed", action="store_true")
+    _add_signer_options(signs)
+
     serve = command(SERVING, "serve", "Run the backend that the Blender add-on talks to.", *signing)
     serve.add_argument("--host", default="127.0.0.1", help="default: 127.0.0.1, this machine only")
     serve.add_argument("--port", type=int, default=DEFAULT_PORT, help=f"default: {DEFAULT_PORT}; 0 picks a free one")
@@ -99,6 +103,12 @@ def build_parser() -> argparse.ArgumentParser:
 
     add_training_commands(partial(command, TRAINING), model, device)
     return parser
+
+
+def _add_signer_options(command: argparse.ArgumentParser) -> None:
+    option = command.add_argument_group("the built-in signer").add_argument
+    option("--signer", choices=SIGNERS, default=DEFAULT_SIGNER, help=f"default: {DEFAULT_SIGNER}")
+    option("--skin", choices=SKINS, default=DEFAULT_SKIN, help=f"with a top that contrasts (default: {DEFAULT_SKIN})")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -153,7 +163,7 @@ def run() -> None:
     """The `glos` program. Short commands skip garbage collection and Python's shutdown, which take longer than they."""
     print_any_text()
     command = "".join(sys.argv[1:2])
-    if command in (*SHORT_COMMANDS, "serve"):
+    if command in (*SHORT_COMMANDS, "serve", "signs"):
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads would spin beside the networks'
     if command not in SHORT_COMMANDS:
         sys.exit(main())

@@ -31,6 +31,7 @@ FORMAT_TITLES = {
     ".pose": "Landmarks (.pose)",
     ".vtt": "Glosses (WebVTT)",
     ".csv": "Sheet (CSV)",
+    ".html": "Review Page",
 }
 FORMATS = tuple(FORMAT_TITLES)
 TAKE_FORMATS = (".fbx", ".glb")  # which can hold several named takes

@@ -3,6 +3,7 @@
 To add a file format, put its extension and title in FORMAT_TITLES, in delivery.py, and give it a writer:
 
 - If it can be written from a Motion alone, add the writer to WRITERS below.
+- A review page needs a model too, for the signs that it offers. glos_core/pages writes it.
 - FBX and GLB hold takes. The built-in signer's are written by signer_files.py.
 - Videos are made by video/saving.py.
 - Every other format is written by a child Blender, which calls blender_addon/export/export.py. The panel exports
@@ -13,7 +14,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..errors import GlosError
 from ..files import replacing
@@ -27,6 +28,11 @@ from .sheet import write_sheet
 from .take import DEFAULT_NAME
 from .video.options import RENDERERS, is_video
 from .video.progress import Progress
+
+if TYPE_CHECKING:
+    from ..pages.clips import Performer
+
+PAGE = ".html"
 
 
 @dataclass(frozen=True)
@@ -55,10 +61,17 @@ def save(
 
     Several motions, by name, become the takes of one FBX or GLB.
     While a video renders, `progress` is called with the share done, and may raise to cancel.
+    For a review page, the option `generator` is the one that made the motion.
     """
+    generator = options.pop("generator", None)
     character_options = {field.name: options.pop(field.name) for field in fields(Character) if field.name in options}
     if isinstance(motion, Mapping):
         return save_takes({Path(path): motion}, Character(**character_options), Delivery(**options))
+    if Path(path).suffix.lower() == PAGE:
+        from ..pages.local import performer_for
+
+        character, delivery = Character(**character_options), Delivery(**options)
+        return save_pages({Path(path): motion}, character, delivery, performer_for(motion, generator))
     return save_all({Path(path): motion}, Character(**character_options), Delivery(**options), progress)
 
 
@@ -68,6 +81,8 @@ def check_output(path: Path, character: Character, delivery: Delivery) -> None:
     character.check()
     if character.rig and path.exists() and path.samefile(character.rig):
         raise GlosError(f"That would replace the rig's own file, {path}: give the output another name.")
+    if path.suffix.lower() == PAGE:
+        return
     is_made_by_core = path.suffix.lower() in TAKE_FORMATS or (is_video(path) and delivery.renderer == RENDERERS[0])
     if not _writer_for(path, character) and (character.rig or not is_made_by_core):
         blender_command()
@@ -121,6 +136,23 @@ def save_takes(files: Mapping[Path, Mapping[str, Motion]], character: Character,
         for draft, motions in drafts.items():
             write_signer(draft, motions, character.built_in(), delivery)
     return []
+
+
+def save_pages(
+    motions: Mapping[Path, Motion], character: Character, delivery: Delivery, performer: "Performer | None"
+) -> list[str]:
+    """As `save_all`, for review pages. The `performer` signs the other variants and senses that they offer."""
+    from ..pages.review import write_review
+
+    notes = ["A review page shows the built-in signer, and not the rig."] if character.rig else []
+    if not performer:
+        notes.append("The page offers no other variants or senses: give 'save' the take's generator.")
+    for path in motions:
+        check_output(path, character, delivery)
+    with cleaning_up_on_signals(), ExitStack() as stack:
+        for path, motion in motions.items():
+            notes += write_review(stack.enter_context(replacing(path)), motion, character.built_in(), performer)
+    return notes
 
 
 def _writer_for(path: Path, character: Character) -> Writer | None:

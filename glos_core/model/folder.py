@@ -107,11 +107,13 @@ def _checksum(content: dict[str, Any]) -> int:
 
 
 def model_name(folder: Path) -> str:
-    """The title of a model's card, or else the name of its folder."""
+    """The title of a model's card, with the name of its folder unless GLOS comes with it. A copy keeps its title."""
+    name = folder.resolve().name
     with suppress(OSError), (folder / CARD).open(encoding="utf-8", errors="replace") as card:
         if (title := card.readline(LONGEST_TITLE)).startswith("# "):
-            return title.removeprefix("# ").strip()
-    return folder.resolve().name
+            title = title.removeprefix("# ").strip()
+            return title if folder.resolve().parent == DATA else f"{title} ({name})"
+    return name
 
 
 def damaged(folder: Path) -> GlosError:

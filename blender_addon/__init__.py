@@ -10,9 +10,13 @@ from .operators import asking, choosing_takes, editing, files, generating
 from .operators.corrections import Keep, KeepReview
 from .operators.own_signs import SaveSign
 from .operators.video import CancelVideo, Stage, stop_render
+from .operators.previewing import PreviewSign
 from .own_signs.libraries import library_variants
 from .panels import character, main, signs
+from .panels.dictionary import DictionaryPanel, PreviewPanel
 from .panels.own_signs import OwnSignsPanel
+from .panels.review import ReviewPanel
+from .reviewing import preview
 from .panels.sentences import SentencesPanel
 from .panels.video import RenderPanel, VideoPanel
 
@@ -42,6 +46,7 @@ INTERFACE = (
         main.OptionsPanel,
     ),
     *(Keep, KeepReview, SaveSign, OwnSignsPanel),
+    *(PreviewSign, PreviewPanel, ReviewPanel, DictionaryPanel),
     *(video_settings.VideoSettings, Stage, CancelVideo, VideoPanel, RenderPanel),
 )
 
@@ -71,11 +76,13 @@ def register() -> None:
     bpy.types.Scene.glos_video = bpy.props.PointerProperty(type=video_settings.VideoSettings)
     bpy.app.handlers.depsgraph_update_post.append(_follow_action)
     playback.register()
+    preview.register()
     backend.VOCABULARY.added = library_variants
 
 
 def unregister() -> None:
     backend.shut_down()
+    preview.unregister()
     stop_render()
     del bpy.types.Scene.glos_video
     playback.unregister()

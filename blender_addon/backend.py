@@ -84,6 +84,11 @@ class Vocabulary:
             return {}
         return known | {gloss: known.get(gloss, 0) + count for gloss, count in self.added().items()}
 
+    def wait_for(self, backend: Backend) -> dict[str, int]:
+        """As `of`, once the backend has answered. It raises what went wrong."""
+        self._known = {backend: _client(backend).vocabulary()}
+        return self.of(backend)
+
     def _fetch(self, backend: Backend) -> None:
         with suppress(GlosError):  # Generate says what is wrong
             self._known = {backend: _client(backend).vocabulary()}

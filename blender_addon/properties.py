@@ -85,6 +85,7 @@ class Settings(bpy.types.PropertyGroup):
         subtype="FILE_PATH",
         options=RELATIVE_PATH,
     )
+    look_up: StringProperty(name="Look Up", description="An English word or expression, or a gloss")
     library: StringProperty(
         name="Library",
         description="A folder of your own signs, for this project",

@@ -13,6 +13,7 @@ from glos_core.export.video.options import is_video
 
 from ..export.export import export
 from ..export.takes import export_actions
+from ..reviewing.page import export_review
 from ..rigs.finding import find_rig
 from ..rigs.mapping import apply_mapping, mapping_of, read_mapping, save_mapping, set_mapping
 from ..video_settings import VideoOptions
@@ -106,7 +107,9 @@ class Export(OnRig, ChoosingTakes, VideoOptions, bpy.types.Operator, ExportHelpe
         if is_video(path) and self.options.is_invoke:
             start_render(context, rig, path, delivery)
             return
-        if self.takes == "PLAYED" or (self.options.is_invoke and path.suffix.lower() not in TAKE_FORMATS):
+        if path.suffix.lower() == ".html" and (self.takes == "PLAYED" or self.options.is_invoke):
+            notes = export_review(context, rig, path, delivery)
+        elif self.takes == "PLAYED" or (self.options.is_invoke and path.suffix.lower() not in TAKE_FORMATS):
             notes = export(context, rig, path, delivery)
         else:
             notes = export_actions(context, rig, path, delivery, self.chosen_actions(rig))

@@ -85,8 +85,7 @@ def gloss_plan(script: Script, lexicon: Lexicon, inpaint: bool) -> Glossed:
     if fault := next(filter(None, map(lexicon.fault, signs)), ""):
         raise GlosError(fault)
     signs[-1] = replace(signs[-1], ends_sentence=True, runs_on=False)
-    sentences = tuple(replace(sentence, retyped="") for sentence in script.sentences)
-    return Glossed([("", signs)], script.left_out, notes, sentences)
+    return Glossed([("", signs)], script.left_out, notes, tuple(_once_retyped(script, signs)))
 
 
 def with_ending_of(left_out: SignSpec, before: SignSpec) -> SignSpec:
@@ -117,6 +116,17 @@ def as_retyped(script: Script, language: SignedLanguage) -> Iterator[SignSpec]:
             with located(f"sentence {number}"):
                 signs = with_choices_marked(signs, retyped(signs, sentence.retyped, language))
         yield from signs
+
+
+def _once_retyped(script: Script, signs: Sequence[SignSpec]) -> Iterator[ScriptSentence]:
+    """A plan's sentences, now that they have these `signs`. A comment on a sign that has gone joins their notes."""
+    kept = {(sign.sentence, sign.comment) for sign in signs if sign.comment}
+    gone = [sign for sign in script.signs if sign.comment and (sign.sentence, sign.comment) not in kept]
+    for index, sentence in enumerate(script.sentences):
+        if sentence.retyped:
+            comments = [f"{sign.gloss}: {sign.comment}" for sign in gone if sign.sentence == index]
+            sentence = replace(sentence, retyped="", notes="\n".join(filter(None, [sentence.notes, *comments])))
+        yield sentence
 
 
 def _end_passage(glossed: Sequence[tuple[str, list[SignSpec]]]) -> None:

@@ -1,0 +1,1 @@
+"""Watching signs before they are keyed, and sending a take to a reviewer."""

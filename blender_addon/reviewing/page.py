@@ -1,0 +1,102 @@
+"""Exporting a review page of what a rig plays."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import bpy
+
+from glos_core.errors import GlosError
+from glos_core.export.delivery import Delivery
+from glos_core.files import replacing
+from glos_core.motion.motion import Motion
+from glos_core.motion.signer import Signer
+from glos_core.motion.spec import SignSpec
+from glos_core.pages.clips import SHARED_OPTIONS, Performer
+from glos_core.pipeline.request import Request
+
+from ..backend import VOCABULARY, Job
+from ..editing.sentences import keyed_timeline
+from ..export.sampled_face import sampled_face
+from ..export.sampling import _played_clips, keeping_the_pose, sample
+from ..keyframes import scene_fps
+from ..own_signs.libraries import chosen_library, look_again
+from ..preferences import chosen_backend
+from ..rigs.humanoid import Humanoid
+
+
+def export_review(context: bpy.types.Context, rig: bpy.types.Object, path: Path, delivery: Delivery) -> list[str]:
+    """Write the page, and return notes for the user. The built-in signer plays the rig's motion, with its edits."""
+    from glos_core.pages.review import write_review
+
+    delivery.check(path)
+    signings = [clip.action.glos for clip in _played_clips(rig) if clip.action.glos.signed]
+    motion = _played(context, rig) if signings else None
+    if not (motion and motion.signs):
+        raise GlosError(f"'{rig.name}' plays no signs: generate a sentence first.")
+    performer = _performer(context, signings[-1].stored()[0]["options"])
+    provenance = performer.perform([(SignSpec(next(iter(performer.variants))),)], motion.fps).provenance
+    signer = Signer(context.scene.glos.signer, context.scene.glos.skin)
+    with replacing(path) as draft:
+        notes = write_review(draft, replace(motion, provenance=provenance), signer, performer)
+    if any(signing.pending for signing in signings):
+        notes.append("The page has the plan as it is keyed, without the changes that wait.")
+    return notes
+
+
+def _performer(context: bpy.types.Context, options: dict[str, object]) -> Performer:
+    """The backend, signing with a take's `options`."""
+    backend, library = chosen_backend(context), chosen_library(context)
+    assert backend
+    look_again()
+    like = Request("a", **{name: options[name] for name in SHARED_OPTIONS if name in options})  # type: ignore[arg-type]
+    return Performer(lambda requests: Job(requests, backend, library).result(), VOCABULARY.wait_for(backend), like)
+
+
+def _played(context: bpy.types.Context, rig: bpy.types.Object) -> Motion:
+    """The rig's motion from its first take's start to its last take's end, with the takes' scripts."""
+    takes = []
+    for clip in _played_clips(rig):
+        if (signing := clip.action.glos).signed:
+            state, signs = signing.stored()
+            first, last = (frame + signing.offset() for frame in state["frames"])
+            script = keyed_timeline(state, signs, signing.language)
+            played = [
+                replace(sign, start=clip.scene_frame(first + sign.start), end=clip.scene_frame(first + sign.end))
+                for sign in script.signs
+                if first + sign.end > clip.start and first + sign.start < clip.end
+            ]
+            frames = range(clip.scene_frame(first), clip.scene_frame(last))
+            takes.append((frames, replace(script, signs=tuple(played))))
+    takes.sort(key=lambda take: take[0].start)
+    frames = range(takes[0][0].start, max(take_frames.stop for take_frames, _ in takes) + 1)
+    humanoid, fps = Humanoid(rig), scene_fps(context.scene)
+    with keeping_the_pose(context, rig):
+        samples = sample(context.scene, rig, list(humanoid.mapping.values()), frames)
+    rotations = humanoid.motion_rotations(humanoid.world_rotations_of_poses(samples.poses), fps)
+    motion = Motion(fps, rotations, sampled_face(samples), language=takes[0][1].language)
+    return _with_scripts(motion, frames.start, takes)
+
+
+def _with_scripts(motion: Motion, first_frame: int, takes: Sequence[tuple[range, Motion]]) -> Motion:
+    """The motion, with each take's signs, sentences and cues after those of the take before it."""
+    for frames, script in takes:
+        delay = (frames.start - first_frame) / motion.fps
+        signs = (
+            replace(
+                sign.moved(-first_frame),
+                sentence=(sign.sentence or 0) + len(motion.sentences),
+                cue=None if sign.cue is None else sign.cue + len(motion.cues),
+            )
+            for sign in script.signs
+        )
+        cues = (replace(cue, start=cue.start + delay, end=cue.end + delay) for cue in script.cues)
+        left_out = (piece if piece.time is None else replace(piece, time=piece.time + delay) for piece in script.left_out)
+        motion = replace(
+            motion,
+            signs=(*motion.signs, *signs),
+            sentences=(*motion.sentences, *script.sentences),
+            cues=(*motion.cues, *cues),
+            left_out=(*motion.left_out, *left_out),
+        )
+    return motion

@@ -9,16 +9,16 @@ from .layers import tracks
 from .operators import asking, choosing_takes, editing, files, generating
 from .operators.corrections import Keep, KeepReview
 from .operators.own_signs import SaveSign
-from .operators.video import CancelVideo, Stage, stop_render
 from .operators.previewing import PreviewSign
+from .operators.video import CancelVideo, Stage, stop_render
 from .own_signs.libraries import library_variants
 from .panels import character, main, signs
 from .panels.dictionary import DictionaryPanel, PreviewPanel
 from .panels.own_signs import OwnSignsPanel
 from .panels.review import ReviewPanel
-from .reviewing import preview
 from .panels.sentences import SentencesPanel
 from .panels.video import RenderPanel, VideoPanel
+from .reviewing import preview
 
 DATA = (properties.Settings, properties.BoneChoice, entry.SignEntry, plan.Signing)
 INTERFACE = (

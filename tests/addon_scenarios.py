@@ -12,6 +12,7 @@ import layer_scenarios
 import numpy as np
 import own_sign_scenarios
 import panel_scenarios
+import review_scenarios
 import take_scenarios
 import video_scenarios
 from clicks import ESCAPE, click, draw, is_shown
@@ -825,4 +826,5 @@ def check_disabling_stops_the_backend():
 
 if __name__ == "__main__":
     others = vars(layer_scenarios) | vars(own_sign_scenarios) | vars(panel_scenarios) | vars(take_scenarios)
+    others |= vars(review_scenarios)
     run_scenarios(others | vars(video_scenarios) | globals(), clear)  # the last of this file's own disables the add-on

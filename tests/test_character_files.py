@@ -31,6 +31,7 @@ from glos_core import GlosError
 from glos_core.export.delivery import ENGINES, FORMATS, RIG_FORMATS, Delivery
 from glos_core.export.fbx_document import FbxDocument, name_of, rename, set_vector
 from glos_core.export.gltf_document import GltfDocument
+from glos_core.export.save import PAGE
 from glos_core.export.video.options import VIDEO_FORMATS
 
 needs_assimp = pytest.mark.skipif(not shutil.which("assimp"), reason="assimp is not installed")
@@ -192,7 +193,7 @@ def quantise(document):
 
 
 def test_every_format_and_engine_that_is_offered_has_its_code():
-    assert ({*WRITERS, *VIDEO_FORMATS}, tuple(OPENERS), tuple(PRESETS)) == (set(FORMATS), RIG_FORMATS, ENGINES)
+    assert ({*WRITERS, *VIDEO_FORMATS, PAGE}, tuple(OPENERS), tuple(PRESETS)) == (set(FORMATS), RIG_FORMATS, ENGINES)
 
 
 @pytest.mark.parametrize("route", ["command line", "panel"])

@@ -53,6 +53,13 @@ def test_a_review_comes_back_on_time_with_its_remarks(generator, take):
     )
 
 
+def test_a_comment_outlives_the_sign_that_is_typed_away(generator, take):
+    review = saved(take)
+    review["signs"][-2]["comment"] = "Wrong sign"
+    review["sentences"][1] |= {"notes": "Reworded", "retyped": "HOME WHERE ?"}
+    assert generator.generate(json.dumps(review)).sentences[1].notes == "Reworded\nHOUSE: Wrong sign"
+
+
 @pytest.mark.parametrize(
     ("change", "message"),
     [

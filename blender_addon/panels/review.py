@@ -1,6 +1,5 @@
 """The sub-panel that lists what a reviewer wrote about the take."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import bpy
@@ -30,23 +29,12 @@ class Review(NamedTuple):
     remarks: list[Remark]
 
 
-class _Keyed:
-    """A plan that equals another if the same signs were keyed, so that its review is worked out once."""
-
-    def __init__(self, signing: Signing) -> None:
-        self.signing, self.signed = signing, signing.signed
-
-    def __hash__(self) -> int:
-        return len(self.signed)
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Keyed) and self.signed == other.signed
+_last_shown: dict[str, Review] = {}  # by the JSON of its plan
 
 
-@lru_cache(maxsize=1)
-def _review(keyed: _Keyed) -> Review:
+def _review(signing: Signing) -> Review:
     try:
-        sentences = signs_by_sentence(*with_sentences(*keyed.signing.stored()))
+        sentences = signs_by_sentence(*with_sentences(*signing.stored()))
     except GlosError:  # it comes from a newer GLOS
         sentences = []
     remarks, first = [], 0
@@ -62,10 +50,12 @@ def _review(keyed: _Keyed) -> Review:
 
 
 def _shown_review(context: bpy.types.Context) -> Review | None:
-    signing = shown_signing(context)
-    if not (signing and any(f'"{key}"' in signing.signed for key in ("status", "notes", "comment"))):
+    keyed = signing.signed if (signing := shown_signing(context)) else ""
+    if not (signing and keyed):
         return None
-    review = _review(_Keyed(signing))
+    if not (review := _last_shown.get(keyed)):
+        _last_shown.clear()
+        review = _last_shown[keyed] = _review(signing)
     return review if review.approved or review.remarks else None
 
 

@@ -18,7 +18,7 @@ from glos_core.pipeline.request import Request
 from ..backend import VOCABULARY, Job
 from ..editing.sentences import keyed_timeline
 from ..export.sampled_face import sampled_face
-from ..export.sampling import _played_clips, keeping_the_pose, sample
+from ..export.sampling import keeping_the_pose, played_clips, sample
 from ..keyframes import scene_fps
 from ..own_signs.libraries import chosen_library, look_again
 from ..preferences import chosen_backend
@@ -30,7 +30,7 @@ def export_review(context: bpy.types.Context, rig: bpy.types.Object, path: Path,
     from glos_core.pages.review import write_review
 
     delivery.check(path)
-    signings = [clip.action.glos for clip in _played_clips(rig) if clip.action.glos.signed]
+    signings = [clip.action.glos for clip in played_clips(rig) if clip.action.glos.signed]
     motion = _played(context, rig) if signings else None
     if not (motion and motion.signs):
         raise GlosError(f"'{rig.name}' plays no signs: generate a sentence first.")
@@ -56,7 +56,7 @@ def _performer(context: bpy.types.Context, options: dict[str, object]) -> Perfor
 def _played(context: bpy.types.Context, rig: bpy.types.Object) -> Motion:
     """The rig's motion from its first take's start to its last take's end, with the takes' scripts."""
     takes = []
-    for clip in _played_clips(rig):
+    for clip in played_clips(rig):
         if (signing := clip.action.glos).signed:
             state, signs = signing.stored()
             first, last = (frame + signing.offset() for frame in state["frames"])
@@ -91,7 +91,9 @@ def _with_scripts(motion: Motion, first_frame: int, takes: Sequence[tuple[range,
             for sign in script.signs
         )
         cues = (replace(cue, start=cue.start + delay, end=cue.end + delay) for cue in script.cues)
-        left_out = (piece if piece.time is None else replace(piece, time=piece.time + delay) for piece in script.left_out)
+        left_out = (
+            piece if piece.time is None else replace(piece, time=piece.time + delay) for piece in script.left_out
+        )
         motion = replace(
             motion,
             signs=(*motion.signs, *signs),

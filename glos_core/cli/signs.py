@@ -20,7 +20,7 @@ def signs(options: Namespace) -> None:
         if options.output.suffix.lower() != ".html":
             raise GlosError(f"The dictionary is a page, and {options.output.name} is not: end its name with .html.")
         check_writable(options.output)
-    generator, search = Generator(options.model, options.device), " ".join(options.words)
+    generator, search = Generator(options.model, options.device, signs=options.signs), " ".join(options.words)
     performer = performer_of(generator, Request("a", left_handed=options.left_handed))
     sources = sources_of(generator.lexicon().vocabulary)
     library = read_library(options.signs) if options.signs else NO_LIBRARY

@@ -115,7 +115,7 @@ class Card {
   }
 
   /** Open a sign by its position, or "glosses". The focus goes to the first match of `focused` in the drawer. */
-  open(what, focused = what === "glosses" ? "textarea" : ".watch, .top button") {
+  open(what, focused = what === "glosses" ? "textarea" : ".watch") {
     this.page.opening(this);
     this.opened = what;
     this.showSigns();

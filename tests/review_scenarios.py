@@ -1,0 +1,106 @@
+"""The review page, previews and the dictionary in Blender. addon_scenarios.py runs these with its own."""
+
+import json
+import re
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import bpy
+import numpy as np
+from clicks import click, draw, is_shown
+from scenes import ADDON, curves, refusal, snapshot
+
+
+def page_data(path):
+    return json.loads(re.search(r'id="data">(.*?)</script>', path.read_text(encoding="utf-8"))[1])
+
+
+def held_pose(rig):
+    bpy.context.view_layer.update()
+    return np.array([bone.matrix for bone in rig.pose.bones])
+
+
+def check_a_review_is_read_back_and_exported_again():
+    folder = Path(tempfile.mkdtemp(dir=".")).absolute()
+    review = {
+        "version": 2,
+        "review": {"version": 1},
+        "cues": [{"text": "Hello.", "start": 1, "end": 2}, {"text": "My book.", "start": 3, "end": 5}],
+        "sentences": [
+            {"text": "Hello.", "status": "approved"},
+            {"text": "My book.", "status": "needs-work", "notes": "Whose?", "retyped": "YOUR BOOK"},
+        ],
+        "signs": [
+            {"gloss": "HELLO", "cue": 0, "sentence": 0, "ends_sentence": True},
+            {"gloss": "MY", "cue": 1, "sentence": 1},
+            {"gloss": "BOOK", "cue": 1, "sentence": 1, "comment": "Smaller", "ends_sentence": True},
+        ],
+    }
+    (folder / "review.json").write_text(json.dumps(review))
+    bpy.ops.glos.generate_script(filepath=str(folder / "review.json"))
+    assert {"label 1 of 2 sentences approved", "label Whose?", "label Smaller"} <= set(draw("GLOS_PT_review"))
+
+    before = snapshot()
+    assert bpy.ops.glos.export(filepath=str(folder / "again.html")) == {"FINISHED"}
+    assert snapshot() == before
+    assert "Signed by GLOS ASL model. Non-commercial" in (folder / "again.html").read_text(encoding="utf-8")
+    data = page_data(folder / "again.html")
+    assert [(cue["start"], cue["end"]) for cue in data["timeline"]["cues"]] == [(1, 2), (3, 5)]
+    first, second = data["sentences"]
+    assert (first["record"]["status"], second["record"]["notes"]) == ("approved", "Whose?")
+    your, book = (word["signs"][0] for word in second["words"])
+    assert (your["typed"], book["spec"]["comment"]) == ("YOUR", "Smaller")
+    assert abs(your["frames"][0] / data["footage"]["fps"] - 3) < 0.3
+    assert any(word["choices"] for word in (*first["words"], *second["words"]))
+
+
+def check_a_preview_moves_the_rig_and_leaves_nothing():
+    assert "no character" in refusal(bpy.ops.glos.preview_sign, glosses="HELLO")
+    bpy.ops.glos.generate(text="BOOK", glosses=True)
+    rig, preview = bpy.context.object, sys.modules[f"{ADDON}.reviewing.preview"]
+    signing = rig.animation_data.action.glos
+    assert not is_shown("GLOS_PT_review")
+    signing.chosen = 0
+    signing.signs[0].name = "FATHER"
+    assert "operator glos.preview_sign" in draw("GLOS_PT_preview")
+    rig.pose.bones["left_elbow"].rotation_quaternion = (0.8, 0.6, 0, 0)  # posed, and not keyed
+    before = snapshot(), [len(curve.keyframe_points) for curve in curves(rig.animation_data.action)]
+    pose = held_pose(rig)
+
+    def show_middle():
+        assert preview.tick()
+        preview.Preview.current.started = (
+            time.monotonic() - preview.Preview.current.frames / 2 / preview.Preview.current.fps
+        )
+        assert preview.tick()
+        bpy.context.view_layer.update()
+        assert rig.pose.bones["right_wrist"].head.z > rig.data.bones["spine3"].head_local.z + 0.1  # at the forehead
+
+    assert click(bpy.ops.glos.preview_sign)[0] == {"FINISHED"}
+    show_middle()
+    assert "label Previewing FATHER" in draw("GLOS_PT_preview")
+    preview.Preview.current.started -= 60
+    assert preview.tick() is None
+    assert np.allclose(held_pose(rig), pose, atol=1e-6)
+
+    bpy.ops.glos.preview_sign(glosses="FATHER")
+    show_middle()
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path("previewed.blend").absolute()), copy=True)
+    assert preview.Preview.current is None
+    assert np.allclose(held_pose(rig), pose, atol=1e-6)
+    assert (snapshot(), [len(curve.keyframe_points) for curve in curves(rig.animation_data.action)]) == before
+    assert (signing.pending, signing.signs[0].keyed) == (True, "BOOK")
+    assert "no variant 99" in refusal(bpy.ops.glos.preview_sign, variant=99)
+
+
+def check_the_dictionary_finds_signs_by_meaning():
+    backend = sys.modules[f"{ADDON}.backend"]
+    backend.VOCABULARY.wait_for(sys.modules[f"{ADDON}.preferences"].chosen_backend(bpy.context))
+    bpy.context.scene.glos.look_up = "automobiles"
+    drawn = draw("GLOS_PT_dictionary")
+    assert "operator glos.preview_sign" in drawn
+    assert any(line.startswith("label a car") for line in drawn), drawn
+    bpy.context.scene.glos.look_up = "zzyzx"
+    assert "label No sign means that." in draw("GLOS_PT_dictionary")

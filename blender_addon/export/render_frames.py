@@ -24,7 +24,7 @@ def set_up(scene: bpy.types.Scene, settings: dict[str, Any]) -> None:
     eevee = "BLENDER_EEVEE" if bpy.app.version >= (5, 0) else "BLENDER_EEVEE_NEXT"
     render.engine = eevee if settings["renderer"] == "eevee" else "BLENDER_WORKBENCH"
     scene.eevee.taa_render_samples, scene.display.shading.color_type = SAMPLES, "TEXTURE"
-    scene.display.render_aa = "5"
+    scene.display.render_aa = "OFF"
     scene.view_settings.view_transform = "Standard"
     scene.view_settings.exposure = 0 if settings["renderer"] == "eevee" else 0.6
     scene.world = bpy.data.worlds.new("Studio")

@@ -19,14 +19,18 @@ from .options import Size
 from .shot import BLENDER_SCENE
 
 DRAWN = "GLOS has drawn the frame"
+SUPERSAMPLING = {"workbench": 2, "eevee": 1}  # without a GPU, this takes half the time of Workbench's own smoothing
 GLTF_TO_BLENDER = np.array([[1, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 
 
 class BlenderRenderer:
     """It sends Blender a line of JSON for each frame, and reads the picture from a file."""
 
-    def __init__(self, blender: "subprocess.Popen[bytes]", errors: IO[bytes], camera: Camera, picture: Path) -> None:
+    def __init__(
+        self, blender: "subprocess.Popen[bytes]", errors: IO[bytes], camera: Camera, picture: Path, supersampling: int
+    ) -> None:
         self._blender, self._errors, self._camera, self._picture = blender, errors, camera, picture
+        self._supersampling = supersampling
 
     def picture(self, frame: float) -> Image.Image:
         """Return the figure at this frame, as sRGB with straight alpha."""
@@ -39,7 +43,7 @@ class BlenderRenderer:
                 "Any renderer needs OpenGL, which on a Linux server is libegl1 and libgl1-mesa-dri."
             )
         with Image.open(self._picture) as drawn:
-            return drawn.convert("RGBA")
+            return drawn.convert("RGBA").reduce(self._supersampling)
 
     def send(self, message: dict[str, object]) -> None:
         assert self._blender.stdin
@@ -56,14 +60,14 @@ def blender_renderer(
     with tempfile.TemporaryFile() as errors:
         blender = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=errors)
         try:
-            drawing = BlenderRenderer(blender, errors, camera, folder / "frame.tga")
+            drawing = BlenderRenderer(blender, errors, camera, folder / "frame.tga", SUPERSAMPLING[renderer])
             drawing.send(
                 {
                     "scene": str(folder / BLENDER_SCENE),
                     "picture": str(folder / "frame.tga"),
                     "drawn": DRAWN,
                     "renderer": renderer,
-                    "size": size,
+                    "size": [side * SUPERSAMPLING[renderer] for side in size],
                     "window": window,
                     "distance": CAMERA_DISTANCE,
                     "lights": LIGHTS,

@@ -87,8 +87,9 @@ class Composer:
                 file.add(frame, pts, duration)
                 self._progress(float((pts + duration) * time_base) / max(footage.seconds, signing_seconds))
 
-            for sound in footage.sounds if isinstance(file, VideoFile) else ():
-                file.add_sound_track(sound)
+            if isinstance(file, VideoFile):
+                for sound in footage.sounds:
+                    file.add_sound_track(sound)
             step = 1 / (footage.rate if 1 / footage.rate < LONGEST_STILL else exact_rate(fps)) / time_base
             for item in footage.frames_and_sound():
                 if isinstance(item, av.Packet):

@@ -62,7 +62,7 @@ class VideoFile:
         stream.codec_context.gop_size = max(1, round(KEY_FRAME_SECONDS * timing.rate))
         stream.thread_type = "AUTO"
         tag_as_bt709(stream.codec_context)
-        self._video = stream
+        self._video, self._pixel_format = stream, codec.pixel_format
         self._durations: dict[int | None, int] = {}  # by time, of the frames that the encoder still holds
         self._sounds: dict[int, av.AudioStream] = {}  # by the number of the footage's stream
         self._encoded_sounds: dict[int, av.AudioStream] = {}  # those of the footage's streams that cannot be copied
@@ -72,8 +72,9 @@ class VideoFile:
             track = self._container.add_stream_from_template(source)
         else:
             layout = LAYOUTS.get(source.channels, "stereo")
-            track = self._container.add_stream(SOUND_ENCODERS[self._suffix], SAMPLE_RATE, layout=layout)
-            track.bit_rate = BITS_A_CHANNEL * track.channels
+            encoded = self._container.add_stream(SOUND_ENCODERS[self._suffix], SAMPLE_RATE, layout=layout)
+            assert isinstance(encoded, av.AudioStream)
+            track, encoded.bit_rate = encoded, BITS_A_CHANNEL * encoded.channels
             self._encoded_sounds[source.index] = source
         track.metadata.update({key: text for key, text in source.metadata.items() if key in ("language", "title")})
         track.disposition = source.disposition
@@ -93,7 +94,7 @@ class VideoFile:
 
     def add(self, picture: Image.Image | av.VideoFrame, pts: int, duration: int) -> None:
         """Add an RGBA picture or a frame of the file's own format. Times are in units of the time base."""
-        frame = as_frame(with_bleed(picture), self._video.pix_fmt) if isinstance(picture, Image.Image) else picture
+        frame = as_frame(with_bleed(picture), self._pixel_format) if isinstance(picture, Image.Image) else picture
         frame.pts, frame.time_base = pts, self._timing.time_base
         self._durations[pts] = duration
         self._encode(frame)

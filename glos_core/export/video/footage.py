@@ -82,7 +82,8 @@ class Footage:
             if isinstance(item, av.Packet):
                 yield item
                 continue
-            pts = None if item.pts is None else max(item.pts * self._ticks - origin, 0)
+            stored = item.dts if self._container.format.name == "avi" else item.pts  # which has only decoding times
+            pts = None if stored is None else max(stored * self._ticks - origin, 0)
             if previous and previous.pts is not None:
                 if pts is None or pts <= previous.pts:  # some containers store no times, or not in order
                     pts = previous.pts + step

@@ -17,6 +17,7 @@ SYSTEM_FONTS = ("NotoSansCJK-Regular.ttc", "msyh.ttc", "Hiragino Sans GB.ttc", "
 NO_LETTER = "\U0010ffff"  # which every font draws as it draws a letter that it lacks
 MOST_LINES = 2  # at once. A longer caption is shown in parts
 LINE_HEIGHT, PADDING = 1.3, 0.35  # of the font's size
+OVERSIZE = 3  # letters are drawn so much larger, as whole pixels between them would space them unevenly
 PLATE = (0, 0, 0, 200)
 
 Font = ImageFont.FreeTypeFont
@@ -32,7 +33,8 @@ class Lettering:
     def __init__(self, captions: Sequence[Caption], font_size: int, width: int, blender_fonts: str = "") -> None:
         self._font_size, self._padding = font_size, round(PADDING * font_size)
         self._line_height, self._line_width = round(LINE_HEIGHT * font_size), width - 2 * self._padding
-        self._fonts, self._spare_fonts = [ImageFont.truetype(FONT, font_size)], _spare_fonts(blender_fonts, font_size)
+        self._fonts = [ImageFont.truetype(FONT, OVERSIZE * font_size)]
+        self._spare_fonts = _spare_fonts(blender_fonts, OVERSIZE * font_size)
         self._letter_fonts: dict[str, Font] = {}
         self.missing: list[str] = []
         self._pages = [page for caption in captions for page in self._paged(caption)]
@@ -50,14 +52,14 @@ class Lettering:
         lines = text.split("\n")
         width = round(max(map(self._length, lines))) + 2 * self._padding
         plate = Image.new("RGBA", (width + width % 2, self._height_of(text)), PLATE)
-        letters = Image.new("L", plate.size)
+        letters = Image.new("L", (OVERSIZE * plate.width, OVERSIZE * plate.height))
         for row, line in enumerate(lines):
-            x = (plate.width - self._length(line)) / 2
-            baseline = self._padding // 2 + row * self._line_height + self._font_size
+            x = OVERSIZE * (plate.width - self._length(line)) / 2
+            baseline = OVERSIZE * (self._padding // 2 + row * self._line_height + self._font_size)
             for font, run in self._runs(line):
                 ImageDraw.Draw(letters).text((x, baseline), run, 255, font, anchor="ls")
                 x += font.getlength(run)
-        plate.paste("white", mask=letters)
+        plate.paste("white", mask=letters.reduce(OVERSIZE))
         return plate
 
     def _height_of(self, text: str) -> int:
@@ -68,7 +70,7 @@ class Lettering:
         """Wrap a caption. If it needs several pages, they share its time as they share its letters."""
         text = unicodedata.normalize("NFC", caption.text)
         words = "".join(letter for letter in text if letter.isprintable() or letter.isspace()).split()
-        lines = self._wrapped(words, self._line_width)
+        lines = self._wrapped(words)
         pages = ["\n".join(lines[first : first + MOST_LINES]) for first in range(0, len(lines), MOST_LINES)]
         start = caption.start
         for page in pages:
@@ -76,9 +78,9 @@ class Lettering:
             yield Caption(start, start + seconds, page)
             start += seconds
 
-    def _wrapped(self, words: Sequence[str], width: float) -> list[str]:
+    def _wrapped(self, words: Sequence[str]) -> list[str]:
         """Break lines between words, and within a word only if it is longer than a line."""
-        lines: list[str] = []
+        lines, width = list[str](), self._line_width
         for word in words:
             if lines and self._length(f"{lines[-1]} {word}") <= width:
                 lines[-1] += f" {word}"
@@ -93,7 +95,7 @@ class Lettering:
         return lines
 
     def _length(self, line: str) -> float:
-        return sum(font.getlength(run) for font, run in self._runs(line))
+        return sum(font.getlength(run) for font, run in self._runs(line)) / OVERSIZE
 
     def _runs(self, line: str) -> list[tuple[Font, str]]:
         """Split a line where its font changes."""
@@ -126,6 +128,6 @@ def _spare_fonts(blender_fonts: str, size: int) -> Iterator[Font]:
     files = sorted(Path(blender_fonts).glob("Noto*")) if blender_fonts else []
     if not files and (module := find_spec("bpy")) and module.origin:
         files = sorted(Path(module.origin).parent.glob("*/datafiles/fonts/Noto*"))
-    for file in (*files, *SYSTEM_FONTS):
+    for file in (*map(str, files), *SYSTEM_FONTS):
         with suppress(OSError):
             yield ImageFont.truetype(file, size)

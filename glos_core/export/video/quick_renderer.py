@@ -112,7 +112,7 @@ class QuickRenderer:
     def _upload(self, part: Part) -> _Mesh:
         gl, material = self._gl, part.material
         colour, texture_use, is_unlit = self._colour_of(part)
-        columns = {"normal": part.normals, "joints": part.joints, "weights": part.weights}
+        columns = {"position": part.positions, "normal": part.normals, "joints": part.joints, "weights": part.weights}
         features = ["UNLIT"] if is_unlit else []
         if (coordinates := self._texture_coordinates(part, texture_use)) is not None:
             columns["uv"] = coordinates
@@ -125,12 +125,11 @@ class QuickRenderer:
         if cutoff:
             features.append("HOLES")
         buffers = {name: gl.buffer(np.ascontiguousarray(values, np.float32)) for name, values in columns.items()}
-        buffers["position"] = gl.buffer(part.positions, dynamic=True)
         triangles = gl.buffer(part.triangles.astype(np.uint32))
 
         def vertex_array(lens: str) -> moderngl.VertexArray:
             program = self._program(lens, *features)
-            inputs = [(buffers[name], f"{program[name].dimension}f", name) for name in buffers if name in program]
+            inputs = [(buffers[name], f"{columns[name].shape[1]}f", name) for name in buffers if name in program]
             return gl.vertex_array(program, inputs, triangles)
 
         return _Mesh(
@@ -178,8 +177,8 @@ class QuickRenderer:
         """Return the shaders of the lit or the shadow pass. What a material lacks is left out, as it costs time."""
         if (key := (lens, *features)) not in self._programs:
             header = "#version 330\n" + "".join(f"#define {name.upper()}\n" for name in key)
-            sources = [header + (SHADERS / name).read_text("ascii") for name in ("figure.vert", "figure.frag")]
-            program = self._programs[key] = self._gl.program(*sources)
+            vertex, fragment = (header + (SHADERS / f"figure.{stage}").read_text("ascii") for stage in ("vert", "frag"))
+            program = self._programs[key] = self._gl.program(vertex, fragment)
             uniforms = {"joint_rows": JOINTS_UNIT, "shadow_map": SHADOW_UNIT, "colour_map": COLOUR_UNIT}
             lights = {light.name.lower(): tuple(unit(np.array(light.direction, float))) for light in LIGHTS}
             lenses = {"lens": self._lenses[lens], "shadow_lens": self._lenses["shadow"]}
@@ -189,13 +188,13 @@ class QuickRenderer:
 
 def _set_uniforms(program: moderngl.Program, values: Mapping[str, Any]) -> None:
     for name, value in values.items():
-        if name in program:
-            program[name].value = value
+        if isinstance(uniform := program.get(name, None), moderngl.Uniform):
+            uniform.value = value
 
 
 def _context() -> moderngl.Context:
     # EGL needs no display, and it finds OpenGL's functions itself.
-    egl = {"backend": "egl", "libgl": "libEGL.so.1", "libegl": "libEGL.so.1"}
+    egl: dict[str, Any] = {"backend": "egl", "libgl": "libEGL.so.1", "libegl": "libEGL.so.1"}
     devices = [egl | {"device_index": index} for index in range(4)] if sys.platform == "linux" else []
     faults = []
     for settings in (*devices, {}):

@@ -38,6 +38,7 @@ INTERFACE = (
     *(files.Export, files.CorrectMapping, files.ResetMapping, files.SaveMapping, files.LoadMapping),
     *(
         main.MainPanel,
+        RenderPanel,
         SentencesPanel,
         signs.SignList,
         signs.SignsPanel,
@@ -47,7 +48,7 @@ INTERFACE = (
     ),
     *(Keep, KeepReview, SaveSign, OwnSignsPanel),
     *(PreviewSign, PreviewPanel, ReviewPanel, DictionaryPanel),
-    *(video_settings.VideoSettings, Stage, CancelVideo, VideoPanel, RenderPanel),
+    *(video_settings.VideoSettings, Stage, CancelVideo, VideoPanel),
 )
 
 

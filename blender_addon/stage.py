@@ -55,6 +55,7 @@ def set_stage(context: bpy.types.Context, rig: bpy.types.Object, framing: str) -
         if light.name not in staged:
             lamp = bpy.data.lights.new(f"Stage {light.name}", "AREA")
             lamp.size, lamp.energy = reach * LIGHT_SIZE, light.strength * pi * (reach * LIGHT_DISTANCE) ** 2
+            lamp.cutoff_distance = reach  # which is not in force, and only ends its line in the view before the face
             add(light.name, lamp)
         place(staged[light.name], signer_to_world, light.direction, LIGHT_DISTANCE)
     if "Backdrop" not in staged:

@@ -1,5 +1,6 @@
 """Videos. Most tests compose in this process, as starting the worker would be most of their time."""
 
+import io
 import os
 from dataclasses import replace
 from fractions import Fraction
@@ -99,6 +100,39 @@ def test_a_white_figure_has_smooth_edges_and_no_dark_fringe_in_any_transparent_f
     for pictures in (frames, read_video(tmp_path / "a.mov")[0], read_video(tmp_path / "a.webm")[0]):
         assert pictures[on_or_beside][:, :3].min() > 235
         assert np.abs(pictures[..., 3] - alpha).mean() < 2
+
+
+def test_a_texture_gives_its_colours_upright_and_its_holes(tmp_path, compose, motion):
+    save(motion.cut(0, 1), tmp_path / CHARACTER)
+    figure, file = Figure(tmp_path / CHARACTER, motion.fps), io.BytesIO()
+    document, stripes = figure.document, [(*ORANGE, 255), (0, 0, 0, 0), (*GREEN, 255)]
+    Image.fromarray(np.repeat(np.array(stripes, np.uint8)[:, None], 32, 0).repeat(96, 1)).save(file, "PNG")
+    for primitive in (primitive for mesh in document.content["meshes"] for primitive in mesh["primitives"]):
+        heights = figure.values(primitive["attributes"]["POSITION"])[:, [1, 1]]
+        primitive["attributes"]["TEXCOORD_0"] = document.add_accessor(1 - heights / 2, "VEC2")
+        primitive["material"] = 0
+    views = document.content["bufferViews"]
+    views.append({"buffer": 0, "byteOffset": len(document.binary), "byteLength": len(file.getvalue())})
+    document.binary.extend(file.getvalue())
+    material = {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}, "alphaMode": "MASK"}
+    document.content |= {"images": [{"bufferView": len(views) - 1}], "textures": [{"source": 0}]}
+    document.content["materials"] = [material | {"extensions": {"KHR_materials_unlit": {}}}]
+    document.write_glb(tmp_path / CHARACTER)
+    compose(tmp_path / "a.png", folder=tmp_path, size="96x96", framing="full")
+    picture = np.array(Image.open(tmp_path / "a.00000.png"))
+    assert {tuple(pixel) for pixel in picture[15:22].reshape(-1, 4) if pixel[3] == 255} == {stripes[0]}
+    assert {tuple(pixel) for pixel in picture[70:85].reshape(-1, 4) if pixel[3] == 255} == {stripes[2]}
+    assert not picture[42:50, 45:51, 3].any()
+
+
+def test_blenders_renderer_sees_what_the_quick_one_does(tmp_path, compose, motion):
+    save(motion.cut(2, 3), tmp_path / CHARACTER)
+    compose(tmp_path / "quick.png", folder=tmp_path, size="64x80")
+    save(motion.cut(2, 3), tmp_path / "blender.png", size="64x80", renderer="workbench")
+    quick, blender = (
+        np.array(Image.open(tmp_path / f"{name}.00000.png"))[..., 3] > 127 for name in ("quick", "blender")
+    )
+    assert (quick & blender).sum() > 0.93 * (quick | blender).sum() > 0
 
 
 def test_frames_come_whole_or_not_at_all_and_stale_ones_are_set_aside(tmp_path, motion):

@@ -22,8 +22,8 @@ in vec3 shadow_place;
 out vec4 pixel;
 
 const vec3 VIEWER = vec3(0.0, 0.0, 1.0);
-const float SHADOW_BLUR = 0.0014;
-const float SHADOW_BIAS = 0.0012;
+const float SHADOW_BLUR = 0.002;
+const float SHADOW_BIAS = 0.0016;
 
 // The share of the key light that arrives.
 float daylight() {
@@ -38,7 +38,7 @@ float daylight() {
 vec3 lit(vec3 albedo) {
     vec3 normal = normalize(gl_FrontFacing ? surface_normal : -surface_normal);
     float facing = clamp(normal.z, 0.0, 1.0);
-    float keyed = max(dot(normal, key), 0.0) * mix(0.4, 1.0, daylight());
+    float keyed = max(dot(normal, key), 0.0) * mix(0.62, 1.0, daylight());
     // Surfaces darken as they turn from the viewer, which sets each finger off from its neighbours.
     float ambient = (0.17 + 0.05 * normal.y) * (0.45 + 0.55 * facing);
     vec3 light = vec3(0.70, 0.68, 0.65) * keyed + vec3(0.24, 0.25, 0.27) * max(dot(normal, fill), 0.0) + ambient;

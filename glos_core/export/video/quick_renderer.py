@@ -24,7 +24,7 @@ from .shot import Shot
 
 SHADERS = Path(__file__).parents[2] / "data" / "video"
 DEPTH = 3.0  # of what is drawn, before and behind the shoulders, in the signer's space
-MOST_SAMPLES, SHADOW_PIXELS, LARGEST_TEXTURE = 8, 1024, 2048
+MOST_SAMPLES, SHADOW_PIXELS, LARGEST_TEXTURE = 8, 512, 2048
 SOLID = 0.95  # the alpha from which a blended material hides what is behind it
 SRGB8_ALPHA8 = 0x8C43  # OpenGL's name for a texture that is read in linear light
 JOINTS_UNIT, SHADOW_UNIT, COLOUR_UNIT = range(3)  # of the textures
@@ -100,7 +100,8 @@ class QuickRenderer:
         flags = moderngl.DEPTH_TEST
         if blends:
             flags |= moderngl.BLEND
-        is_solid = self._shot.is_closed or (triangles is mesh.shadowing and not mesh.cutoff)
+        is_closed = self._shot.is_closed and "hair" not in mesh.part.material.get("name", "")
+        is_solid = is_closed or (triangles is mesh.shadowing and not mesh.cutoff)
         if is_solid or (mesh.part.material and not mesh.part.material.get("doubleSided")):
             flags |= moderngl.CULL_FACE
         self._gl.enable_only(flags)

@@ -21,7 +21,7 @@ class Shot:
     colours: each material's linear RGBA in Blender's viewport, for those whose colour a GLB cannot hold.
     fonts: Blender's folder of fonts, if it is known.
     blender: the command that draws BLENDER_SCENE's frames, if one of Blender's renderers is chosen.
-    is_closed: whether the backs of its triangles are never seen. Leaving them out saves a third of the time.
+    is_closed: whether only its hair ever shows the backs of triangles. Leaving the others out saves much time.
     """
 
     fps: float

@@ -17,6 +17,7 @@ from glos_training.landmarks.front_view import places
 from glos_training.landmarks.take import read_take
 
 POINTS = ("left_eye", "right_eye", "left_shoulder", "right_shoulder")
+SENTENCES = 100
 
 
 def speeds(points: np.ndarray, fps: float) -> np.ndarray:
@@ -35,7 +36,7 @@ def main(folder: Path) -> None:
         for take in map(read_take, read_index(folder))
         if len(take) > take.fps
     ]
-    sentences = random_sentences(list(generator.info.vocabulary.by_gloss), 8, 0)
+    sentences = random_sentences(list(generator.info.vocabulary.by_gloss), 8, 0)[:SENTENCES]
     motions = (generator.generate(" ".join(sentence), glosses=True) for sentence in sentences)
     generated = [speeds(places(motion, skeleton, POINTS), motion.fps) for motion in motions]
     for name, sentence_speeds in (("recorded", recorded), ("generated", generated)):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from conftest import ROOT
+from conftest import ROOT, as_learnt
 
 from benchmarks.pace import NAMES, dialogue_cues, letters_a_second, signed, signs_a_second
 from glos_core.model.folder import ModelInfo
@@ -14,12 +14,13 @@ from glos_core.motion.cues import Cue
 from glos_core.motion.skeleton import JOINT
 from glos_core.motion.spec import SignSpec
 from glos_core.pipeline.clock import steady_clock
-from glos_core.pipeline.flow import drop_repetitions, shape_letters
+from glos_core.pipeline.flow import drop_repetitions, round_joins, shape_letters
 from glos_core.pipeline.notes import summary
 from glos_core.pipeline.pace import Pace, total
 from glos_core.pipeline.plan import make_plan
 from glos_core.pipeline.request import Request
 from glos_core.scripts.reading import read_script
+from glos_core.space.arms import STRONG, WRIST, posed
 
 SENTENCE = "MOTHER LIKE BOOK HOUSE FATHER WORK MORNING SCHOOL"
 
@@ -85,6 +86,18 @@ def test_hurrying_shortens_transitions_most_and_has_a_limit(generator):
     assert 5 <= letters_a_second(easy_names) < 7 < letters_a_second(fast_names) <= 8.1
     in_signs = sum(map(frames_of, fast.signs[:-1])) / sum(map(frames_of, easy.signs[:-1]))
     assert in_signs > signs_a_second([easy]) / signs_a_second([fast])
+
+
+def test_hurrying_smooths_the_arms_and_leaves_the_hands_facing_as_they_did(generator):
+    jolts = []
+    for hurry in (0, 1):
+        motion = as_learnt(generator, SENTENCE.split())
+        hands, _ = posed(motion.rotations, np.arange(len(motion)))
+        round_joins(motion, 1, [hurry] * len(motion.signs))
+        smoothed_hands, joints = posed(motion.rotations, np.arange(len(motion)))
+        assert np.abs(smoothed_hands - hands)[:, :, WRIST].max() < 0.01
+        jolts.append(np.linalg.norm(np.diff(joints[:, STRONG, WRIST], 3, axis=0), axis=1).mean())
+    assert jolts[1] < 0.85 * jolts[0]
 
 
 def test_the_first_and_last_letters_last_longest(generator):

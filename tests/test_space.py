@@ -223,6 +223,21 @@ def test_directions_hold_in_an_exported_file_and_on_another_body(generator, tmp_
         assert width > 0 and to_you[-1, Z] - to_you[0, Z] > 0.2 * width and to_me[-1, Z] - to_me[0, Z] < -0.2 * width
 
 
+@pytest.mark.parametrize("hand", ["RIGHT", "LEFT"])
+def test_two_people_keep_opposite_sides_through_an_exported_paragraph(generator, tmp_path, hand):
+    text = "The king met a girl. He was tired. She was happy. Later he slept, and she sang."
+    motion = generator.generate(text, fps=FPS, left_handed=hand == "LEFT")
+    save(motion, tmp_path / "story.pose")
+    exported = Pose.read((tmp_path / "story.pose").read_bytes()).get_components([f"{hand}_HAND_LANDMARKS"])
+    tips = exported.body.data[:, 0, exported.header.components[0].points.index("INDEX_FINGER_TIP"), X]
+    sides = {"king": [], "girl": []}
+    for sign in motion.signs:
+        if sign.gloss == "IX":
+            sides[sign.referent].append(np.sign(tips[sign.end - 2] - exported.header.dimensions.width / 2))
+    assert min(map(len, sides.values())) >= 3
+    assert set(sides["king"]) == {-side for side in sides["girl"]} and len(set(sides["king"])) == 1
+
+
 def test_inflections(generator):
     def inflected(gloss, inflection):
         motion = unhurried(generator, gloss, replace(SignSpec.from_typed(gloss), inflection=inflection))

@@ -73,6 +73,8 @@ def test_transitions_are_learnt_from_sentences_without_glosses(tmp_path, capsys,
     assert main([*training, "--transitions-from", sentences]) and "condition=encoded" in capsys.readouterr().err
     assert main(["train", sentences, *training[2:]]) and "--transitions-from" in capsys.readouterr().err
 
+    assert main(["teach", str(tmp_path), "-o", str(tmp_path / "taught")]) and "no gloss" in capsys.readouterr().err
+
     corpus, hidden = Corpus.load(corpus_folder), Corpus.load(tmp_path / "sentences").continuous()
     config = replace(PRESETS["tiny"].model, condition="encoded")
     info = replace(generator.info, config=config, face_channels=corpus.face_channels)

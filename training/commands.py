@@ -30,6 +30,7 @@ RANGES = {
 
 def prepare(options: Namespace) -> None:
     from .corpus.summary import summary
+    from .importers.entry import allowing_unglossed
     from .importers.formats import format_named
     from .importers.languages import ASL
     from .importers.written import read_written
@@ -50,7 +51,7 @@ def prepare(options: Namespace) -> None:
         signed_language=signed_language,
         replace=options.replace,
     )
-    print(summary(preparing.prepare(entries, options.output, settings)))
+    print(summary(preparing.prepare(allowing_unglossed(entries), options.output, settings)))
     print(f"Wrote {options.output}")
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from glos_core.notation.form import Form
@@ -83,6 +83,13 @@ def gloss_fault(glosses: tuple[str, ...]) -> str:
     if any(re.search(r"^FS-|[.,?!]|#\d+$", gloss) for gloss in glosses):
         return "a gloss cannot begin with 'fs-', end with '#' and a number, or hold a full stop, a comma, '?' or '!'"
     return ""
+
+
+def allowing_unglossed(entries: list[Entry]) -> list[Entry]:
+    """If no entry has a gloss, they are continuous signing. Among glossed ones, a lacking gloss stays a fault."""
+    if any(entry.glosses for entry in entries):
+        return entries
+    return [replace(entry, sentence=True, fault="") if entry.fault == NO_GLOSS else entry for entry in entries]
 
 
 def split_named(name: str) -> str | None:

@@ -24,7 +24,7 @@ from ..corpus.store import Clip, Corpus, FrameWriter, Translation
 from ..fitting.anatomy import Anatomy
 from ..fitting.descriptions import Description, describe
 from ..fitting.hints import Hint
-from ..importers.entry import NO_GLOSS, Entry, Unusable
+from ..importers.entry import Entry, Unusable
 from ..importers.languages import ASL, signed_language_code
 from ..importers.mocap import retargeting_mocap
 from ..importers.smplx_model import WHERE_TO_GET_IT, SmplxModel
@@ -65,8 +65,6 @@ class Options:
 def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = None) -> Corpus:
     """Write a corpus in `folder`, with its clips in the entries' order. An unusable entry is listed in `skipped`."""
     options = options or Options()
-    if not any(entry.glosses for entry in entries):
-        entries = [_unglossed_sentence(entry) for entry in entries]
     conventions = Conventions(options.fps, options.smplx.mean_hands if options.smplx else None, options.hands)
     skipped = {entry.place: fault for entry in entries if (fault := _annotation_fault(entry))}
     usable = [entry for entry in entries if entry.place not in skipped]
@@ -100,10 +98,6 @@ def prepare(entries: Sequence[Entry], folder: Path, options: Options | None = No
             skipped=skipped,
         ).describe_in(draft / DESCRIPTION)
     return Corpus.load(folder)
-
-
-def _unglossed_sentence(entry: Entry) -> Entry:
-    return replace(entry, sentence=True, fault="") if entry.fault == NO_GLOSS else entry
 
 
 def _annotation_fault(entry: Entry) -> str:

@@ -213,3 +213,23 @@ def check_imported_characters_carry_the_signing_on_a_turning_trunk_but_not_on_a_
         bpy.ops.glos.apply()
         assert_near(places(rig, hands, during, mapping["head"]), standing, 2e-3 * np.abs(standing).max())
         assert rig.pose.bones[mapping["spine2"]].rotation_quaternion.angle > 0.4
+
+
+def check_the_users_own_face_plays_outside_a_layered_take_and_comes_back():
+    rig, walk = walker()
+    keys = bpy.data.shape_keys[0]
+    lowered, raised = keys.key_blocks["browDownLeft"], keys.key_blocks["browInnerUp"]
+    lowered.value, raised.value = 0.6, 0.2
+    lowered.keyframe_insert("value", frame=1)
+    frown, bpy.context.scene.frame_current = keys.animation_data.action, 10
+    bpy.ops.glos.generate(text="HOUSE ?", glosses=True, at_playhead=True)
+    last = round(rig.animation_data.action.frame_range[1])
+    for frame in (1, 10, last, last + 5, plan_of(rig)[0][1] + 2):
+        bpy.context.scene.frame_set(frame)
+        is_asking = lowered.value < 0.1 and raised.value > 0.5
+        assert is_asking if 10 < frame < last else np.allclose((lowered.value, raised.value), (0.6, 0.2), atol=1e-4)
+    rig.animation_data.action = walk
+    bpy.context.view_layer.update()
+    bpy.context.scene.frame_set(20)
+    assert keys.animation_data.action == frown
+    assert_near((lowered.value, raised.value), (0.6, 0.2))

@@ -13,7 +13,7 @@ from .operators.previewing import PreviewSign
 from .operators.video import CancelVideo, Stage, stop_render
 from .own_signs.libraries import library_variants
 from .panels import character, main, signs
-from .panels.dictionary import DictionaryPanel, PreviewPanel
+from .panels.dictionary import DictionaryPanel
 from .panels.own_signs import OwnSignsPanel
 from .panels.review import ReviewPanel
 from .panels.sentences import SentencesPanel
@@ -21,34 +21,28 @@ from .panels.video import RenderPanel, VideoPanel
 from .reviewing import preview
 
 DATA = (properties.Settings, properties.BoneChoice, entry.SignEntry, plan.Signing)
+PANELS = (  # from the top of the sidebar
+    main.MainPanel,
+    RenderPanel,
+    SentencesPanel,
+    ReviewPanel,
+    signs.SignsPanel,
+    main.ScriptPanel,
+    VideoPanel,
+    character.CharacterPanel,
+    DictionaryPanel,
+    OwnSignsPanel,
+    main.OptionsPanel,
+)
 INTERFACE = (
     *(preferences.Preferences, asking.Cancel),
     *(generating.AddSigner, generating.Generate, generating.GenerateScript, generating.SignPlan),
-    *(
-        editing.Apply,
-        editing.ChooseSense,
-        editing.Insert,
-        editing.Delete,
-        editing.Move,
-        editing.Revert,
-        editing.ChooseTake,
-        editing.GoToSign,
-    ),
-    *(choosing_takes.ActionChoice, choosing_takes.ActionList),
+    *(editing.Apply, editing.ChooseSense, editing.Insert, editing.Delete, editing.Move, editing.Revert),
+    *(editing.ChooseTake, editing.GoToSign, signs.SignList, choosing_takes.ActionChoice, choosing_takes.ActionList),
     *(files.Export, files.CorrectMapping, files.ResetMapping, files.SaveMapping, files.LoadMapping),
-    *(
-        main.MainPanel,
-        RenderPanel,
-        SentencesPanel,
-        signs.SignList,
-        signs.SignsPanel,
-        main.ScriptPanel,
-        character.CharacterPanel,
-        main.OptionsPanel,
-    ),
-    *(Keep, KeepReview, SaveSign, OwnSignsPanel),
-    *(PreviewSign, PreviewPanel, ReviewPanel, DictionaryPanel),
-    *(video_settings.VideoSettings, Stage, CancelVideo, VideoPanel),
+    *(Keep, KeepReview, SaveSign, PreviewSign),
+    *(video_settings.VideoSettings, Stage, CancelVideo),
+    *PANELS,
 )
 
 

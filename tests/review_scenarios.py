@@ -64,7 +64,7 @@ def check_a_preview_moves_the_rig_and_leaves_nothing():
     assert not is_shown("GLOS_PT_review")
     signing.chosen = 0
     signing.signs[0].name = "FATHER"
-    assert "operator glos.preview_sign" in draw("GLOS_PT_preview")
+    assert "operator glos.preview_sign" in draw("GLOS_PT_signs")
     rig.pose.bones["left_elbow"].rotation_quaternion = (0.8, 0.6, 0, 0)  # posed, and not keyed
     before = snapshot(), [len(curve.keyframe_points) for curve in curves(rig.animation_data.action)]
     pose = held_pose(rig)
@@ -80,7 +80,7 @@ def check_a_preview_moves_the_rig_and_leaves_nothing():
 
     assert click(bpy.ops.glos.preview_sign)[0] == {"FINISHED"}
     show_middle()
-    assert "label Previewing FATHER" in draw("GLOS_PT_preview")
+    assert "label Previewing FATHER" in draw("GLOS_PT_signs")
     preview.Preview.current.started -= 60
     assert preview.tick() is None
     assert np.allclose(held_pose(rig), pose, atol=1e-6)

@@ -1,4 +1,4 @@
-"""The sub-panels from which signs are previewed: the chosen sign's other forms, and the dictionary."""
+"""The sub-panel in which signs are looked up and previewed."""
 
 from collections.abc import Mapping
 from functools import lru_cache
@@ -16,7 +16,7 @@ from ..own_signs.libraries import shown_library
 from ..playback import shown_rig, shown_signing
 from ..preferences import chosen_backend
 from ..reviewing.preview import Preview
-from .main import Folded, Sidebar, paragraph
+from .main import Folded, paragraph
 
 MOST_MATCHES = 6
 PREVIEW = "glos.preview_sign"
@@ -37,30 +37,9 @@ def _found(dictionary: Dictionary, text: str) -> list[str]:
     return [match.glosses for match in dictionary.search(text)]
 
 
-def _draw_playing(layout: bpy.types.UILayout) -> None:
+def draw_previewing(layout: bpy.types.UILayout) -> None:
     if Preview.current:
         layout.label(text=f"Previewing {Preview.current.label}", icon="HIDE_OFF", translate=False)
-
-
-class PreviewPanel(Sidebar, bpy.types.Panel):
-    bl_idname, bl_label, bl_parent_id = "GLOS_PT_preview", "Preview", "GLOS_PT_signs"
-
-    @classmethod
-    def poll(cls, context: bpy.types.Context) -> bool:
-        return bool((signing := shown_signing(context)) and 0 <= signing.chosen < len(signing.signs))
-
-    def draw(self, context: bpy.types.Context) -> None:
-        if not (signing := shown_signing(context)):
-            return
-        sign, column = signing.signs[signing.chosen], self.layout.column(align=True)
-        column.operator(PREVIEW, text=f"{sign.spec().typed()}, as edited", icon="PLAY", translate=False)
-        if (count := VOCABULARY.of(chosen_backend(context, quietly=True)).get(sign.name, 0)) > 1:
-            row = column.row(align=True)
-            for variant in range(1, min(count, MOST_VARIANTS) + 1):
-                row.operator(PREVIEW, text=f"#{variant}", icon="PLAY").variant = variant
-        for sense in sign.other_senses():
-            column.operator(PREVIEW, text=sense, icon="PLAY", translate=False).glosses = sense
-        _draw_playing(self.layout)
 
 
 class DictionaryPanel(Folded, bpy.types.Panel):
@@ -84,7 +63,7 @@ class DictionaryPanel(Folded, bpy.types.Panel):
             self._draw_match(context, glosses, dictionary)
         if found[MOST_MATCHES:]:
             layout.label(text=f"And {len(found) - MOST_MATCHES} more")
-        _draw_playing(layout)
+        draw_previewing(layout)
 
     def _draw_match(self, context: bpy.types.Context, glosses: str, dictionary: Dictionary) -> None:
         column = self.layout.box().column(align=True)

@@ -8,16 +8,18 @@ import bpy
 
 from glos_core.language.asl.tables import sign_meanings
 from glos_core.model.vocabulary import WRITTEN
+from glos_core.pages.choices import MOST_VARIANTS
 
 from ..backend import VOCABULARY
 from ..editing.entry import NO_CHOICE, SignEntry
 from ..editing.plan import Signing
 from ..playback import shown_signing
 from ..preferences import chosen_backend
+from .dictionary import PREVIEW, draw_previewing
 from .main import Folded, paragraph
 
 MOST_TYPED_SIGNS = 100  # that the field of glosses shows
-LONGEST_MEANING = 22  # letters, on a sense's button
+LONGEST_MEANING = 20  # letters, on a sense's button
 FOLDS = {
     "Space and Movement": ("place", "target", "inflection", "role"),
     "Face": ("question", "mouth", "mood", "negation", "phrase_end"),
@@ -68,7 +70,7 @@ class SignsPanel(Folded, bpy.types.Panel):
             if signing.glosses_fault:
                 paragraph(typed, context, signing.glosses_fault)
         row = layout.row()
-        row.template_list(SignList.bl_idname, "", signing, "signs", signing, "chosen", rows=5, maxrows=8)
+        row.template_list(SignList.bl_idname, "", signing, "signs", signing, "chosen", rows=5, maxrows=6)
         buttons = row.column(align=True)
         buttons.enabled = chosen = 0 <= signing.chosen < len(signing.signs)
         buttons.operator("glos.insert_sign", text="", icon="ADD")
@@ -92,6 +94,8 @@ class SignsPanel(Folded, bpy.types.Panel):
         row = column.row(align=True)
         row.prop(sign, "name", text="", icon="VIEWZOOM")
         row.operator("glos.apply", text="", icon="FILE_REFRESH").redo = signing.chosen
+        row.operator(PREVIEW, text="", icon="PLAY")
+        draw_previewing(column)
         count = variants.get(sign.name)
         if variants and not count and not sign.spelled:
             column.label(text="No sign: it will be spelled", icon="INFO")
@@ -102,6 +106,11 @@ class SignsPanel(Folded, bpy.types.Panel):
             row = numbers.row(align=True)
             row.alert = sign.variant > (count or sign.variant)
             row.prop(sign, "variant", text=f"Variant (of {count})" if count else "Variant")
+        if (count or 0) > 1:
+            row = numbers.row(align=True)
+            for variant in range(1, min(count or 0, MOST_VARIANTS) + 1):
+                row.operator(PREVIEW, text=f"#{variant}", icon="PLAY").variant = variant
+            numbers.separator()
         row = numbers.row(align=True)
         row.prop(sign, "length")
         row.prop(sign, "pause")
@@ -121,13 +130,15 @@ class SignsPanel(Folded, bpy.types.Panel):
                 row.operator("glos.keep", text=what.title()).what = what
 
     def _draw_senses(self, sign: SignEntry, senses: tuple[str, ...]) -> None:
-        """A button for each other sense of the sign's word, with what its first sign means."""
+        """A button for each other sense of the sign's word, with what it means, and one that previews it."""
         column = self.layout.column(align=True)
         column.label(text=f"Or sign “{sign.words}” as:", translate=False)
         for sense in senses:
             meaning = sign_meanings().get(sense, "")
             text = f"{sense}: {textwrap.shorten(meaning, LONGEST_MEANING, placeholder='…')}" if meaning else sense
-            column.operator("glos.choose_sense", text=text, translate=False).sense = sense
+            row = column.row(align=True)
+            row.operator("glos.choose_sense", text=text, translate=False).sense = sense
+            row.operator(PREVIEW, text="", icon="PLAY").glosses = sense
 
     def _draw_fold(self, title: str, sign: SignEntry, names: tuple[str, ...]) -> None:
         """Some of a sign's controls, folded away. The heading counts those that are set."""

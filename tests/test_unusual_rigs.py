@@ -153,6 +153,25 @@ def test_larger_hands_keep_their_distance_in_proportion():
     assert distance(narrow, retarget(world_rotations, source, narrow, 30)) == pytest.approx(wanted, rel=0.05)
 
 
+def test_fingers_of_other_proportions_end_nearer_to_the_signers_fingertips(motion):
+    source, points = signer_with_skin(), signer_body().points.copy()
+    for hand in HANDS:  # a long palm, and short first bones
+        for knuckle in (5, 9, 13, 17):
+            points[hand[knuckle]] += 0.3 * (points[hand[knuckle + 1]] - points[hand[knuckle]])
+    target, world_rotations = Body(points, skin=source.skin), rotvecs_to_world(motion.rotations)
+
+    def fingertip(body, world_rotations):
+        positions = body.posed(world_rotations)[:, frame_of("V")]
+        return positions[POINT["right_ring_tip"]] - positions[POINT["right_wrist"]]
+
+    wanted = fingertip(source, world_rotations)
+    copied, fitted = (
+        fingertip(target, world_rotations),
+        fingertip(target, retarget(world_rotations, source, target, 24)),
+    )
+    assert np.linalg.norm(fitted - wanted) < 0.8 * np.linalg.norm(copied - wanted)
+
+
 def test_vrm_1_lists_the_bones_and_the_face(tmp_path):
     def change(document):
         content = document.content
@@ -163,6 +182,7 @@ def test_vrm_1_lists_the_bones_and_the_face(tmp_path):
             del content["nodes"][bone["node"]]["name"]
         binds = [{"morphTargetBinds": [{"node": number["Body"], "index": index, "weight": 1}]} for index in (0, 1)]
         expressions = {"preset": {"aa": binds[1]}, "custom": {"BrowInnerUp": binds[0]}}
+        expressions["preset"] |= {"ou": {}, "blinkLeft": {"morphTargetBinds": [{"node": 999, "index": -1}]}}
         content["extensions"] = {"VRMC_vrm": {"humanoid": {"humanBones": bones}, "expressions": expressions}}
         content["extensionsUsed"] = content["extensionsRequired"] = ["VRMC_vrm"]
 
@@ -174,3 +194,4 @@ def test_vrm_1_lists_the_bones_and_the_face(tmp_path):
     assert np.allclose(found, thumb, atol=1e-4)
     shapes = shapes_by_channel(*face_keys(rig))
     assert (shapes["browinnerup"].name, shapes["jawopen"].name) == ("眉", "あ")
+    assert "eyeblinkleft" not in shapes

@@ -37,27 +37,30 @@ def listed_bones(content: Content) -> Mapping:
 
 def store_listed_shapes(content: Content) -> None:
     """Note on each imported mesh which of its shape keys the file's expressions use for which face channel."""
-    for expression, mesh_number, morph_number in _expression_morphs(content):
+    for expression, binds in _expressions(content):
         channel = table("vrm_expressions").get(expression) or channel_of(expression)
-        mesh = bpy.data.meshes.get(content["meshes"][mesh_number].get("name") or f"Mesh_{mesh_number}")
-        if is_expression(channel) and (keys := mesh and mesh.shape_keys) and morph_number + 1 < len(keys.key_blocks):
-            keys[LISTED_SHAPES] = {**keys.get(LISTED_SHAPES, {}), channel: keys.key_blocks[morph_number + 1].name}
+        for bind in sorted(binds or (), key=lambda bind: bind.get("weight") or 0):  # the strongest stays
+            if is_expression(channel) and (shape := _bound_shape(content, bind)):
+                keys = shape.id_data
+                keys[LISTED_SHAPES] = {**keys.get(LISTED_SHAPES, {}), channel: shape.name}
 
 
-def _expression_morphs(content: Content) -> Iterator[tuple[str, int, int]]:
-    """Yield an expression's name, a mesh's number and a morph's, for each morph that it moves, the strongest last."""
+def _expressions(content: Content) -> Iterator[tuple[str, list[Content] | None]]:
+    """Yield each expression's name, and its binds to morphs."""
     extensions = content.get("extensions", {})
-    expressions = extensions.get("VRMC_vrm", {}).get("expressions", {})
-    for name, expression in (expressions.get("preset", {}) | expressions.get("custom", {})).items():
-        for bind in sorted(expression.get("morphTargetBinds", ()), key=_weight):
-            if "mesh" in (node := content["nodes"][bind["node"]]):
-                yield name, node["mesh"], bind["index"]
-    for group in extensions.get("VRM", {}).get("blendShapeMaster", {}).get("blendShapeGroups", ()):
-        name = group.get("presetName", "unknown")
-        for bind in sorted(group.get("binds", ()), key=_weight):
-            if 0 <= bind.get("mesh", -1) < len(content["meshes"]) and bind.get("index", -1) >= 0:
-                yield group.get("name", "") if name == "unknown" else name, bind["mesh"], bind["index"]
+    expressions = extensions.get("VRMC_vrm", {}).get("expressions") or {}
+    for name, expression in ((expressions.get("preset") or {}) | (expressions.get("custom") or {})).items():
+        yield name, expression.get("morphTargetBinds")
+    for group in (extensions.get("VRM", {}).get("blendShapeMaster") or {}).get("blendShapeGroups") or ():
+        preset = group.get("presetName") or "unknown"
+        yield (group.get("name") or "") if preset == "unknown" else preset, group.get("binds")
 
 
-def _weight(bind: dict[str, Any]) -> float:
-    return float(bind.get("weight", 1))
+def _bound_shape(content: Content, bind: Content) -> bpy.types.ShapeKey | None:
+    """Return the shape key that a bind moves, or None if it points at nothing, as some exporters' do."""
+    number = dict(enumerate(content["nodes"])).get(bind.get("node"), bind).get("mesh")  # VRM 0 names the mesh itself
+    if number not in range(len(content.get("meshes", ()))):
+        return None
+    mesh = bpy.data.meshes.get(content["meshes"][number].get("name") or f"Mesh_{number}")
+    shapes = mesh.shape_keys.key_blocks[1:] if mesh and mesh.shape_keys else []
+    return dict(enumerate(shapes)).get(bind.get("index"))

@@ -2,30 +2,56 @@
 
 import numpy as np
 
-from ..motion.rotations import rotated, swing
-from .body import HANDS, Body
+from ..motion.rotations import dot, rotated, swing, unit
+from .body import HANDS, POINTS, Body
 from .ties import tie_strengths, weighted_sum
 
 THUMB_TIP = 4  # among a hand's 21 points. The wrist and the thumb's three joints come before it, and the fingers after
 FINGER_POINTS = slice(THUMB_TIP + 1, None)
-TOUCHING = 0.13  # of the hand's length. At twice this distance from the fingers, a thumb is left alone
+KNUCKLES = (5, 9, 13, 17)
+TOUCHING = 0.09  # of the hand's length. At twice this distance from the fingers, a thumb is left alone
+FINGER_PULL = 0.5  # the share of the way that a finger's joint goes towards its place on the source's hand
+MOST_PULL = np.tan(np.radians(10))  # so that a straight finger stays straight
 
 
 def keep_handshapes(source: Body, source_positions: np.ndarray, target: Body, world_rotations: np.ndarray) -> None:
-    """Bend the target's thumbs, in its `world_rotations`, to meet the fingers that the source's meet, as in F or O.
+    """Bend the target's fingers and thumbs, in its `world_rotations`, towards the source's handshapes.
 
+    A thumb meets the fingers that the source's meets, as in F or O.
     source_positions: (len(POINTS), frames, 3), as `Body.posed` returns them.
     """
     positions = target.posed(world_rotations)
     for hand in HANDS:
         points = positions[hand].swapaxes(0, 1)
-        goal = _thumb_goal(source, source_positions[hand].swapaxes(0, 1), target, points)
+        source_points = source_positions[hand].swapaxes(0, 1)
+        goals = points[:, :1] + (source_points - source_points[:, :1]) * (target.hand_size / source.hand_size)
+        _pull_fingers(target, hand, points, goals, world_rotations)
+        goal = _thumb_goal(source, source_points, target, points)
         for knuckle in (1, 2, 1):  # cyclic coordinate descent
             pivot = points[:, knuckle].copy()
             rotation = swing(points[:, THUMB_TIP] - pivot, goal - pivot)
             world_rotations[hand[knuckle:THUMB_TIP]] = rotation @ world_rotations[hand[knuckle:THUMB_TIP]]
             moved = slice(knuckle, THUMB_TIP + 1)
             points[:, moved] = pivot[:, None] + rotated(rotation[:, None], points[:, moved] - pivot[:, None])
+
+
+def _pull_fingers(
+    body: Body, hand: list[int], points: np.ndarray, goals: np.ndarray, world_rotations: np.ndarray
+) -> None:
+    """Turn each bone of the fingers a little towards its end's goal, which makes up for bones of other lengths.
+
+    hand: one of HANDS. points, goals: (frames, 21, 3). The points and the world rotations are changed.
+    """
+    knuckles = np.array([point for point in KNUCKLES if POINTS[hand[point + 2]] not in body.rigid], int)
+    bones = np.diff(points, axis=1)
+    for starts in (knuckles, knuckles + 1, knuckles + 2):
+        bone, joints = bones[:, starts], np.array(hand)[starts]
+        pull, direction = FINGER_PULL * (goals[:, starts + 1] - points[:, starts] - bone), unit(bone)
+        sideways = pull - direction * dot(pull, direction)
+        sideways /= np.sqrt(dot(sideways, sideways) / dot(bone, bone).clip(1e-24)).clip(MOST_PULL) / MOST_PULL
+        rotation = swing(bone, bone + sideways)
+        world_rotations[joints] = rotation.swapaxes(0, 1) @ world_rotations[joints]
+        points[:, starts + 1] = points[:, starts] + rotated(rotation, bone)
 
 
 def _thumb_goal(source: Body, source_hand: np.ndarray, target: Body, target_hand: np.ndarray) -> np.ndarray:

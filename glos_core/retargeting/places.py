@@ -85,12 +85,13 @@ def keep_places(
     pull = mutual_tie / (left_tie * right_tie + mutual_tie * (left_tie + right_tie))
     left_move = left_move * (1 - left_hanging * [0, 1, 0])
     right_move = right_move * (1 - right_hanging * [0, 1, 0])
-    for _ in range(PASSES):
+    for number in range(PASSES):
+        if number:
+            positions = target.posed(world_rotations)
         error = wanted_separation - separation(positions) - (left_move - right_move)
         moves = left_move + error * pull * right_tie, right_move - error * pull * left_tie
         for side, move in zip(SIDES, moves, strict=True):
             _move_wrist(world_rotations, positions, side, _smoothed(move, SMOOTHING_SECONDS * fps))
-        positions = target.posed(world_rotations)
         # After the first pass a hand stays where it got to, and only the contact between the two is mended.
         left_move = right_move = np.zeros_like(left_move)
 

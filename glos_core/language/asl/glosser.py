@@ -91,7 +91,8 @@ class AslGlosser:
             yield [(linked_words(tokens, next(readings)), tag_question) for tokens, tag_question in runs]
 
     def _glossary_matcher(self, glossary: Glossary) -> PhraseMatcher:
-        entries, names = {}, {}
+        entries: dict[tuple[str, ...], tuple[str, ...]] = {}
+        names: dict[tuple[str, ...], tuple[str, ...]] = {}
         for words, glosses in glossary.items():
             tokens = chain.from_iterable(self._tokens(plain_characters(Line(words), [])))
             phrase = tuple(filter(None, map(phrase_key, tokens)))

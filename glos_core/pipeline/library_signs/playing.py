@@ -19,6 +19,7 @@ from .vocabulary import ARMS, LibraryVocabulary
 SPINE, HEAD = [JOINT[name] for name in ("spine1", "spine2", "spine3")], [JOINT["neck"], JOINT["head"]]
 STORED_JOINTS = [*SPINE, *HEAD, JOINT["jaw"], *ARMS["left"], *ARMS["right"]]
 SHORTEST_WAY = 3  # frames over which a difference fades, in a model that has no transitions of their own
+LONGEST_CARRY = 4  # frames for which a difference in speed carries on
 LONGEST_WAY_SECONDS = 0.4
 STILL_ARM = 0.3  # radians, within which each joint of an arm that takes no part stays
 
@@ -98,14 +99,16 @@ def _put_joints(rotations: np.ndarray, joints: list[int], new: np.ndarray, start
 def _put(values: np.ndarray, new: np.ndarray, start: int, ways: tuple[int, int]) -> None:
     """Write `new`, (n, ...), into `values`, (frames, ...), from `start` on, and bend what is around it to meet it.
 
-    ways: the frames before it and after it, over which the difference at either end fades.
+    ways: the frames before it and after it, over which the difference in value and in speed at either end fades.
     """
     end = start + len(new)
-    before, after = values[:start][::-1], values[end:]
-    for outside, way, difference in (
-        (before, ways[0] or SHORTEST_WAY, new[0] - values[start]),
-        (after, ways[1] or SHORTEST_WAY, new[-1] - values[end - 1]),
-    ):
-        shares = 1 - eased(np.arange(1, min(way, len(outside)) + 1) / (way + 1))
-        outside[: len(shares)] += np.multiply.outer(shares, difference).astype(values.dtype)
+    differences = new - values[start:end]
+    sides = (values[:start][::-1], differences), (values[end:], differences[::-1])
+    for (outside, inward), way in zip(sides, ways, strict=True):
+        way = way or SHORTEST_WAY
+        frames = np.arange(1, min(way, len(outside)) + 1)
+        progress, slope = frames / (way + 1), inward[0] - inward[:2][-1]
+        bend = np.multiply.outer(1 - eased(progress), inward[0])
+        bend += np.multiply.outer(frames * (1 - progress) ** max(2, 2 * way / LONGEST_CARRY), slope)
+        outside[: len(frames)] += bend.astype(values.dtype)
     values[start:end] = new

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 from ...checks import located
 from ...errors import GlosError
@@ -10,7 +11,7 @@ from ...motion.plan_code import DAMAGED, code_to_signs, signs_to_code
 from ...motion.sentences import APPROVED, NEEDS_WORK, ScriptSentence
 from ...motion.spec import SignSpec
 from ...word_tables import word_table
-from ..cell_times import read_time, restored_times
+from ..cell_times import CellTime, read_time, restored_times
 from ..cells import is_unchanged, unguarded
 
 DRAFT = "draft"
@@ -50,7 +51,7 @@ class Written:
         return NOTE_SEPARATOR.join(filter(None, [self.remarks, *(sentence.notes for sentence in self.sentences)]))
 
     def code(self) -> str:
-        values = vars(self) | {
+        values: dict[str, Any] = vars(self) | {
             "cue": self.cue.to_json(),
             "sentences": [sentence.to_json() for sentence in self.sentences],
             "left_out": [vars(piece) for piece in self.left_out],
@@ -175,7 +176,9 @@ def _status(cell: str) -> str | None:
 
 def _times(rows: Sequence[Row], cells: Sequence[tuple[str, str]]) -> list[tuple[float, float]]:
     """Each row's times, or none if the sheet is not timed. One that was not becomes so when any time is edited."""
-    shown, originals, blank_lines = [], list[float | None](), []
+    shown: list[CellTime] = []
+    originals: list[float | None] = []
+    blank_lines = []
     for row, pair in zip(rows, cells, strict=True):
         if not all(pair):
             blank_lines.append(row.line)

@@ -60,7 +60,7 @@ def test_choices_are_found_in_a_sheets_retyped_glosses(generator, with_variants,
     assert "has that already" in capsys.readouterr().out
 
     review = generator.generate(with_variants.lower(), glossary=read_glossary(glossary)).timeline()
-    review["signs"][0].update(variant=1, chosen=True)
+    review["signs"][0].update(variant=1, chosen=True, other_senses=[])
     assert typed(generator, with_variants.lower(), keep(review, tmp_path)) == with_variants
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from chat_mock import ChatMock
 from conftest import ROOT
 
 from glos_core import Generator, GlosError, Motion, read_library, save, save_sign
@@ -301,3 +302,11 @@ def test_the_command_line_teaches_a_library_and_signs_with_it(generator, tmp_pat
     highest = [points(motion.rotations, HANDS[1])[..., 1].max() for motion in (taught, take)]
     assert highest[0] == pytest.approx(highest[1], abs=0.02)
     assert main(["teach", str(tmp_path / "take.npz")]) == 1
+
+
+def test_a_translator_must_keep_a_name_sign(folder):
+    save_sign(strange_sign(), "ANA-NAME", folder, "Ana")
+    with ChatMock() as server:
+        server.answers |= {"Hello Ana.": "ANA-NAME , HELLO", "Thank you, Ana.": "fs-ANA THANK-YOU"}
+        signed = glosses(Generator(signs=folder, translator=server.url), "Hello Ana. Thank you, Ana.")
+    assert signed == "ANA-NAME HELLO THANK-YOU ANA-NAME"

@@ -145,23 +145,25 @@ def add_approved(
 
 
 def _choices(sentences: Sequence[Sequence[SignSpec]], glossary: Glossary) -> Corrections:
-    """A first variant is a choice only where the glossary names another. Otherwise it is the sense that was chosen."""
+    """A word that is chosen in its first variant has had its sense chosen, if it has others."""
     options: dict[str, set[str]] = {}
+    doubts = []
     for word in (word for signs in sentences for word in chosen_words(signs)):
-        variants = [sign for sign in word if sign.chosen and (sign.variant > 1 or (sign.gloss, 1) in glossary.variants)]
-        entries = list(map(variant_entry, variants))
+        entries = [variant_entry(sign) for sign in word if sign.chosen and sign.variant > 1]
+        overruled = [sign for sign in word if glossary.variants.get((sign.gloss, 1), 1) > 1 and sign.variant == 1]
         if not entries and word[0].words and word[0].other_senses:
             entries = [sense_entry(word)]
-        for words, glosses in entries:
+            doubts += [
+                f"The glossary gives {sign.gloss} another variant: for its first, remove that row."
+                for sign in overruled
+            ]
+        for words, glosses in entries or map(variant_entry, overruled):
             options.setdefault(words, set()).add(glosses)
-    return Corrections(
-        {words: min(chosen) for words, chosen in options.items() if len(chosen) == 1},
-        [
-            f"'{words}' is not kept, as it is chosen in several ways: {', '.join(sorted(chosen))}."
-            for words, chosen in options.items()
-            if len(chosen) > 1
-        ],
-    )
+    for words, chosen in options.items():
+        if len(chosen) > 1:
+            doubts.append(f"'{words}' is not kept, as it is chosen in several ways: {', '.join(sorted(chosen))}.")
+    agreed = {words: min(chosen) for words, chosen in options.items() if len(chosen) == 1}
+    return Corrections(agreed, list(dict.fromkeys(doubts)))
 
 
 def _without_cues_manner(sign: SignSpec, sentence: Sequence[SignSpec], cues: Sequence[Cue]) -> SignSpec:

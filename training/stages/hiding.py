@@ -61,7 +61,8 @@ class PartlyHidden:
             codes = torch.cat(networks.codec.codes(tokens), -1)[0]
         rows = np.flatnonzero(is_shown)[track.vector_rows - 1]  # less the resting pose's row
         rows, blend, phase = (torch.from_numpy(field).to(device) for field in (rows, track.blend, track.phase))
-        return networks.condition.between(*codes[rows].unbind(-2), blend, phase)
+        earlier, later = codes[rows].unbind(-2)
+        return networks.condition.between(earlier, later, blend, phase)
 
 
 def partly_hidden(sentences: Sequence[np.ndarray], stride: int, random: np.random.Generator) -> PartlyHidden:

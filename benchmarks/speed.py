@@ -1,4 +1,4 @@
-"""Time each feature through each interface, on a word, a sentence, a paragraph and a script.
+"""Time each feature through each interface, on a word, a sentence, a paragraph and a script. Linux only.
 
 python -m benchmarks.speed [RIG.fbx] [--glos PROGRAM]
 """
@@ -88,6 +88,8 @@ def in_blender(folder: Path, texts: list[str], rig: Path | None) -> None:
     report("Add-on, replacing one sign", replace_a_sign, texts, generate)
     report("Add-on, exporting an FBX", lambda _: bpy.ops.glos.export(filepath=str(folder / "x.fbx")), texts, generate)
     report("Add-on, a clip for each sentence", clips, texts)
+    all_actions = partial(bpy.ops.glos.export, filepath=str(folder / "x.fbx"), takes="ALL")
+    report("Add-on, exporting those clips as one FBX", lambda _: all_actions(), texts, clips)
     if rig:
         bpy.ops.import_scene.fbx(filepath=str(rig))
         report("Add-on, on another character", generate, texts)
@@ -102,16 +104,38 @@ def main(folder: Path, glos: str, rig: Path | None) -> None:
     report("HTTP, warm", lambda text: backend.client([glos, "serve"]).generate(Request(text)), texts)
     backend.stop()
 
+    megabytes: dict[str, float] = {}  # the peak memory of the last command, by its text
+
     def command(arguments: list[str], text: str) -> None:
-        subprocess.run([glos, *arguments, text], check=True, capture_output=True, cwd=folder)
+        child = subprocess.Popen(
+            [glos, *arguments, text], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=folder
+        )
+        _, status, usage = os.wait4(child.pid, 0)
+        if status:
+            raise SystemExit(f"This failed: glos {' '.join(arguments)}")
+        megabytes[text] = usage.ru_maxrss / 1000
 
     report("`glos gloss`", partial(command, ["gloss"]), texts)
     for suffix in ("npz", "fbx"):
         arguments = ["generate", "-o", f"x.{suffix}"]
         report(f"Subtitles to `.{suffix}`", partial(command, arguments), list(map(as_subtitles, texts)))
-    for suffix in ("pose", "fbx", "glb", "mp4"):
+    for suffix in ("pose", "npz", "fbx", "glb", "mp4"):
         arguments = ["generate", "-o", f"x.{suffix}"]
         report(f"`glos {' '.join(arguments)}`", partial(command, arguments), texts[: 2 if suffix == "mp4" else None])
+        if suffix in ("npz", "fbx", "glb"):
+            print("| Its peak memory |", " | ".join(f"{megabytes[text]:.0f} MB" for text in texts), "|", flush=True)
+    arguments = ["generate", "--clips", "--one-file", "-o", "x.fbx"]
+    report(
+        "A take for each sentence, in one `.fbx`",
+        partial(command, arguments),
+        [text.replace(". ", ".\n") for text in texts],
+    )
+    if rig:
+        report(
+            "`.fbx` of another character",
+            partial(command, ["generate", "--rig", str(rig.absolute()), "-o", "x.fbx"]),
+            texts,
+        )
     in_blender(folder, texts, rig)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import GlosError
-from ..motion.rotations import matrix_to_euler, quaternion_to_matrix, rotvec_to_matrix
+from ..motion.rotations import euler_near, matrix_to_euler, quaternion_to_matrix, rotvec_to_matrix
 from .fbx_binary import Array, Element
 from .fbx_document import (
     NAME_END,
@@ -32,6 +32,7 @@ PERCENT = 100  # a morph's full weight
 TIME_MODES = {120: 1, 100: 2, 60: 3, 50: 4, 48: 5, 30: 6, 30 / 1.001: 9, 25: 10, 24: 11, 24 / 1.001: 13}
 TIME_MODES |= {96: 15, 72: 16, 60 / 1.001: 17, 120 / 1.001: 18}
 CUSTOM_TIME_MODE = 14
+ROTATIONS_AT_ONCE = 20_000
 NODE_NAMES = {TRANSLATION: "T", ROTATION: "R", SCALING: "S"}  # readers know a curve node by these
 _AXES = ("d|X", "d|Y", "d|Z")
 _LINEAR_KEYS = [
@@ -80,7 +81,11 @@ class _Character:
         models = {name_of(model): model for model in document.find("Model", "LimbNode")}
         if missing := takes[0].bones.keys() - models.keys():
             raise GlosError(f"The FBX lacks the bone '{min(missing)}': export a GLB, and report this.")
-        self.bones = {name: (models[name], *_rest_of(models[name])) for name in takes[0].bones}
+        nodes = [models[name] for name in takes[0].bones]
+        about_x, about_y, about_z = rotvec_to_matrix(np.radians(_vectors(nodes, ROTATION)) * np.eye(3)[:, None])
+        # Each bone's node, with its translation, (3,), and its rotation, (3, 3), in its parent's space.
+        rests = zip(nodes, _vectors(nodes, TRANSLATION), (about_z @ about_y @ about_x).astype("f4"), strict=True)
+        self.bones = dict(zip(takes[0].bones, rests, strict=True))
         self.morphs = [
             (name_of(mesh), name_of(shape), geometry, channel)
             for mesh, geometry, channel, shape in document.morphs()
@@ -89,14 +94,12 @@ class _Character:
 
     def animated(self, take: Take) -> list[_Animated]:
         """Return what the take keys. A bone's values are in its parent's space, with XYZ Euler angles in degrees."""
-        found = []
+        found, rotations = [], self._euler_angles(take)
         for name, (model, rest_translation, rest_rotation) in self.bones.items():
-            location, quaternions, scale = self.channels.track(take, name)
+            location, _, scale = self.channels.track(take, name)
             if location is not None:
                 found.append(_Animated(model, TRANSLATION, location @ rest_rotation.T + rest_translation))
-            moving = quaternions if (quaternions != quaternions[0]).any() else quaternions[:1]
-            angles = np.degrees(matrix_to_euler(rest_rotation @ quaternion_to_matrix(moving), "XYZ"))
-            found.append(_Animated(model, ROTATION, np.broadcast_to(angles.round(4).astype("f4"), (len(take), 3))))
+            found.append(_Animated(model, ROTATION, np.broadcast_to(rotations[name], (len(take), 3))))
             if scale is not None:
                 found.append(_Animated(model, SCALING, scale))
         for mesh, shape, geometry, channel in self.morphs:
@@ -107,11 +110,24 @@ class _Character:
             found += _Animated(channel, "DeformPercent", percents), _Animated(geometry, shape, percents)
         return found
 
+    def _euler_angles(self, take: Take) -> dict[str, np.ndarray]:
+        """Return each bone's angles, (frames, 3), or (1, 3) if it is still. Short tracks are converted end to end."""
+        names, angles, bones_at_once = list(self.bones), {}, max(ROTATIONS_AT_ONCE // len(take), 1)
+        for start in range(0, len(names), bones_at_once):
+            group = names[start : start + bones_at_once]
+            tracks = [take.bones[name].rotation_quaternion for name in group]
+            tracks = [track if (track != track[0]).any() else track[:1] for track in tracks]
+            lengths = list(map(len, tracks))
+            rests = np.repeat([self.bones[name][2] for name in group], lengths, axis=0)
+            joined = matrix_to_euler(rests @ quaternion_to_matrix(np.concatenate(tracks)), "XYZ")
+            for name, track in zip(group, np.split(joined, np.cumsum(lengths)[:-1]), strict=True):
+                angles[name] = np.degrees(euler_near(track, np.zeros(3), "XYZ")).round(4).astype("f4")
+        return angles
 
-def _rest_of(model: Element) -> tuple[np.ndarray, np.ndarray]:
-    """Return a bone's translation, (3,), and rotation, (3, 3), in its parent's space."""
-    about_x, about_y, about_z = rotvec_to_matrix(np.diag(np.radians(property_of(model, ROTATION) or [0, 0, 0])))
-    return np.array(property_of(model, TRANSLATION) or [0.0, 0, 0]), (about_z @ about_y @ about_x).astype("f4")
+
+def _vectors(models: Sequence[Element], name: str) -> np.ndarray:
+    """Return a property of each node, (nodes, 3)."""
+    return np.array([property_of(model, name) or (0, 0, 0) for model in models], float)
 
 
 def _ticks(take: Take) -> np.ndarray:

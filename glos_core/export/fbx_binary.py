@@ -19,10 +19,13 @@ _VERSION, _LENGTH, _ARRAY = struct.Struct("<I"), struct.Struct("<I"), struct.Str
 _NUMBERS = {code: struct.Struct(f"<{layout}") for code, layout in zip("ZBCYILFD", "b?Bhiqfd", strict=True)}
 _ARRAYS = {"b": "?", "c": "u1", "i": "<i4", "l": "<i8", "f": "<f4", "d": "<f8"}
 _STRINGS = "SR"
-_ALWAYS_CLOSED = (
-    b"AnimationStack",
-    b"AnimationLayer",
-)  # Autodesk's reader wants a closing record even without children
+# The layout of a value's code with what follows it: a number, or the header of a string or an array.
+_CODED = {
+    code: struct.Struct(f"<B{layout.format[1:]}")
+    for code, layout in (_NUMBERS | dict.fromkeys(_STRINGS, _LENGTH) | dict.fromkeys(_ARRAYS, _ARRAY)).items()
+}
+# Autodesk's reader wants a closing record after these, even if they have no children.
+_ALWAYS_CLOSED = (b"AnimationStack", b"AnimationLayer")
 # The footer's first part must match the file's FileId and CreationTime. This one goes with those that Blender writes.
 _FOOTER_START, _FOOTER_END = (
     bytes.fromhex("fabcab09d0c8d466b176fb831cf7267e"),
@@ -154,20 +157,20 @@ def encode(file: BinaryIO, root: Element, version: int, added: Mapping[bytes, It
 
 def _encoded(element: Element, start: int, header: struct.Struct, is_last: bool = False) -> bytes:
     """Return the element's bytes, for the offset `start` in the file."""
-    parts = []
+    values = b""
     for code, value in zip(element.types, element.values, strict=True):
+        layout = _CODED[code]
         if code in _STRINGS:
-            parts += code.encode(), _LENGTH.pack(len(value)), value
+            values += layout.pack(ord(code), len(value)) + value
         elif code in _NUMBERS:
-            parts += code.encode(), _NUMBERS[code].pack(value)
+            values += layout.pack(ord(code), value)
         else:
-            parts += code.encode(), _ARRAY.pack(value.items, value.is_compressed, len(value.data)), value.data
-    parts = [values := b"".join(parts)]
-    end = start + header.size + len(element.id) + len(values)
+            values += layout.pack(ord(code), value.items, value.is_compressed, len(value.data)) + value.data
+    end, parts = start + header.size + len(element.id) + len(values), []
     for child in element.children:
-        parts.append(_encoded(child, end, header, child is element.children[-1]))
-        end += len(parts[-1])
-    if element.children or not (element.values or is_last) or element.id in _ALWAYS_CLOSED:
+        parts.append(encoded := _encoded(child, end, header, child is element.children[-1]))
+        end += len(encoded)
+    if parts or not (values or is_last) or element.id in _ALWAYS_CLOSED:
         parts.append(bytes(header.size))
         end += header.size
-    return b"".join([header.pack(end, len(element.values), len(values), len(element.id)), element.id, *parts])
+    return b"".join([header.pack(end, len(element.values), len(values), len(element.id)), element.id, values, *parts])

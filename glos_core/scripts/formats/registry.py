@@ -3,18 +3,14 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from pathlib import PurePath
 
 from ...errors import GlosError
 from ...limits import LARGEST_SCRIPT_BYTES, MOST_CHARACTERS
 from ..script import Page
-from .markdown import read_markdown
 from .plain import read_plain
-from .subrip import read_subrip
-from .substation import read_substation
-from .table import read_table
 from .timeline import read_timeline
-from .ttml import read_ttml
 
 PLAIN = "text"
 SIGNATURE_CHARACTERS = 20_000  # from the start, in which a signature is looked for
@@ -31,6 +27,11 @@ class Format:
     most_characters: int = 5_000_000  # with its markup. A longer text is refused before it is read
 
 
+def _reader_in(module: str) -> Callable[[str], Page]:
+    """The function read_MODULE of a module beside this one, which is imported only once a text needs it."""
+    return lambda text: getattr(import_module(f".{module}", __package__), f"read_{module}")(text)
+
+
 # Signatures are tried in this order.
 FORMATS = {
     "timeline": Format(
@@ -40,13 +41,15 @@ FORMATS = {
         read_timeline,
         LARGEST_SCRIPT_BYTES,
     ),
-    "ass": Format("ASS", ".ass .ssa", r"(?mi)^\[Script Info\]|^Dialogue: ?[^,\n]{1,12},\d:\d\d:", read_substation),
-    "ttml": Format("TTML", ".ttml .dfxp .itt", r"(?s)\A\s*<.{0,2000}?(?<=<)(?:\w{1,9}:)?tt[\s>]", read_ttml),
+    "ass": Format(
+        "ASS", ".ass .ssa", r"(?mi)^\[Script Info\]|^Dialogue: ?[^,\n]{1,12},\d:\d\d:", _reader_in("substation")
+    ),
+    "ttml": Format("TTML", ".ttml .dfxp .itt", r"(?s)\A\s*<.{0,2000}?(?<=<)(?:\w{1,9}:)?tt[\s>]", _reader_in("ttml")),
     "subrip": Format(
         "SubRip or WebVTT",
         ".srt .vtt",
         r"\A\s*WEBVTT\b|(?m:^[ \t]*(?:\d+:\d+:\d+ ?-->|\d[\d:]{3,9}[.,]\d{1,4} ?[-–—]+ ?> ?\d+:))",
-        read_subrip,
+        _reader_in("subrip"),
     ),
     "rtf": Format("RTF", ".rtf", r"\A\s*\{\\rtf"),
     "sbv": Format("SubViewer (SBV)", ".sbv", r"(?m)^\d{1,2}:\d\d:\d\d\.\d{2,3},\d{1,2}:\d\d:\d\d\.\d{2,3}\s*$"),
@@ -62,14 +65,14 @@ FORMATS = {
     "latex": Format("LaTeX", ".tex", r"(?m)^\\(?:documentclass|begin\{document\})"),
     "pdf": Format("PDF", ".pdf", r"\A%PDF-"),
     "word": Format("a word processor's document", ".doc .docx .odt .pages .epub .ppt .pptx", r"\APK\x03\x04"),
-    "table": Format("a table", ".csv .tsv", reader=read_table, most_characters=LARGEST_SCRIPT_BYTES),
+    "table": Format("a table", ".csv .tsv", reader=_reader_in("table"), most_characters=LARGEST_SCRIPT_BYTES),
     "spreadsheet": Format("a spreadsheet", ".xls .xlsx .ods .numbers"),
     "media": Format("a picture, a sound or a video", ".png .jpg .jpeg .wav .mp3 .mp4 .mov .mkv .sup .idx"),
     "markdown": Format(
         "Markdown",
         ".md .markdown",
         r"~~\S[^~\n]{0,200}~~|\]\((?:https?:|[./#])|(?m:^```|^\|? ?:?-{3,}:? ?\|)",
-        read_markdown,
+        _reader_in("markdown"),
         2 * MOST_CHARACTERS,
     ),
     PLAIN: Format("plain text", "", reader=read_plain, most_characters=2 * MOST_CHARACTERS),
@@ -94,7 +97,7 @@ def read_page(text: str, named_format: str) -> Page:
     if named_format not in (PLAIN, "markdown", "timeline", "table"):
         start = text[:SIGNATURE_CHARACTERS]
         matching = (other for other in FORMATS.values() if other.signature and re.search(other.signature, start))
-        found = next((other for other in matching if not (named_format and other.reader is read_markdown)), found)
+        found = next((other for other in matching if not (named_format and other is FORMATS["markdown"])), found)
     if not found.reader:
         raise _refusal("This", found)
     if len(text) > found.most_characters:

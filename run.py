@@ -19,7 +19,8 @@ OLDER_BLENDERS = {".venv-bpy45": "4.5.*", ".venv-bpy42": "4.2.0"}  # that the ad
 BPY_PYTHONS = ("3.11", "3.13")  # Blender's module exists for these only
 TESTED_TORCH = "torch==2.13.0"
 TRAINING_COMMANDS = ("prepare", "train", "teach", "choose", "evaluate")
-RENDERED_SUFFIXES = (".mp4", ".mov", ".webm", ".png")
+VIDEO_SUFFIXES = (".mp4", ".mov", ".webm", ".png")
+BLENDER_RENDERERS = ("workbench", "eevee")
 # On Debian and Ubuntu: what Blender's module links to and renders with, and the tests' second FBX reader.
 BLENDER_LIBRARIES = [
     "libegl1",
@@ -104,10 +105,10 @@ def set_up(*extras: str) -> Path:
 
 
 def needs_blender_module(arguments: list[str]) -> bool:
-    """Tell whether a command may start Blender, as rigs and videos do, and the user has named none."""
-    has_rig = any(argument.startswith("--ri") for argument in arguments)  # an option may be shortened
-    has_video = any(argument.lower().endswith(RENDERED_SUFFIXES) for argument in arguments)
-    return arguments[0] == "generate" and (has_rig or has_video) and not os.environ.get("GLOS_BLENDER")
+    """Tell whether a command starts Blender, for a rig or for one of its renderers, and the user has named none."""
+    # An option may be shortened, or joined to its value.
+    uses_blender = any(word.startswith("--ri") or word.rpartition("=")[2] in BLENDER_RENDERERS for word in arguments)
+    return arguments[0] == "generate" and uses_blender and not os.environ.get("GLOS_BLENDER")
 
 
 def test(pytest_arguments: list[str]) -> None:
@@ -147,8 +148,9 @@ def main(arguments: list[str]) -> None:
     else:
         extras = ["blender", "training"] if arguments[0] in TRAINING_COMMANDS else []
         if needs_blender_module(arguments):
-            install_system_packages(BLENDER_LIBRARIES)
             extras = ["blender"]
+        if extras == ["blender"] or any(word.lower().endswith(VIDEO_SUFFIXES) for word in arguments):
+            install_system_packages(BLENDER_LIBRARIES)  # videos draw with its OpenGL too
         environment = set_up(*extras)
         hand_over(program(environment, "glos"), arguments)
 

@@ -25,20 +25,21 @@ def play_own_animation(scene: bpy.types.Scene, rig: bpy.types.Object, name: str,
     Without a name, it is what a .blend file plays, or else an idle, or else the first. Returns notes for the user.
     """
     is_imported, notes = bool(source_of(rig, "fbx") or source_of(rig, "gltf")), []
+    without_any = f"'{rig.name}' has no animation of its own, so it signs as it would without --layer."
     if name or is_imported or not users_animation(rig):
         names = list(_animations(rig, rig))
         listed = ", ".join(repr(known) for known in names[:MOST_NAMED]) or "none"
         if name and name not in names:
             raise GlosError(f"'{rig.name}' has no animation {name!r}. It has {listed}.")
         if not names:
-            return [f"'{rig.name}' has no animation of its own, so the signing is over none."]
+            return [without_any]
         chosen = name or min(names, key=lambda known: "idle" not in known.lower())
         if len(names) > 1 and not name:
             notes.append(f"The signing is over {chosen!r}. --layer-over chooses among {listed}.")
         _play(rig, chosen, [*bpy.data.objects, *bpy.data.shape_keys] if is_imported else [rig])
         scene.frame_start = round(rig.animation_data.action.frame_range[0])
     if not can_layer(rig):
-        raise GlosError(f"The signing cannot be put over the animation of '{rig.name}': leave out --layer.")
+        return [without_any]
     first_frame, ratio = scene.frame_start, fps / scene_fps(scene)
     _retime(lambda frames: (frames - first_frame) * ratio)
     scene.frame_start = 0

@@ -1,4 +1,4 @@
-"""Reading a rig's curves, and `--layer` over the animation in a rig's file."""
+"""Exports held against what Blender plays: `--layer` over a file's own animation, and a rig's curves."""
 
 import bpy
 import numpy as np
@@ -123,3 +123,18 @@ def test_curves_are_read_only_where_they_give_what_playing_gives(motion, habit, 
         bpy.app.handlers.frame_change_pre.remove(note_frame)
     for got, wanted in zip(*([each.world, each.poses, *each.shapes.values()] for each in (read, played)), strict=True):
         np.testing.assert_allclose(got, wanted, atol=2e-5)
+
+
+def test_the_cores_signer_has_the_skin_that_blender_plays(tmp_path, motion):
+    def skin():
+        bpy.context.scene.frame_set(motion.signs[-1].start + 3)
+        body = bpy.data.objects["Signer Body"].evaluated_get(bpy.context.evaluated_depsgraph_get())
+        return np.array([body.matrix_world @ vertex.co for vertex in body.data.vertices])
+
+    bpy.ops.wm.read_homefile(use_empty=True)
+    Performer(Character(), iter([motion])).key_next()
+    played = skin()
+    save(motion, tmp_path / "a.fbx")
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "a.fbx"), anim_offset=0)
+    np.testing.assert_allclose(skin(), played, atol=1e-4)

@@ -89,6 +89,14 @@ def check_a_sign_corrected_on_another_character_comes_back_on_it():
     bpy.ops.glos.generate(text="I like my book.", left_handed=True)
     assert distance(hands(rig, frames_of(rig, "BOOK")), keyed) < 0.01
 
+    bpy.ops.glos.generate(text="MOTHER", glosses=True)
+    for frame in (frames := frames_of(rig, "MOTHER")):
+        turn(rig, "right_elbow", frame, (1, 0, 0), 0.25 * np.sin((frame - frames[0]) / 3))
+    keyed = hands(rig, frames, ["right"])
+    bpy.ops.glos.save_sign(gloss="ZORP", start=frames[0], end=frames[-1])
+    bpy.ops.glos.generate(text="HOUSE ZORP", glosses=True)  # where the weak hand waits, and does not hang
+    assert distance(hands(rig, frames_of(rig, "ZORP"), ["right"]), keyed) < 0.005
+
 
 def check_an_action_says_what_has_gone_with_its_library():
     bpy.ops.glos.generate(text="MOTHER", glosses=True)

@@ -11,7 +11,7 @@ from glos_core.limits import LONGEST_OWN_SIGN
 from glos_core.motion.motion import Motion
 from glos_core.motion.rotations import inverse
 from glos_core.motion.skeleton import JOINT, OPEN_JAW, SIDES
-from glos_core.motion.spec import NEGATION
+from glos_core.motion.spec import NEGATION, Sign
 from glos_core.retargeting.body import HANDS, rotvecs_to_world, signer_body, world_to_local, world_to_rotvecs
 from glos_core.retargeting.retarget import left_handed, retarget
 from glos_core.retargeting.skin import signer_with_skin
@@ -85,7 +85,8 @@ def _on_signer(humanoid: Humanoid, keyed: np.ndarray, fps: float, resting_arms: 
     body = humanoid.body
     points = [point for side, hand in zip(SIDES, HANDS, strict=True) if side not in resting_arms for point in hand]
     wanted = body.posed(keyed)[points]
-    guess = Motion(fps, world_to_rotvecs(retarget(keyed, body, signer_with_skin(), fps)))
+    whole = Sign("SIGN", 0, keyed.shape[1], library_sign="SIGN")  # so that it is played as it will be in a sentence
+    guess = Motion(fps, world_to_rotvecs(retarget(keyed, body, signer_with_skin(), fps)), signs=(whole,))
     best, least_error = guess, np.inf
     for _ in range(MOST_ROUNDS):
         played = humanoid.world_rotations_for(guess)

@@ -9,6 +9,7 @@ import numpy as np
 from glos_core.motion.motion import Motion
 from glos_core.motion.rotations import frame, unit
 from glos_core.motion.skeleton import JOINT, JOINTS, PARENTS
+from glos_core.pipeline.library_signs.retargeted import with_library_signs_alone
 from glos_core.retargeting.body import TIPS, Body, completed_body, rotvecs_to_world, signer_body, world_to_rotvecs
 from glos_core.retargeting.retarget import retarget
 from glos_core.retargeting.skin import HEAD_JOINTS, TRUNK_JOINTS, signer_with_skin, with_skin
@@ -55,8 +56,11 @@ class Humanoid:
 
     def world_rotations_for(self, motion: Motion) -> np.ndarray:
         """Return the world rotations, (55, frames, 3, 3), with which this body performs the motion."""
-        on_signer = rotvecs_to_world(motion.rotations)
-        return on_signer if self.is_signer else retarget(on_signer, signer_with_skin(), self.body, motion.fps)
+        if self.is_signer:
+            return rotvecs_to_world(motion.rotations)
+        return with_library_signs_alone(
+            motion, lambda rotations: retarget(rotvecs_to_world(rotations), signer_with_skin(), self.body, motion.fps)
+        )
 
     def motion_rotations(self, world_rotations: np.ndarray, fps: float) -> np.ndarray:
         """Return a Motion's rotations, (frames, 55, 3), for this body's world rotations, (55, frames, 3, 3).

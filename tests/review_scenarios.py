@@ -10,7 +10,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 from clicks import click, draw, is_shown
-from scenes import ADDON, curves, refusal, snapshot
+from scenes import ADDON, RIGS, curves, refusal, snapshot
 
 
 def page_data(path):
@@ -93,6 +93,28 @@ def check_a_preview_moves_the_rig_and_leaves_nothing():
     assert (snapshot(), [len(curve.keyframe_points) for curve in curves(rig.animation_data.action)]) == before
     assert (signing.pending, signing.signs[0].keyed) == (True, "BOOK")
     assert "no variant 99" in refusal(bpy.ops.glos.preview_sign, variant=99)
+
+
+def check_rigify_is_previewed_and_two_of_its_takes_share_a_page():
+    bpy.ops.wm.open_mainfile(filepath=str(RIGS / "rigify.blend"))
+    rig, preview = bpy.data.objects["rig"], sys.modules[f"{ADDON}.reviewing.preview"]
+    pose = held_pose(rig)
+    bpy.ops.glos.preview_sign(glosses="FATHER")
+    preview.tick()
+    preview.Preview.current.show(preview.Preview.current.frames // 2)
+    bpy.context.view_layer.update()
+    assert rig.pose.bones["DEF-hand.R"].head.z > rig.data.bones["DEF-upper_arm.R"].head_local.z - 0.1
+    preview.stop()
+    assert np.allclose(held_pose(rig), pose, atol=1e-5)
+
+    bpy.ops.glos.generate(text="Hello.")
+    bpy.context.scene.frame_set(61)
+    bpy.ops.glos.generate(text="My book.", at_playhead=True)
+    bpy.ops.glos.export(filepath=str(path := Path("takes.html").absolute()))
+    first, second = page_data(path)["sentences"]
+    assert (first["record"]["text"], second["record"]["text"]) == ("Hello.", "My book.")
+    keyed = rig.animation_data.action.glos.signs[0]
+    assert second["words"][0]["signs"][0]["frames"][0] == keyed.start - bpy.context.scene.frame_start
 
 
 def check_the_dictionary_finds_signs_by_meaning():

@@ -20,7 +20,7 @@ from glos_core.pages.lookup import Dictionary
 MARKUP = "</script><img src=x onerror=alert(1)><!-- $title"
 SUBTITLES = """1
 00:00:01,000 --> 00:00:04,000
-[door opens] I run a restaurant.
+[door opens] I don't run a restaurant.
 
 2
 00:00:06,000 --> 00:00:09,000
@@ -127,7 +127,13 @@ def test_the_page_plays_the_take_and_shows_text_as_text(browser, review_page, ta
 def test_a_review_by_keyboard_survives_a_reload_and_comes_back(browser, review_page, take, generator, tmp_path):
     with opened(browser, review_page, SMALL_SCREEN) as page:
         keyboard = page.keyboard
-        for key in ("ArrowRight", "v", "Tab", "Tab"):  # to the second sign, and past the first of its choices
+        for key in (
+            "ArrowRight",
+            "ArrowRight",
+            "v",
+            "Tab",
+            "Tab",
+        ):  # to the third sign, and past the first of its choices
             keyboard.press(key)
         chosen = page.locator(".watch:focus b").text_content().removeprefix("▸ ")
         keyboard.press("Enter")
@@ -156,7 +162,7 @@ def test_a_review_by_keyboard_survives_a_reload_and_comes_back(browser, review_p
         ("approved", ""),
         ("needs-work", "Say when.\nZażółć"),
     ]
-    assert " ".join(sign.typed() for sign in again.signs if sign.chosen) == chosen != take.signs[1].typed()
+    assert " ".join(sign.typed() for sign in again.signs if sign.chosen) == chosen != take.signs[2].typed()
     now, commented, *others = (sign for sign in again.signs if sign.sentence == 1)
     assert (now.gloss, now.cue, commented.comment) == ("NOW", 1, MARKUP)
     assert [sign.gloss for sign in (commented, *others)] == [sign.gloss for sign in take.signs if sign.sentence == 1]

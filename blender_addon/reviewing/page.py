@@ -1,6 +1,7 @@
 """Exporting a review page of what a rig plays."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -35,10 +36,12 @@ def export_review(context: bpy.types.Context, rig: bpy.types.Object, path: Path,
     if not (motion and motion.signs):
         raise GlosError(f"'{rig.name}' plays no signs: generate a sentence first.")
     performer = _performer(context, signings[-1].stored()[0]["options"])
-    provenance = performer.perform([(SignSpec(next(iter(performer.variants))),)], motion.fps).provenance
+    with suppress(GlosError):  # a model that signs only English text cannot be asked for its name in this way
+        any_sign = performer.perform([(SignSpec(next(iter(performer.variants))),)], motion.fps)
+        motion = replace(motion, provenance=any_sign.provenance)
     signer = Signer(context.scene.glos.signer, context.scene.glos.skin)
     with replacing(path) as draft:
-        notes = write_review(draft, replace(motion, provenance=provenance), signer, performer)
+        notes = write_review(draft, motion, signer, performer)
     if any(signing.pending for signing in signings):
         notes.append("The page has the plan as it is keyed, without the changes that wait.")
     return notes

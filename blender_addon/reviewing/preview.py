@@ -10,6 +10,7 @@ import bpy
 from glos_core.motion.motion import Motion
 
 from ..keyframes import motion_values
+from ..layers.parts import upper_body
 from ..playback import redraw_sidebars
 from ..rigs.face import face_keys
 from ..rigs.humanoid import Humanoid
@@ -51,7 +52,7 @@ class Preview:
         self.rig, self.label, self.fps, self.frames = humanoid.rig, label, motion.fps, len(motion)
         self.started: float | None = None
         body, face = motion_values(humanoid, motion, correctives=False)
-        self.channels = [_Channel(self.rig, path, values) for path, values in body.items()]
+        self.channels = [_Channel(self.rig, path, values) for path, values in upper_body(humanoid, body).items()]
         for keys in face_keys(self.rig):
             shapes = {shape.path_from_id("value") for shape in keys.key_blocks}
             self.channels += [_Channel(keys, path, values) for path, values in face.items() if path in shapes]

@@ -51,8 +51,9 @@ class Card {
     );
   }
 
+  /** In subtitles, a speaker's label is shown with the times, and not here. */
   leftOut() {
-    const pieces = this.sentence.leftOut.map(({ text, kind }) => (
+    const pieces = this.sentence.leftOut.filter(({ kind }) => kind !== "speaker" || !CUES.length).map(({ text, kind }) => (
       element("span", {}, element("bdi", {}, text), " ", element("span.faint", {}, `(${kind})`))
     ));
     return pieces.length && element("div.pieces", {}, tag("left-out", "left out"), pieces);

@@ -5,6 +5,7 @@ const bare = (word) => word.toLowerCase().replace(/[^\p{L}\p{N}]/gu, "");
 /** Whether a sign stands for a word as the text has it. The sign may name only a part of "don't" or of "$3.50". */
 function standsFor(sign, word) {
   const parts = [word, ...word.split(/(n['’]t)\b|[^\p{L}\p{N}]+/iu)].filter(Boolean).map(bare).filter(Boolean);
+  if (/n['’]t\b|^cannot\b/i.test(word)) parts.push("not");
   return sign.spec.words.split(/\s+/).some((named) => parts.includes(bare(named)));
 }
 

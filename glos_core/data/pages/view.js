@@ -5,9 +5,9 @@ const CAMERA_DISTANCE = 2.6;
 const MOST_PIXEL_RATIO = 2;
 // height: of the point looked at, in metres above the neck. reach: the metres in the picture above that point.
 const VIEWS = {
-  front: { yaw: 0, pitch: 0.05, height: -0.07, reach: 0.43 },
-  angle: { yaw: -0.7, pitch: 0.12, height: -0.07, reach: 0.43 },
-  side: { yaw: -1.45, pitch: 0.05, height: -0.07, reach: 0.43 },
+  front: { yaw: 0, pitch: 0.05, height: -0.04, reach: 0.46 },
+  angle: { yaw: -0.7, pitch: 0.12, height: -0.04, reach: 0.46 },
+  side: { yaw: -1.45, pitch: 0.05, height: -0.04, reach: 0.46 },
   close: { yaw: 0, pitch: 0.03, height: 0.02, reach: 0.28 },
 };
 

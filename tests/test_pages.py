@@ -183,6 +183,28 @@ def test_on_a_phone_all_fits_and_an_untouched_review_gives_the_same_motion(brows
     assert np.array_equal(again.features(), unreviewed.features())
 
 
+def test_the_player_slows_and_loops_and_a_choice_is_spliced_in(browser, review_page, take):
+    playing = """(() => {
+        const sentences = DATA.sentences.map((sentence, index) => new Sentence(sentence, index));
+        const untouched = cutTake(sentences).from;
+        const word = sentences[0].words.findIndex((word) => word.choices.length);
+        sentences[0].pick(word, 1);
+        const player = new Player(() => {});
+        player.load(cutTake(sentences));
+        Object.assign(player, { speed: 0.5, loops: true }).playStretch(10, 16);
+        const positions = Array.from({ length: 6 }, () => (player.advance(0.2), player.position));
+        player.pause();
+        const chosen = sentences[0].words[word].choices[1].signs.map((sign) => sign.frames[0]);
+        return { untouched, positions, chosen, spliced: player.reel.from };
+    })()"""
+    with opened(browser, review_page, SMALL_SCREEN) as page:
+        played = evaluated(page, ["reel", "player", "typed", "work", "cutting"], playing)
+    assert played["untouched"] == list(range(len(take)))
+    assert played["positions"] == [13, 16, 16, 10, 13, 16]
+    assert set(played["chosen"]) <= set(played["spliced"])
+    assert max(played["chosen"]) >= len(take)
+
+
 def test_frames_are_small_enough_for_ten_minutes_with_alternatives(review_page):
     frames = page_data(review_page)["footage"]["frames"]
     ten_minutes_with_three_alternatives_a_sign = 4 * 600 * 30

@@ -196,9 +196,9 @@ def _set_uniforms(program: moderngl.Program, values: Mapping[str, Any]) -> None:
 def _context() -> moderngl.Context:
     # EGL needs no display, and it finds OpenGL's functions itself.
     egl: dict[str, Any] = {"backend": "egl", "libgl": "libEGL.so.1", "libegl": "libEGL.so.1"}
-    devices = [egl | {"device_index": index} for index in range(4)] if sys.platform == "linux" else []
+    devices: list[dict[str, Any]] = [egl | {"device_index": index} for index in range(4)]
     faults = []
-    for settings in (*devices, {}):
+    for settings in [*devices, {}] if sys.platform == "linux" else [{}]:
         try:
             return moderngl.create_context(require=330, standalone=True, **settings)
         except Exception as error:  # the library raises no narrower kind

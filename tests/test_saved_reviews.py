@@ -76,6 +76,10 @@ def test_a_faulty_review_is_refused(generator, take, change, message):
         generator.gloss(json.dumps(saved(take) | change))
 
 
+def test_a_line_may_be_written_with_a_point():
+    assert ScriptSentence.from_json({"text": "Hi.", "line": 2.0, "notes": None}) == ScriptSentence("Hi.", 2)
+
+
 def test_retyping_keeps_what_text_cannot_show(generator):
     signs = [
         SignSpec("NOT", marks=("negation",), cue=0),

@@ -39,6 +39,8 @@ class ScriptSentence:
         if unknown := [key for key in content if key not in names]:
             raise GlosError(f"A sentence cannot have '{str(unknown[0])[:40]}': use {', '.join(names)}.")
         given = {name: value for name, value in content.items() if value is not None}
+        if isinstance(line := given.get("line"), float) and line.is_integer():
+            given["line"] = int(line)  # as some programs write JSON
         for name, value in given.items():
             if not isinstance(value, int if name == "line" else str):
                 raise GlosError(f"A sentence's '{name}' must be {'a whole number' if name == 'line' else 'text'}.")

@@ -7,6 +7,7 @@ import argparse
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -65,6 +66,14 @@ def report(name: str, run: Callable[[str], object], texts: list[str], before: Ca
     print("|", " | ".join([name, *cells]), "|", flush=True)
 
 
+def peak_memory(command: list[str], folder: Path) -> str:
+    """A small process runs the command, as a child of this one would inherit its peak."""
+    script = "import resource as r, subprocess, sys; subprocess.run(sys.argv[1:], check=True, capture_output=True); "
+    script += "print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss)"
+    kilobytes = subprocess.run([sys.executable, "-c", script, *command], check=True, capture_output=True, cwd=folder)
+    return f"{int(kilobytes.stdout) / 1000:.0f} MB"
+
+
 def in_blender(folder: Path, texts: list[str], rig: Path | None) -> None:
     os.environ["BLENDER_USER_RESOURCES"] = str(folder / "profile")
     import bpy
@@ -104,16 +113,8 @@ def main(folder: Path, glos: str, rig: Path | None) -> None:
     report("HTTP, warm", lambda text: backend.client([glos, "serve"]).generate(Request(text)), texts)
     backend.stop()
 
-    megabytes: dict[str, float] = {}  # the peak memory of the last command, by its text
-
     def command(arguments: list[str], text: str) -> None:
-        child = subprocess.Popen(
-            [glos, *arguments, text], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=folder
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        if status:
-            raise SystemExit(f"This failed: glos {' '.join(arguments)}")
-        megabytes[text] = usage.ru_maxrss / 1000
+        subprocess.run([glos, *arguments, text], check=True, capture_output=True, cwd=folder)
 
     report("`glos gloss`", partial(command, ["gloss"]), texts)
     for suffix in ("npz", "fbx"):
@@ -123,7 +124,8 @@ def main(folder: Path, glos: str, rig: Path | None) -> None:
         arguments = ["generate", "-o", f"x.{suffix}"]
         report(f"`glos {' '.join(arguments)}`", partial(command, arguments), texts[: 2 if suffix == "mp4" else None])
         if suffix in ("npz", "fbx", "glb"):
-            print("| Its peak memory |", " | ".join(f"{megabytes[text]:.0f} MB" for text in texts), "|", flush=True)
+            cells = [peak_memory([glos, *arguments, text], folder) for text in texts]
+            print("| Its peak memory |", " | ".join(cells), "|", flush=True)
     arguments = ["generate", "--clips", "--one-file", "-o", "x.fbx"]
     report(
         "A take for each sentence, in one `.fbx`",

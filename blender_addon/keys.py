@@ -22,7 +22,8 @@ _FLOATS = {"back": 56, "amplitude": 60, "period": 64}
 _FIELDS: dict[str, Any] = {name: ("2f4", 12 * number) for number, name in enumerate(POINTS)}
 _FIELDS |= {name: ("u1", offset) for name, offset in (_BYTES | _FLAGS).items()}
 _FIELDS |= {name: ("f4", offset) for name, offset in _FLOATS.items()}
-KEY = np.dtype(_FIELDS | {"padding": ("u4", 68)})  # Blender's BezTriple
+_LAYOUT: Any = _FIELDS | {"padding": ("u4", 68)}
+KEY = np.dtype(_LAYOUT)  # Blender's BezTriple
 _RAW = np.dtype((np.void, KEY.itemsize))  # which NumPy copies whole, and not field by field
 
 
@@ -111,7 +112,7 @@ def _in_memory(curve: bpy.types.FCurve) -> np.ndarray:
     if not (points := curve.keyframe_points):
         return np.zeros(0, KEY)
     address = ctypes.cast(points[0].as_pointer(), ctypes.POINTER(ctypes.c_char * 2**40))
-    return np.frombuffer(address.contents, KEY, len(points))
+    return np.frombuffer(memoryview(address.contents), KEY, len(points))
 
 
 def _column(keys: np.ndarray, name: str) -> np.ndarray:

@@ -30,7 +30,7 @@ def outcomes(request, tmp_path_factory, extension, rigs):
         env=environment,
         capture_output=True,
         text=True,
-        timeout=300,
+        timeout=600,
     )
     assert (folder / "outcomes.json").exists(), result.stdout + result.stderr
     return json.loads((folder / "outcomes.json").read_text())

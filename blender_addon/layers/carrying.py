@@ -41,7 +41,7 @@ class LooseBones:
 
         `signed` has the take's own values, and `played` has those of `needed` as they will play.
         """
-        values = {}
+        values: Values = {}
         for bone in self._bones:
             beside_chest = np.linalg.inv(_pose(self._chest, signed)) @ _pose(bone, signed)
             basis = np.linalg.inv(_without_basis(bone, played)) @ _pose(self._chest, played) @ beside_chest

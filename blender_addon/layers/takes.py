@@ -40,7 +40,7 @@ def lay_under(humanoid: Humanoid, action: bpy.types.Action, body: Values, face: 
     is_signing = any(candidate and OURS in candidate for candidate in playing)
     resting = arm_bones(humanoid) if _has_idle_arms(humanoid) else ()  # they would stick out sideways
     for owner, values in ((rig, body), *((keys, face) for keys in face_keys(rig))):
-        pose = {}
+        pose: Pose = {}
         for path, columns in values.items():
             if owner == rig or path.split('"')[1] in owner.key_blocks:
                 present = columns[0] if is_signing or path.startswith(resting) else np.ravel(owner.path_resolve(path))
@@ -100,7 +100,8 @@ def _has_only_a_t_pose(rig: bpy.types.Object) -> bool:
     animation, mapping = rig.animation_data, mapping_of(rig)
     if users_animation(rig) != [animation] or any(bone.constraints for bone in rig.pose.bones):  # it has controls
         return False
-    frames = np.linspace(*animation.action.frame_range, 8).tolist()
+    first, last = animation.action.frame_range
+    frames = np.linspace(first, last, 8).tolist()
     if any(
         abs(curve.evaluate(at) - curve.evaluate(frames[0])) > 1e-3 for curve in slot_curves(animation) for at in frames
     ):

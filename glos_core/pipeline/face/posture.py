@@ -36,11 +36,11 @@ TRUNK_TAKES, SHAKE_KEPT = 0.4, 0.35
 
 # Waves, as radians and cycles a second. Their rates have no common beat, so the motion does not repeat.
 BREATH = ((0.012, 0.27),)
-WEIGHT_SHIFT = ((0.021, 0.17), (0.032, 0.47), (0.012, 0.79))
+WEIGHT_SHIFT = ((0.021, 0.17), (0.034, 0.47), (0.012, 0.79))
 HEAD_DRIFT = ((0.02, 0.37), (0.012, 0.83))
 RESTING_SHARE = 0.35  # of the sway, while nothing is signed
 # Radians for each metre of the hands' motion: the trunk leans after them, and the head dips as they fall.
-LEAN_WITH_HANDS, LEAN_FROM_RAISED_HAND, NOD_WITH_HANDS = 0.45, 0.11, 0.13
+LEAN_WITH_HANDS, LEAN_FROM_RAISED_HAND, NOD_WITH_HANDS = 0.47, 0.11, 0.13
 FOLLOW_SECONDS, SETTLE_SECONDS = 0.5, 2
 HEAD_LEVELLING = 0.6  # the share of the trunk's sway that the neck undoes
 

@@ -23,7 +23,7 @@ _FINGERS = [JOINT[name] for side in SIDES for name in finger_joints(side)]
 # The arms are smoothed by diffusion. These bring their jerk within the range of recorded sentences.
 SMOOTHING_RATE, SMOOTHING_PASSES = 30, 16  # frames a second, at a speed of 1
 # The share of each neighbouring frame, in one pass.
-SMOOTHING_IN_SIGNS, SMOOTHING_IN_HURRIED_SIGNS, SMOOTHING_AT_JOINS = 0.018, 0.072, 0.25
+SMOOTHING_IN_SIGNS, SMOOTHING_IN_HURRIED_SIGNS, SMOOTHING_AT_JOINS = 0.018, 0.078, 0.25
 WAITING_JOIN = 0.1  # how far the weak arm's way to or from its waiting pose counts as a join
 # What smoothing would take from a contact is given back, and is spread over the frames around it by this share.
 CONTACT_SPREAD, FADING_CONTACT = 0.4, 0.02

@@ -12,7 +12,7 @@ from .sampling import Samples
 ROUNDING = 1e-4  # a relative change smaller than this is no movement
 
 
-def standing_offset(rig: bpy.types.Object, samples: Samples, with_scale: bool) -> Matrix:
+def standing_offset(rig: bpy.types.Object, samples: Samples) -> Matrix:
     """Return the move, in the armature's space, that takes the rest pose to where the character stands.
 
     Blender imports some files with a rest pose that lies far away, and a pose of the top bone that makes up for it.
@@ -33,8 +33,8 @@ def standing_offset(rig: bpy.types.Object, samples: Samples, with_scale: bool) -
     foot_carried = top_poses[0] @ np.linalg.inv(top_rest) @ foot_at_rest
     if np.linalg.norm(foot_carried - heads[foot]) + tolerance >= np.linalg.norm(foot_at_rest - heads[foot]):
         return Matrix.Identity(4)
-    translation, rotation, scale = Matrix(top_poses[0]).decompose()
-    return Matrix.LocRotScale(translation, rotation, scale if with_scale else None) @ top.matrix_local.inverted()
+    translation, rotation, _ = Matrix(top_poses[0]).decompose()
+    return Matrix.LocRotScale(translation, rotation, None) @ top.matrix_local.inverted()
 
 
 def bone_tracks(

@@ -9,16 +9,15 @@ import numpy as np
 from mathutils import Matrix
 
 from glos_core.export.delivery import Delivery
-from glos_core.export.take import DEFAULT_NAME, BoneTrack, Take
+from glos_core.export.take import BoneTrack, Take
 
-from ..actions import FACE_ACTION, assign, curves_for
-from ..keyframes import add_curves, scene_fps
+from ..keyframes import scene_fps
 from ..rigs.rigify import is_rigify
 from ..rigs.source import Source
 from ..rigs.surface import carrying_bone, rest_matrix
 from .baking import bone_tracks, standing_offset
-from .recording import Recording, deforming_bones, exported_meshes, record
-from .temporary import TemporaryData, meanwhile
+from .recording import Recording, deforming_bones, exported_meshes
+from .temporary import TemporaryData, meanwhile, showing_scene
 from .textures import missing_textures
 
 RESHAPING_MODIFIERS = ("MIRROR", "MASK", "ARRAY", "NODES")
@@ -33,7 +32,6 @@ class Placement:
     object_matrix: the world matrix of the copy's armature.
     metres_per_unit: the length of a unit in the copy's scene.
     from_zero: whether the animation starts at frame 0, and not at the rig's first frame.
-    at_rest_position: whether the copy stands where the rig's rest pose does, and not where its pose has put it.
     source: a file whose nodes the copy keeps, which are the groups above the armature and the meshes.
     """
 
@@ -41,7 +39,6 @@ class Placement:
     object_matrix: Matrix = field(default_factory=Matrix)
     metres_per_unit: float = 1.0
     from_zero: bool = True
-    at_rest_position: bool = False
     source: Source | None = None
 
     def first_frame(self, frames: range) -> int:
@@ -92,22 +89,17 @@ def stand_in(
     rig: bpy.types.Object,
     placement: Placement,
     delivery: Delivery,
-    recordings: Sequence[Recording] = (),
+    recordings: Sequence[Recording],
     placeholders: bool = False,
 ) -> Iterator[StandIn]:
     """Yield the copy. Meanwhile its scene is the context's, and its objects have the originals' names.
 
-    With `recordings`, it stays at rest, and they become its takes. Without, it is keyed to play what the rig does.
+    It stays at rest, and the `recordings` become its takes.
     With `placeholders`, an empty takes the place of each mesh that an animation-only file leaves out.
     """
     meshes, placement = exported_meshes(context, rig), placement.without_stretch()
-    deforming, is_keyed = deforming_bones(context, rig), not recordings
-    recordings = recordings or [record(context, rig, DEFAULT_NAME)]
-    samples = recordings[0].samples
-    bones = list(samples.bones)
-    offset = standing_offset(rig, samples, with_scale=placement.at_rest_position)
-    if placement.at_rest_position:
-        placement = replace(placement, baked=placement.baked @ offset.inverted_safe())
+    deforming, samples = deforming_bones(context, rig), recordings[0].samples
+    bones, offset = list(samples.bones), standing_offset(rig, samples)
     with ExitStack() as stack:
         temporary = TemporaryData(stack)
         scene = temporary.add(_new_scene(context.scene, placement, samples.frames))
@@ -120,7 +112,7 @@ def stand_in(
         scene.collection.objects.link(armature)
         scene.view_layers[0].update()  # which gives it a pose. Blender 4.5 crashes on animating an armature without
         for window in context.window_manager.windows:  # operators go by the window
-            stack.enter_context(meanwhile(window, "scene", scene))
+            stack.enter_context(showing_scene(window, scene))
         stack.enter_context(context.temp_override(scene=scene, view_layer=scene.view_layers[0], active_object=None))
         if is_rigify(rig):
             bones = _as_one_tree(armature)
@@ -149,8 +141,6 @@ def stand_in(
                     face[mesh_copy.name] = {shape: weights[number] for shape, weights in moving.items()}
             scene.collection.objects.link(mesh_copy)
             copy.mesh_names.append(mesh_copy.name)
-        if is_keyed:
-            _key(copy, scene.frame_start, temporary)
         scene.frame_set(scene.frame_start)
         yield copy
 
@@ -309,22 +299,3 @@ def _moving_shapes(mesh: bpy.types.Object, recordings: Sequence[Recording]) -> d
         keys.key_blocks[column].name: [weights[:, column] for weights in played]
         for column in np.flatnonzero(moves).tolist()
     }
-
-
-def _key(copy: StandIn, first_frame: int, temporary: TemporaryData) -> None:
-    """Give the copy an action with its first take."""
-    action = temporary.add(bpy.data.actions.new("Signing"))
-    bone_values = {
-        copy.rig.pose.bones[name].path_from_id(channel): values
-        for name, track in copy.bones.items()
-        for channel, values in track._asdict().items()
-        if values is not None
-    }
-    add_curves(curves_for(action, "OBJECT", copy.rig.name), bone_values, first_frame)
-    assign(action, copy.rig)
-    for mesh in copy.rig.children:
-        if face := copy.shapes[mesh.name]:
-            keys = mesh.data.shape_keys
-            face_values = {keys.key_blocks[name].path_from_id("value"): face[name][:, None] for name in face}
-            add_curves(curves_for(action, "KEY", keys.name), face_values, first_frame)
-            assign(temporary.add(action.pop(FACE_ACTION)) if FACE_ACTION in action else action, keys)

@@ -21,6 +21,23 @@ def meanwhile(owner: Any, name: str, value: Any) -> Iterator[None]:
             setattr(owner, name, before)
 
 
+@contextmanager
+def showing_scene(window: bpy.types.Window, scene: bpy.types.Scene) -> Iterator[None]:
+    """Give a window another scene. Afterwards it has its view layer and its camera views again, which Blender drops."""
+    views = [space for area in window.screen.areas for space in area.spaces if space.type == "VIEW_3D"]
+    regions = [region for view in views for region in (view.region_3d, *view.region_quadviews) if region]
+    with ExitStack() as stack:
+        for region in regions:
+            if region.view_perspective == "CAMERA":
+                stack.callback(setattr, region, "view_perspective", "CAMERA")
+        for view in views:
+            if view.use_local_camera:
+                stack.callback(setattr, view, "camera", view.camera)
+        stack.callback(setattr, window, "view_layer", window.view_layer)
+        stack.enter_context(meanwhile(window, "scene", scene))
+        yield
+
+
 class TemporaryData:
     """Data that is removed again, and names that are given back, when an ExitStack unwinds."""
 

@@ -90,7 +90,7 @@ def checked_mapping(rig: bpy.types.Object) -> Mapping:
 
 def _with_outer_fingers_in_place(mapping: Mapping) -> Mapping:
     """Let a hand of three fingers, whatever their names, lack the ring finger, which signs use least."""
-    renamed = {}
+    renamed: dict[str, str] = {}
     for side in SIDES:
         present = [f"{side}_{finger}" for finger in OUTER_FINGERS if f"{side}_{finger}1" in mapping]
         if len(present) == 2:

@@ -6,6 +6,8 @@ import bpy
 import numpy as np
 from mathutils import Euler, Vector
 
+from .actions import all_curves, playing_strips
+
 SOLIDS = {"MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD", "VOLUME"}
 # Boxes about a signer's feet, in metres, as their lowest and highest corners. It faces -Y.
 BODY = np.array([(-0.5, -0.6, 0.15), (0.5, 0.25, 1.9)])
@@ -13,6 +15,7 @@ IN_VIEW = np.array([(-1.5, -2.5, 0.15), (1.5, 0.5, 1.9)])  # with room at its si
 STEPS = np.array([side * step / 4 for step in range(1, 81) for side in (1, -1)])  # metres along X, nearest first
 SCENERY = 4  # metres. What is this wide and deep, and lies all round the signer, is a room or the ground
 VIEW_DISTANCE = 1.5  # metres
+SPOT, CURSOR = "glos_spot", "glos_cursor"  # a signer's custom properties: where it was put, and where it was asked for
 
 
 def clear_spot(context: bpy.types.Context) -> Vector:
@@ -30,6 +33,22 @@ def clear_spot(context: bpy.types.Context) -> Vector:
         return cursor.copy()
     free = (step for space in (IN_VIEW, BODY) for step in STEPS if is_free(space + np.array([step, 0, 0])))
     return cursor + Vector((next(free, 0) / metres, 0, 0))
+
+
+def put_at(context: bpy.types.Context, rig: bpy.types.Object, spot: Vector) -> None:
+    """Stand a new signer on this spot, and remember that the user did not choose it."""
+    rig.location, rig[SPOT], rig[CURSOR] = spot, spot[:], context.scene.cursor.location[:]
+
+
+def cursor_if_unmoved(rig: bpy.types.Object) -> Vector | None:
+    """Return where the 3D cursor was when this signer was added, unless the user has since moved or keyed its place."""
+    if SPOT not in rig or not np.allclose(rig.matrix_world.translation, rig[SPOT][:], atol=1e-5):
+        return None
+    if animation := rig.animation_data:
+        actions = {animation.action, *(strip.action for _, strip in playing_strips(animation))} - {None}
+        if any(curve.data_path == "location" for action in actions for curve in all_curves(action)):
+            return None
+    return Vector(rig[CURSOR])
 
 
 def show_in_view(context: bpy.types.Context, rig: bpy.types.Object) -> None:

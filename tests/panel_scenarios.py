@@ -1,6 +1,7 @@
 """The first minute in Blender, and the table of a curve's keys. addon_scenarios.py runs these with its own."""
 
 import sys
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -31,6 +32,37 @@ def check_the_first_signer_stands_clear_of_objects_but_not_of_a_floor_or_a_room(
     bpy.context.scene.cursor.location = (0, 5 / metres, 0)
     bpy.ops.glos.generate(text="Hello")
     assert bpy.context.object.location == bpy.context.scene.cursor.location
+
+
+def check_a_signer_that_stepped_aside_is_exported_at_the_origin_until_it_is_moved():
+    def exported_hips(name, **options):
+        bpy.ops.glos.export(filepath=str(Path(name).absolute()), animation_only=True, face_curves=False, **options)
+        (bpy.ops.import_scene.fbx if name.endswith(".fbx") else bpy.ops.import_scene.gltf)(filepath=name)
+        (copy,) = (other for other in bpy.data.objects if other.type == "ARMATURE" and other != rig)
+        hips = copy.matrix_world @ copy.pose.bones["pelvis"].head
+        bpy.data.objects.remove(copy)
+        return np.round(hips.xy).tolist()
+
+    bpy.context.scene.cursor.location = (0, 3, 0)
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.ops.glos.add_signer()
+    rig = bpy.context.object
+    assert rig.location.x > 2
+    assert exported_hips("unity.fbx", engine="unity") == exported_hips("unreal.fbx", engine="unreal") == [0, 0]
+    assert exported_hips("as-is.fbx") == exported_hips("game.glb") == [0, 3]
+    rig.location.x = 5
+    assert exported_hips("moved.fbx", engine="unity") == [5, 3]
+
+
+def check_an_export_leaves_the_camera_view_and_the_view_layer():
+    bpy.ops.object.camera_add()
+    window, scene = bpy.context.window_manager.windows[0], bpy.context.scene
+    scene.camera, window.view_layer = bpy.context.object, scene.view_layers.new("Characters")
+    bpy.ops.glos.add_signer()
+    (view,) = (area.spaces.active.region_3d for area in window.screen.areas if area.type == "VIEW_3D")
+    view.view_perspective = "CAMERA"
+    bpy.ops.glos.export(filepath=str(Path("view.glb").absolute()), animation_only=True)
+    assert (view.view_perspective, window.view_layer.name) == ("CAMERA", "Characters")
 
 
 def check_a_long_text_and_its_glosses_are_read_whole_with_the_english_of_each_sentence():

@@ -12,17 +12,22 @@ from glos_core.export.delivery import Delivery
 
 from ..faults import cause_of
 from ..keyframes import scene_fps
+from ..placing import cursor_if_unmoved
 
 
 @dataclass(frozen=True)
 class Job:
-    """The arguments of `export`. `path` is a draft, in a folder that is removed afterwards."""
+    """The arguments of `export`. `path` is a draft, in a folder that is removed afterwards.
+
+    in_place: whether even a signer that the user has not moved stands in the file where it does in the scene.
+    """
 
     context: bpy.types.Context
     rig: bpy.types.Object
     path: Path
     delivery: Delivery
     keep_rate: bool
+    in_place: bool = False
 
     @property
     def fps(self) -> float:
@@ -36,8 +41,14 @@ class Job:
 
     @property
     def rig_to_metres(self) -> Matrix:
-        """The matrix from the armature's space to the world, in metres."""
-        return Matrix.Scale(self.metres_per_unit, 4) @ self.rig.matrix_world
+        """The matrix from the armature's space to the file's world, in metres.
+
+        A signer that the user has not moved stands at the origin for an engine, and else where it was asked for.
+        """
+        to_world = self.rig.matrix_world.copy()
+        if not self.in_place and (cursor := cursor_if_unmoved(self.rig)) is not None:
+            to_world.translation = cursor if self.delivery.engine == "blender" else (0, 0, 0)
+        return Matrix.Scale(self.metres_per_unit, 4) @ to_world
 
     def run_exporter(self, operator: Any, **options: Any) -> None:
         """Have one of Blender's exporters write the draft."""

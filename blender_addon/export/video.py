@@ -74,7 +74,7 @@ class VideoRender:
 
 def write_shot(context: bpy.types.Context, rig: bpy.types.Object, folder: Path, delivery: Delivery) -> list[str]:
     """Put in `folder` all that a video of the rig needs, and return notes for the user."""
-    job, scene = Job(context, rig, folder / CHARACTER, Delivery(), keep_rate=True), context.scene
+    job, scene = Job(context, rig, folder / CHARACTER, Delivery(), keep_rate=True, in_place=True), context.scene
     captions, meshes = _captions(job, delivery.captions), exported_meshes(context, rig)
     check_captions(delivery.captions, captions)
     if not meshes:

@@ -21,7 +21,7 @@ from ..editing.sentences import with_sentences
 from ..keyframes import key_motion, scene_fps
 from ..layers.takes import can_layer, layer_notes
 from ..layers.tracks import displaced_action
-from ..placing import clear_spot, show_in_view
+from ..placing import clear_spot, put_at, show_in_view
 from ..properties import NO_MOOD, choice
 from ..rigs.humanoid import Humanoid
 from ..rigs.notes import rig_notes
@@ -39,7 +39,7 @@ def _place_signer(
     is_first = not any(other.type == "ARMATURE" for other in context.scene.objects)
     spot = clear_spot(context) if is_first or is_clicked else context.scene.cursor.location
     rig = add_signer(context, signer)
-    rig.location = spot
+    put_at(context, rig, spot)
     show_in_view(context, rig)
     return rig
 

@@ -93,10 +93,11 @@ def settle_idioms(words: list[Word], meanings: Meanings) -> None:
                 _settle(match, idiom, readings)
 
 
-def _rank(match: _Match, idiom: Idiom) -> tuple[int, bool]:
-    """The longer first, and then the one with the very article: 'take the stand' is not 'take a stand'."""
+def _rank(match: _Match, idiom: Idiom) -> tuple[int, bool, bool]:
+    """The longer first. Then the very article and the very form: 'take the stand' is not 'take a stand'."""
     articles = {"a" if part.lower == "an" else part.lower for word in match.words for part in word.dependents("det")}
-    return len(match.words), articles & ARTICLES == {item.removesuffix("n") for item in idiom.items if item in ARTICLES}
+    has_article = articles & ARTICLES == {item.removesuffix("n") for item in idiom.items if item in ARTICLES}
+    return len(match.words), has_article, match.words[0].lower == idiom.items[0]
 
 
 def _is_free(word: Word) -> bool:
@@ -141,6 +142,9 @@ def _split(match: _Match, glosses: tuple[str, ...]) -> int:
     last = match.words[-1]
     if len(glosses) < 2:
         return 0
+    link = next((word for word in match.words[1:] if word.relation == "case"), None)
+    if link and link.lower.upper() in glosses and match.words[0].dependents("obj"):  # 'take one tablet with food'
+        return glosses.index(link.lower.upper())
     if last.tag == "NOUN" and last.children and glosses[-1] == last.lemma.upper():
         return len(glosses) - 1
     return int(glosses[0] in CAUSATIVES and bool(match.object and match.object.precedes(last)))

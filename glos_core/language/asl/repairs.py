@@ -5,6 +5,7 @@ from ..english.tables import MONTHS, NUMBER_WORDS, TIME_UNITS
 from .words import Word, attach, word_at
 
 ORDINALS = frozenset(words[1] for words in NUMBER_WORDS.values() if words[1:])
+OF_A_MOMENT = ("shortly", "immediately", "directly", "exactly", "particularly", "usually", "preferably")
 AGENT_KINDS = ("person", "animal", "group")
 
 
@@ -22,7 +23,7 @@ def take_safer_readings(words: list[Word]) -> None:
             _keep_time_together(word, words)
         elif word.lower == "which" and word_at(words, (word.position or 0) - 1).text == ",":
             _keep_out_of_condition(word)
-        elif word.lower in ("if", "when", "after", "once") and word.head:
+        elif word.lower in ("if", "when", "after", "before", "once") and word.head:
             _stop_on_condition(word.head)
             _keep_limit_with_condition(word, word.head, words)
         elif word.lower in ("not", "never") and word.position is not None:
@@ -46,6 +47,8 @@ def _keep_limit_with_condition(link: Word, clause: Word, words: list[Word]) -> N
     before = word_at(words, (link.position or 0) - 1)
     if before.lower in ("only", "even", "especially", "except") and not before.children:
         attach(before, clause, "advmod")
+    elif before.head is clause and before.lower.endswith("ly") and before.lower not in OF_A_MOMENT:
+        attach(before, main, "advmod")  # 'put it out completely before you go'
     for choice in (before, *before.ancestors()):
         is_set_off = any(word_at(words, (cc.position or 0) - 1).text == "," for cc in choice.dependents("cc"))
         if choice.relation == "conj" and choice.has("or") and is_set_off and main in choice.ancestors():

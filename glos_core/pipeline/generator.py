@@ -23,6 +23,7 @@ from ..motion.provenance import Provenance
 from ..motion.spec import Sentence
 from ..retargeting.retarget import left_handed
 from ..space.inflection import inflection_notes
+from ..space.parting import part_hands
 from ..space.signing import in_space
 from .clips import file_requests
 from .clock import Clock, steady_clock
@@ -245,6 +246,7 @@ class Generator:
         if request.script.is_plan and not request.inpaint:
             notes += review_notes(motion)
         motion = replace(motion, notes=tuple(notes), left_out=glossed.left_out, language=language.code)
+        part_hands(motion)
         motion = with_face(motion, language, request)
         restore_stored_motion(motion, plans, request)
         return left_handed(motion) if request.left_handed else motion

@@ -23,9 +23,9 @@ from glos_training.fitting.hints import Contact, Hint, read_asl_lex
 from glos_training.importers.index import read_index
 from glos_training.kinematics import Kinematics
 from glos_training.landmarks.cleaning import without_lost_hands
-from glos_training.landmarks.cutting import MOVING_LETTER_FRAMES, STILL_LETTER_FRAMES
-from glos_training.landmarks.front_view import places
-from glos_training.landmarks.take import read_take
+from glos_training.landmarks.cutting import MOVING_LETTER_FRAMES, STILL_LETTER_FRAMES, find_sign
+from glos_training.landmarks.front_view import places, take_from_front
+from glos_training.landmarks.take import RIGHT, SHOULDER, read_take
 from glos_training.preparing.prepare import Options, prepare
 
 SKELETON = signer_skeleton()
@@ -55,12 +55,24 @@ def test_the_fit_recovers_the_filmed_signs(corpus, performances):
     assert [clip.motion.signs[0].gloss for clip in corpus.clips] == WORDS
     for clip, filmed in zip(corpus.clips, performances.values(), strict=True):
         sign = filmed.signs[0]
-        if sign.gloss == "HOUSE":  # it ends by dropping, and the cut takes that for the fall to rest
-            continue
         fitted, true = places(clip.motion, SKELETON, POINTS), places(filmed, SKELETON, POINTS)[sign.start : sign.end]
         assert dtw_jpe(fitted, true)["hands"] < 1.5, sign.gloss
         assert dtw_jpe(fitted * [1, 1, 0], true * [1, 1, 0])["all"] < 2.5, sign.gloss
         assert fitted[:, POINTS.index("right_wrist"), 1].min() > true[:, POINTS.index("right_wrist"), 1].min() - 0.08
+
+
+def test_a_sign_that_ends_by_dropping_keeps_its_drop_and_loses_the_fall_to_rest(performances):
+    """The hand rises, waits, drops, slows without stopping, and falls. Speeds are in shoulder widths a second."""
+    drop, fall = [1, 2, 2, 2, 2, 2, 2, 1.5, 1, 0.9, 0.9], [0.9, 1, 2, *[2.5] * 20]
+    downward_speeds = np.r_[np.full(20, -2.5), np.zeros(15), drop, fall]
+    motion = performances["HELLO"]
+    take = take_from_front(motion, SKELETON)
+    still = np.full(len(downward_speeds), motion.signs[0].start)
+    arms, hands = take.arms[still], take.hands[still]
+    lowered = (downward_speeds.cumsum() - downward_speeds[:20].sum()) / take.fps * SKELETON.shoulder_width
+    hands[:, RIGHT, :, 1] += (lowered + arms[0, RIGHT, SHOULDER, 1] - hands[0, RIGHT, :, 1].mean())[:, None]
+    found = find_sign(replace(take, arms=arms, hands=hands, face=take.face[still]), "DROP", signed_language("ase"))
+    assert found.frames.stop == pytest.approx(35 + len(drop), abs=2)
 
 
 def test_an_idle_arm_rests_and_the_forearm_shares_the_twist(corpus):

@@ -26,6 +26,7 @@ LOWEST_HAND = -1.25
 HIDDEN_HAND_HEIGHT = -0.7
 UNSEEN_HEIGHT = -9
 MOVING_SPEED = 0.55
+PAUSE_SHARE = 0.55  # of the speeds before and after it, below which a slowing parts two strokes
 
 
 @dataclass(frozen=True)
@@ -143,11 +144,21 @@ def _between_rise_and_fall(centres: np.ndarray, heights: np.ndarray, fps: float)
 
 
 def _lift_frames(upward_speeds: np.ndarray) -> int:
-    """Count the frames until a lift that is under way at the first of the speeds (frames,) has all but stopped."""
+    """Count the frames until a lift that is under way at the first of the speeds (frames,) has all but stopped.
+
+    A sign may go on in the lift's direction without stopping. The lift then ends where the hand is slowest between.
+    """
     fastest_so_far = np.maximum.accumulate(upward_speeds)
     past_first_peak = np.arange(len(upward_speeds)) >= upward_speeds[:3].argmax()
     stopped = (upward_speeds < np.maximum(0.3 * fastest_so_far, 0.5)) & past_first_peak
-    return int(stopped.argmax()) if stopped.any() and upward_speeds[:3].max() > 0.5 else 0
+    if not stopped.any() or upward_speeds[:3].max() <= 0.5:
+        return 0
+    lift = upward_speeds[: stopped.argmax()]
+    fastest_to_come = np.maximum.accumulate(lift[::-1])[::-1]
+    is_pause = (lift < PAUSE_SHARE * np.minimum(fastest_so_far[: len(lift)], fastest_to_come))[:-1] & (
+        np.diff(lift) > 0
+    )
+    return int(is_pause.argmax()) if is_pause.any() else len(lift)
 
 
 def _active_hands(

@@ -4,6 +4,8 @@ python -m benchmarks.depth MOCAP_FOLDER
 
 The landmarks say nothing of the arms' depth. As a tracker's do, they give each hand's shape around its own wrist.
 Letters and digits are left out, as the fit moves them to one place.
+
+A signer may hold a whole sign nearer or further. So the error is also given for the movement alone, about its mean.
 """
 
 import argparse
@@ -73,15 +75,19 @@ def read_cases(folder: Path, language: SignedLanguage) -> list[Case]:
     return cases
 
 
-def depth_error(case: Case, fit: Fitted) -> float:
-    """Return the mean error of the wrists' depth, in cm. A guided fit is compared over the frames that it keeps."""
+def depth_errors(case: Case, fit: Fitted) -> tuple[float, float]:
+    """Return the mean error of the wrists' depth, and of their movement in depth, in cm.
+
+    A guided fit is compared over the frames that it keeps.
+    """
     depths = case.depths
     if fit.mirrored != case.sign.mirrored:
         depths = depths[:, ::-1]
     if fit.guide:
         kept = fit.guide.frames
         depths = sample(depths, np.linspace(kept.start, kept.stop - 1, len(fit.motion)))
-    return 100 * float(np.nanmean(np.abs(wrist_depths(fit.motion) - depths)))
+    errors = 100 * (wrist_depths(fit.motion) - depths)
+    return float(np.nanmean(np.abs(errors))), float(np.nanmean(np.abs(errors - errors.mean(0))))
 
 
 def main() -> None:
@@ -94,16 +100,17 @@ def main() -> None:
     variants = [[form for form in written_forms().values() if form.gloss == gloss] for gloss in glosses]
     hints = [Hint(descriptions=tuple(map(describe, forms))) for forms in variants]
     described = fit_signs(signs, glosses, hints, language)
-    errors_alone, errors_described = (np.array(list(map(depth_error, cases, fits))) for fits in (alone, described))
+    errors = np.stack([list(map(depth_errors, cases, fits)) for fits in (alone, described)], -1)
     groups = {
         "All": np.ones(len(cases), bool),
         "Whose gloss has a description": np.isin(glosses, list(written_forms())),
         "That agree with it, and are guided": np.array([fit.guide is not None for fit in described], bool),
     }
-    print("| Takes | Count | Wrists' error in depth, fitted alone | With descriptions |\n|---|---|---|---|")
+    print("| Takes | Count | Depth, fitted alone | With descriptions | Movement, fitted alone | With descriptions |")
+    print("|---|---|---|---|---|---|")
     for title, chosen in groups.items():
         if chosen.any():
-            means = (f"{errors[chosen].mean():.1f} cm" for errors in (errors_alone, errors_described))
+            means = (f"{error:.1f} cm" for error in errors[chosen].mean(0).ravel())
             print(f"| {title} | {chosen.sum()} | {' | '.join(means)} |")
 
 

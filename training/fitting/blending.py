@@ -1,7 +1,7 @@
 """Blending a fitted take with the description that it shows.
 
 The description gives the depth, the place, the contacts, the symmetry and any repeated movement. The take gives its
-timing, its trunk and its face, and draws each hand part of the way toward its own turn, fingers and path. Each is
+timing, its trunk and its face, and draws each hand most of the way toward its own turn, fingers and path. Each is
 wrong in its own ways, so the blend is nearer than either to how other people sign.
 """
 
@@ -31,17 +31,17 @@ from .guides import Guide
 from .trunk import HEAD, SPINE, head_freedom
 
 # How much of the take's departure from the description is kept, and the most that is, in radians and metres.
-TURN_SHARE, FINGER_SHARE, PATH_SHARE = 0.6, 0.5, 0.5
-WIDEST_TURN, FURTHEST_SHIFT = np.radians(32), 0.06
+TURN_SHARE, FINGER_SHARE, PATH_SHARE = 0.8, 0.75, 0.75
+WIDEST_TURN, FURTHEST_SHIFT = np.radians(55), 0.1
 # A camera misses the spread of a hand that is edge on, and a hidden thumb. Wider bends would make another handshape.
-WIDEST_BENDS = np.radians(
-    [10 if digit == "thumb" else {"knuckle": 20, "spread": 3}.get(name, 13) for digit, name in ANGLES]
-)
-SMOOTHING, CYCLING_SMOOTHING = 1.0, 4.0  # frames. The longer leaves a described circle or wiggle whole
-NEAR, FAR = 0.02, 0.09  # metres from the body or the other hand, within which a hand keeps to its described place
+WIDEST_BENDS = np.radians([7 if name == "spread" else 26 for _, name in ANGLES])
+RESTING_THUMB_FREEDOM = 0.5  # of a thumb that lies on the fingers, as in a fist
+SMOOTHING, CYCLING_SMOOTHING = 1.0, 3.0  # frames. The longer leaves a described circle or wiggle whole
+NEAR, FAR = 0.015, 0.055  # metres from the body or the other hand, within which a hand keeps to its described place
+CLEAR = 0.09  # metres: a hand that is further from everything needs no settling
 CLOSING_SPOTS = ("tip", "pad", "nail", "gap", "top")  # a thumb that touches a finger there makes the handshape
 DEEPEST_OVERLAP = 0.004  # metres, beyond the description's own
-SHARES_TO_TRY = (1, 0.4)
+SHARES_TO_TRY = (1, 0.6, 0.3)
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,7 @@ def _departures(
     world_rotations = rotvecs_to_world(upright)
     recorded = signer_body().posed(world_rotations)[[POINT[name] for name in HAND_POINTS]].swapaxes(0, 1)
     shifts = (recorded.reshape(hands.shape) - hands).mean(2) * [1, 1, 0]
+    shifts -= shifts[:, description.used].mean((0, 1))  # the description says where the sign is made
     smoothing = CYCLING_SMOOTHING if description.has_cycles else SMOOTHING
     phrases = description.form.phrases
     # A forearm that touches or is touched must lie as it is described.
@@ -103,12 +104,12 @@ def _departures(
         described = arm.links(track.postures).rotations[:, HAND]
         turn = matrix_to_rotvec(world_rotations[JOINT[f"{arm.side}_wrist"]] @ inverse(described))
         bends = FINGER_SHARE * (arm.read_fingers(fitted.rotations) - track.angles)
-        departure = (
+        kept = (
             arm_share * _limited(TURN_SHARE * turn, WIDEST_TURN),
             WIDEST_BENDS * _limited((bends / WIDEST_BENDS)[..., None], 1)[..., 0],
-            arm_share * _limited(PATH_SHARE * (shifts[:, side] - shifts[:, side].mean(0)), FURTHEST_SHIFT),
+            arm_share * _limited(PATH_SHARE * shifts[:, side], FURTHEST_SHIFT),
         )
-        departures[side] = Departure(*(_smoothed(values, trust[:, side], smoothing) for values in departure))
+        departures[side] = Departure(*(_smoothed(values, trust[:, side], smoothing) for values in kept))
     if all(phrase.symmetry == "both" for phrase in phrases):
         left, right = departures[LEFT], departures[RIGHT]
         turn, shift = (right.turn - MIRROR * left.turn) / 2, (right.shift + MIRROR * left.shift) / 2
@@ -138,6 +139,8 @@ def _smoothed(values: np.ndarray, trust: np.ndarray, frames: float) -> np.ndarra
 def _finger_freedom(angles: np.ndarray, names: set[str]) -> np.ndarray:
     """(frames, 21), from 0 to 1. It is 0 for the thumb and the fingers that it closes on, as they near that shape."""
     freedom = np.ones_like(angles)
+    if any(handshapes()[name].touches for name in names):
+        freedom[:, [finger == "thumb" for finger, _ in ANGLES]] = RESTING_THUMB_FREEDOM
     for name in names:
         if closing := [finger for finger, spot in handshapes()[name].touches if spot in CLOSING_SPOTS]:
             columns = np.array([finger in ("thumb", *closing) for finger, _ in ANGLES])
@@ -151,21 +154,35 @@ def _followed(tracks: dict[int, Track], departures: dict[int, Departure]) -> dic
     arms = {side: signer_arm(SIDES[side]) for side in tracks}
     centres = {side: arms[side].sphere_centres(track.postures, track.angles) for side, track in tracks.items()}
     gaps = {side: _hand_gaps(_obstacles(side, centres), centres[side]) for side in tracks}
+    together = _shared_shift(departures, centres)
     for share in SHARES_TO_TRY:
         moved: dict[int, Track] = {}
         moved_centres: dict[int, np.ndarray] = {}
         for side, track in tracks.items():  # the weak hand goes first, and the strong hand then finds it
             obstacles = _obstacles(side, moved_centres)
-            track = _departed(arms[side], track, departures[side].scaled(share), centres[side], gaps[side])
+            departure = departures[side].scaled(share)
+            track = _departed(arms[side], track, departure, share * together, centres[side], gaps[side])
             if side == LEFT:  # it touches the body, if anything
                 on_body = _hand_gaps(obstacles, centres[side]).min(1) < NEAR
                 track = replace(track, contact=track.contact * on_body)
-            moved[side] = settled(track, obstacles) if gaps[side].min() < FAR else track
+            moved[side] = settled(track, obstacles) if gaps[side].min() < CLEAR else track
             moved_centres[side] = arms[side].sphere_centres(moved[side].postures, track.angles)
         least_gaps = {side: _hand_gaps(_obstacles(side, moved_centres), moved_centres[side]).min() for side in tracks}
         if all(least_gaps[side] > min(gaps[side].min(), 0) - DEEPEST_OVERLAP for side in tracks):
             return moved
     return tracks
+
+
+def _shared_shift(departures: dict[int, Departure], centres: dict[int, np.ndarray]) -> np.ndarray:
+    """(frames, 3), by which hands that are near each other move as one. It is 0 where either is near the body."""
+    to_body = np.hstack([_hand_gaps(_obstacles(side, {}), centres[side]) for side in centres])
+    return np.asarray(np.mean([departure.shift for departure in departures.values()], 0) * (1 - _nearness(to_body)))
+
+
+def _nearness(gaps: np.ndarray) -> np.ndarray:
+    """Gaps (frames, spheres) -> (frames, 1), from 0 where all are FAR to 1 where any is NEAR."""
+    nearness = 1 - eased((gaps.min(1) - NEAR) / (FAR - NEAR))
+    return np.asarray(gaussian_filter1d(maximum_filter1d(nearness, 3), 1, mode="nearest")[:, None])
 
 
 def _obstacles(side: int, centres: dict[int, np.ndarray]) -> Obstacles:
@@ -179,15 +196,19 @@ def _hand_gaps(obstacles: Obstacles, centres: np.ndarray) -> np.ndarray:
     return np.asarray(obstacles.clearances(centres)[0].min(1)[:, obstacles.arm.sphere_links == HAND])
 
 
-def _departed(arm: Arm, track: Track, departure: Departure, centres: np.ndarray, gaps: np.ndarray) -> Track:
-    """The track with its departure. A hand that is near something turns about its nearest part, which stays put."""
-    nearness = 1 - eased((gaps.min(1) - NEAR) / (FAR - NEAR))
-    nearness = gaussian_filter1d(maximum_filter1d(nearness, 3), 1, mode="nearest")[:, None]
+def _departed(
+    arm: Arm, track: Track, departure: Departure, together: np.ndarray, centres: np.ndarray, gaps: np.ndarray
+) -> Track:
+    """The track with its departure.
+
+    A hand that is near something turns about its nearest part, which moves only by `together` (frames, 3).
+    """
+    nearness = _nearness(gaps)
     weights = nearness * gaussian_filter1d(softmax(-gaps / 0.006, 1), 1.5, axis=0, mode="nearest")
     weights = (weights + (1 - nearness) / gaps.shape[1])[:, None]
     on_hand, angles = arm.sphere_links == HAND, (track.angles + departure.bends).clip(*LIMITS)
     pivots = (weights @ arm.sphere_offsets(angles)[:, on_hand])[:, 0]
-    targets = (weights @ centres[:, on_hand])[:, 0] + (1 - nearness) * departure.shift
+    targets = (weights @ centres[:, on_hand])[:, 0] + (1 - nearness) * departure.shift + nearness * together
     wanted = rotvec_to_matrix(departure.turn) @ arm.links(track.postures).rotations[:, HAND]
     joints = track.postures[:, TWIST:]
     lowest, highest = np.minimum(joints, COMFORTABLE[0]), np.maximum(joints, COMFORTABLE[1])

@@ -7,6 +7,7 @@ import numpy as np
 from glos_core.motion.motion import Motion
 from glos_core.motion.skeleton import signer_skeleton
 from glos_core.notation.form import Form, Key
+from glos_core.notation.places import places as named_places
 from glos_core.notation.player import Track, perform
 
 from ..kinematics import HAND_POINTS
@@ -33,6 +34,12 @@ class Description:
     def used(self) -> np.ndarray:
         """(2,), whether each hand takes part."""
         return np.array([any(phrase.weak for phrase in self.form.phrases), True])
+
+    @property
+    def is_off_the_body(self) -> bool:
+        """Whether it is two-handed, and placed only in the air or on the weak hand."""
+        in_the_air = (key.on_weak_hand or named_places()[key.place].facing is None for key in self.keys)
+        return bool(self.used.all()) and all(in_the_air)
 
     @property
     def has_cycles(self) -> bool:

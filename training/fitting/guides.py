@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
+from glos_core.notation.geometry import X
+
 from ..landmarks.cutting import CutSign
 from .descriptions import Description
 from .targets import sign_targets
@@ -51,7 +53,10 @@ def nearest_guide(sign: CutSign, descriptions: Sequence[Description]) -> Guide |
 
 def _aligned(sign: CutSign, hands: np.ndarray, description: Description) -> Guide:
     """hands: the take's (frames, 2, 21, 3), on the signer's body."""
-    distances = _distances(hands[:, description.used], description.hands[:, description.used])
+    recorded, described = hands[:, description.used], description.hands[:, description.used]
+    if description.is_off_the_body:  # a signer who is turned away makes the whole sign to one side
+        recorded = recorded - X * (recorded[..., 0].mean() - described[..., 0].mean())
+    distances = _distances(recorded, described)
     matched, length = _least_path(distances), len(description.hands)
     frames = _without_wind_up(matched, length)
     times = _steadied(matched, frames, length, STEADY_SHARE)

@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from glos_core.errors import GlosError
 from glos_core.model.folder import ModelInfo
 from glos_core.model.vocabulary import RECORDED
@@ -13,9 +15,10 @@ from glos_core.tables import read_rows
 from ..importers.entry import gloss_fault, read_glosses
 from ..landmarks.front_view import hands_from_front, per_sign
 from .judges import Judges, read_hands
-from .systems import generated, random_sentences
+from .systems import delivered, random_sentences
 
 SPELL = "spell"
+ORDER_SEEDS = (1, 2)  # each take is judged in this many sentences, as its neighbours change it a little
 
 
 def choose_defaults(generator: Generator, signers: Path | None, preferences: Path | None, epochs: int) -> ModelInfo:
@@ -54,15 +57,14 @@ def _by_agreement(generator: Generator, judges: Judges) -> dict[str, list[int]]:
     candidates = [
         SignSpec(gloss, variant=index + 1) for gloss, variants in contested.items() for index in range(len(variants))
     ]
-    sentences = random_sentences(candidates, length=8, seed=1)
-    motions = generated(generator, sentences, seed=1)
-    hands = per_sign(motions, [hands_from_front(motion, generator.info.skeleton) for motion in motions])
-    log_probabilities = judges.recogniser.log_probabilities(hands).numpy()
-    specs = [spec for sentence in sentences for spec in sentence]
-    scores = {
-        contested[spec.gloss][spec.variant - 1]: row[columns[spec.gloss]]
-        for spec, row in zip(specs, log_probabilities, strict=True)
-    }
+    scores = np.zeros(len(vocabulary.variants))
+    for seed in ORDER_SEEDS:
+        sentences = random_sentences(candidates, length=8, seed=seed)
+        motions = delivered(generator, sentences, seed)
+        hands = per_sign(motions, [hands_from_front(motion, generator.info.skeleton) for motion in motions])
+        specs = (spec for sentence in sentences for spec in sentence)
+        for spec, row in zip(specs, judges.recogniser.log_probabilities(hands).numpy(), strict=True):
+            scores[contested[spec.gloss][spec.variant - 1]] += row[columns[spec.gloss]]
 
     def rank(variant: int) -> tuple[bool, float]:
         return vocabulary.variants[variant].origin == RECORDED, -scores[variant]

@@ -246,7 +246,8 @@ class Generator:
         if request.script.is_plan and not request.inpaint:
             notes += review_notes(motion)
         motion = replace(motion, notes=tuple(notes), left_out=glossed.left_out, language=language.code)
-        part_hands(motion)
+        if not Pace(self.info).is_learnt:  # such a model is played as its networks made it
+            part_hands(motion)
         motion = with_face(motion, language, request)
         restore_stored_motion(motion, plans, request)
         return left_handed(motion) if request.left_handed else motion

@@ -34,7 +34,7 @@ from .trunk import HEAD, SPINE, head_freedom
 TURN_SHARE, FINGER_SHARE, PATH_SHARE = 0.8, 0.75, 0.75
 WIDEST_TURN, FURTHEST_SHIFT = np.radians(55), 0.1
 # A camera misses the spread of a hand that is edge on, and a hidden thumb. Wider bends would make another handshape.
-WIDEST_BENDS = np.radians([7 if name == "spread" else 26 for _, name in ANGLES])
+WIDEST_BENDS = np.radians([5 if name == "spread" else 26 for _, name in ANGLES])
 RESTING_THUMB_FREEDOM = 0.5  # of a thumb that lies on the fingers, as in a fist
 SMOOTHING, CYCLING_SMOOTHING = 1.0, 3.0  # frames. The longer leaves a described circle or wiggle whole
 NEAR, FAR = 0.015, 0.055  # metres from the body or the other hand, within which a hand keeps to its described place

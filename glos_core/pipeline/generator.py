@@ -246,7 +246,7 @@ class Generator:
         if request.script.is_plan and not request.inpaint:
             notes += review_notes(motion)
         motion = replace(motion, notes=tuple(notes), left_out=glossed.left_out, language=language.code)
-        if not Pace(self.info).is_learnt:  # such a model is played as its networks made it
+        if not pace_of(self.info, request.speed).is_learnt:  # such a model is played as its networks made it
             part_hands(motion)
         motion = with_face(motion, language, request)
         restore_stored_motion(motion, plans, request)

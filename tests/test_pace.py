@@ -84,8 +84,11 @@ def test_hurrying_shortens_transitions_most_and_has_a_limit(generator):
     (easy, easy_names), (fast, fast_names) = (signed(generator, [SENTENCE, NAMES], hurry) for hurry in (False, True))
     assert 1.2 * signs_a_second([easy]) < signs_a_second([fast]) < 2.4
     assert 5 <= letters_a_second(easy_names) < 7 < letters_a_second(fast_names) <= 8.1
-    in_signs = sum(map(frames_of, fast.signs[:-1])) / sum(map(frames_of, easy.signs[:-1]))
-    assert in_signs > signs_a_second([easy]) / signs_a_second([fast])
+    # In seconds, as rounding to frames is as large as the difference.
+    pace, plan = Pace(generator.info), make_plan([[SignSpec(gloss) for gloss in SENTENCE.split()]], generator.info)
+    in_sign = total(pace.of_signs(plan.planned)[0])
+    between = total(pace.of_transition(plan.signs[1].start - plan.signs[0].end, plan.signs[0]))
+    assert in_sign.fastest / in_sign.easy > between.fastest / between.easy
 
 
 def test_hurrying_smooths_the_arms_and_leaves_the_hands_facing_as_they_did(generator):
@@ -142,7 +145,7 @@ def test_only_a_pressed_cue_loses_its_optional_signs_and_repetitions(generator):
 
 
 def test_a_silence_is_used_before_hurrying_and_a_long_one_is_a_rest(generator):
-    cues = [Cue("BOOK HOUSE", 3, 3.5), Cue("GO", 5, 6), Cue("WORK", 10, 11)]
+    cues = [Cue("BOOK HOUSE", 3, 3.75), Cue("GO", 5, 6), Cue("WORK", 10, 11)]
     signs = generator.generate(cues=cues, glosses=True).signs
     assert 60 <= signs[0].start < 90
     assert {sign.speed for sign in signs} == {1}

@@ -105,12 +105,17 @@ def _condition_first(clause: Word, main: Word, draft: Draft) -> None:
     words = draft.span(clause)
     is_first = clause.precedes(main)
     if not is_first and _can_go_first(link, clause, main, draft):
-        draft.move_before(words, next((word for word in draft.body(main) if word not in words), main))
+        rest = (word for word in draft.body(main) if word not in words and not _sets_the_past(word))
+        draft.move_before(words, next(rest, main))
     elif not is_first and "IF" not in (link.glosses or ()):
         return
     if link.glosses == ("WHEN",) and not (clause.has("only", "even") or link.is_from_glossary):
         link.glosses = ()
     draft.set_apart(draft.span(clause), CONDITION)
+
+
+def _sets_the_past(word: Word) -> bool:
+    return word.relation == "added" and word.glosses == ("PAST",)
 
 
 def _can_go_first(link: Word, clause: Word, main: Word, draft: Draft) -> bool:

@@ -15,6 +15,7 @@ SURE = 0.75  # the share of a word's probability that its signs need, or they ar
 USUAL_WEIGHT = 2.0  # of an entry's usual signs, as the written sentences make rare senses look common
 MOST_OTHER_SENSES = 5
 SHORTEST_ROOT = 4
+LONG_TIME_LINKS = (["for"], ["in"])
 DEGREES = {"JJR": "MORE", "RBR": "MORE", "JJS": "MOST", "RBS": "MOST"}
 
 
@@ -105,7 +106,11 @@ class Meanings:
             return (SPELLING_PREFIX + (word.lemma if word.form == "NNS" or word.tag == "VERB" else word.text),)
         if word.form == "NNS" and target == word.lemma.upper() and word.lower in self._inventory.irregular:
             return (word.lower.upper() if word.lower.upper() in self._signs else target,)  # CHILDREN
-        if word.form == "NNS" and word.lemma in TIME_UNITS and [part.lower for part in word.children] == ["for"]:
+        if (
+            word.form == "NNS"
+            and word.lemma in TIME_UNITS
+            and [part.lower for part in word.children] in LONG_TIME_LINKS
+        ):
             return ("MANY", target)  # 'for months'
         if word.form not in DEGREES or word.lemma == word.lower or target.startswith(("MORE", "MOST")):
             return tuple(target.split())

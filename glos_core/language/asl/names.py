@@ -43,6 +43,8 @@ def _is_name(word: Word, before: Word, meanings: Meanings) -> bool:
         return False
     if word.has("the", "a", "an") and not word.text[0].isupper() and meanings.knows(word.lower):
         return False  # 'the king'
+    if word.text.istitle() and word.kind == "person" and word.lower in word_set("english/names.txt"):
+        return True  # 'Oliver' is no comparative of 'olive'
     if word.lower in _given_names() or not meanings.knows(word.lower) or meanings.name_target(word.lower):
         return True
     if word.relation == "compound" and word.head and word.head.tag == "PROPN":

@@ -26,7 +26,7 @@ def settle_numbers(words: list[Word], signs: NumberSigns) -> None:
     while position < len(words):
         glosses, end = _number_at(words, position, signs) or ([], position + 1)
         if glosses:
-            if previous:
+            if previous and previous.lower != "first":  # 'the first two' needs no pause to tell them apart
                 link = "AND" if _FRACTION.fullmatch(words[position].text) else BREAK
                 previous.glosses = (*(previous.glosses or ()), link)
             for word in words[position:end]:

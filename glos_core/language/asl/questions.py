@@ -95,7 +95,8 @@ def _move_wh_phrase(wh_word: Word, clause: Word, draft: Draft) -> None:
         return
     rest = [word for word in draft.body(clause) if word not in phrase]
     is_greeting = wh_word is clause and wh_word.lower == "how" and subject.tag == "PRON"
-    if 0 < sum(len(word.glosses or ()) for word in rest) <= LONGEST_MOVE and not is_greeting:
+    ends_in_relative = any(word.relation == "acl:relcl" for word in rest)  # it would then seem to ask about that clause
+    if 0 < sum(len(word.glosses or ()) for word in rest) <= LONGEST_MOVE and not (is_greeting or ends_in_relative):
         draft.move_after(phrase, rest[-1])
 
 

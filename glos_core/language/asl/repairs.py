@@ -21,6 +21,10 @@ def take_safer_readings(words: list[Word]) -> None:
             _keep_in_question(word)
         elif word.lower == "ago" or word.lower in MONTHS:
             _keep_time_together(word, words)
+        elif word.form == "TO" and word.relation == "mark":
+            _keep_with_infinitive(word, word_at(words, (word.position or 0) + 1))
+        elif word.relation == "obl" and word.head and word.head.dependents("compound:prt"):
+            _take_for_object(word, word.head)
         elif word.lower == "which" and word_at(words, (word.position or 0) - 1).text == ",":
             _keep_out_of_condition(word)
         elif word.lower in ("if", "when", "after", "before", "once") and word.head:
@@ -28,6 +32,17 @@ def take_safer_readings(words: list[Word]) -> None:
             _keep_limit_with_condition(word, word.head, words)
         elif word.lower in ("not", "never") and word.position is not None:
             _list_forbidden_verbs(words[word.position + 1 :])
+
+
+def _keep_with_infinitive(to: Word, following: Word) -> None:
+    if following.form == "VB" and to.head in following.children:
+        attach(to, following, "mark")
+
+
+def _take_for_object(noun: Word, verb: Word) -> None:
+    """In 'put on her boots', once 'on' is the verb's particle, the noun that it leaves is the object."""
+    if not noun.dependents("case") and not verb.dependents("obj") and noun.kind not in ("time", "quantity"):
+        noun.relation = "obj"
 
 
 def _keep_in_condition(link: Word, conjunct: Word, words: list[Word]) -> None:

@@ -42,8 +42,10 @@ class PassageTime:
             tense, is_state = _finite_form(clause), bool(clause.dependents("cop")) or clause.kind in STATES
             if tense == "VBD":
                 is_set = self._is_past and not (is_state and self._present_clauses)
-                if not (is_set or times or clause.has("never", "just", "already") or _has_time_sign(clause, draft)):
-                    draft.add_before("PAST", draft.body(clause)[0], clause)
+                is_said = any(time.relation != "advcl" for time in times) or clause.has("never", "just", "already")
+                if not (is_set or is_said or _has_time_sign(clause, draft)):
+                    opening = [*draft.body(clause), *(word for time in times for word in time.subtree())]
+                    draft.add_before("PAST", draft.in_order(opening)[0], clause)
                 self._is_past, self._present_clauses, has_past_state = True, 0, is_state
             elif tense in ("VBP", "VBZ", "MD"):
                 if has_past_state and clause.dependents("cop") and not times:  # 'I was ill, and I am well'

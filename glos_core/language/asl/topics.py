@@ -127,6 +127,8 @@ def _recast_passive(verb: Word, draft: Draft) -> None:
         pronoun = patient.glosses if patient.form == "PRP" else None
         point = draft.add_after(pronoun[0] if pronoun else "THEY" if patient.form == "NNS" else "IX", verb, verb)
         point.referent, point.tag = patient.referent, "PRON"
+        if pronoun and not is_main(verb):  # with no topic's brows, IX TRICK IX would be 'he tricked himself'
+            patient.glosses = ()
 
 
 def _deny_the_verb(patient: Word, verb: Word, draft: Draft) -> None:

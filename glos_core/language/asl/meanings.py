@@ -15,7 +15,6 @@ SURE = 0.75  # the share of a word's probability that its signs need, or they ar
 USUAL_WEIGHT = 2.0  # of an entry's usual signs, as the written sentences make rare senses look common
 MOST_OTHER_SENSES = 5
 SHORTEST_ROOT = 4
-LONG_TIME_LINKS = (["for"], ["in"])
 DEGREES = {"JJR": "MORE", "RBR": "MORE", "JJS": "MOST", "RBS": "MOST"}
 
 
@@ -111,7 +110,7 @@ class Meanings:
             and word.lemma in TIME_UNITS
             and [part.lower for part in word.children] in LONG_TIME_LINKS
         ):
-            return ("MANY", target)  # 'for months'
+            return ("MANY", target)
         if word.form not in DEGREES or word.lemma == word.lower or target.startswith(("MORE", "MOST")):
             return tuple(target.split())
         own = word.lower.upper()  # BETTER, WORST
@@ -135,6 +134,12 @@ class Meanings:
                     target = parse_targets(self._entries.get(entry, SPELL))[ANY_SENSE]
                     if target not in (SPELL, NOTHING):
                         yield " ".join(pattern).replace("_", target)
+
+
+def _lasts_long(unit: Word) -> bool:
+    """As in 'for months' and 'has not slept in days', and not in 'ready in days'."""
+    links = [part.lower for part in unit.children]
+    return links == ["for"] or (links == ["in"] and bool(unit.head and unit.head.has("not", "never")))
 
 
 def is_named_for(target: str, *english: str) -> bool:

@@ -56,6 +56,32 @@ def check_a_review_is_read_back_and_exported_again():
     assert any(word["choices"] for word in (*first["words"], *second["words"]))
 
 
+def check_a_comment_and_a_choice_outlast_edits():
+    book = {
+        "gloss": "BOOK",
+        "words": "book",
+        "other_senses": ["MAKE RESERVATION"],
+        "comment": "Smaller",
+        "chosen": True,
+    }
+    (path := Path("commented.json").absolute()).write_text(json.dumps({"version": 2, "signs": [{"gloss": "MY"}, book]}))
+    bpy.ops.glos.generate_script(filepath=str(path))
+    signing = bpy.context.object.animation_data.action.glos
+
+    def applied():
+        bpy.ops.glos.apply()
+        return [(sign.gloss, sign.comment, sign.chosen) for sign in signing.as_keyed()[1:]]
+
+    signing.signs[1].length = 1.5
+    signing.glosses = "MY BOOK#2"
+    assert (applied(), signing.as_keyed()[1].length) == ([("BOOK", "Smaller", True)], 1.5)
+    bpy.ops.glos.choose_sense(index=1, sense="MAKE RESERVATION")
+    assert applied() == [("MAKE", None, True), ("RESERVATION", "Smaller", True)]
+    signing.signs[1].name = "HELLO"
+    signing.glosses = "MY HELLO HOUSE"
+    assert applied() == [("HELLO", None, False), ("HOUSE", "Smaller", False)]
+
+
 def check_a_preview_moves_the_rig_and_leaves_nothing():
     assert "no character" in refusal(bpy.ops.glos.preview_sign, glosses="HELLO")
     bpy.ops.glos.generate(text="BOOK", glosses=True)

@@ -253,3 +253,15 @@ def test_the_dictionary_page_searches_as_the_command_does(browser, dictionary, t
         assert picture(page) != at_rest
         page.locator("#search").fill("zzyzx")
         assert page.locator("#nothing").is_visible()
+
+
+def test_a_speakers_side_is_not_typed_after_each_gloss_and_still_comes_back(generator, tmp_path):
+    cues = [
+        {"text": "Hello.", "start": 1, "end": 2, "speaker": "A"},
+        {"text": "No.", "start": 3, "end": 4, "speaker": "B"},
+    ]
+    save(motion := generator.generate(cues=cues), tmp_path / "talk.html", generator=generator)
+    words = [word for sentence in page_data(tmp_path / "talk.html")["sentences"] for word in sentence["words"]]
+    assert not any("+as-" in sign["typed"] for word in words for sign in word["signs"])
+    again = generator.generate(cues=cues, signs=[sign["spec"] for word in words for sign in word["signs"]])
+    assert [sign.role for sign in again.signs] == [sign.role for sign in motion.signs] == ["right", "left"]

@@ -230,3 +230,10 @@ def test_the_command_line_writes_and_reads_it(tmp_path, capsys):
     assert "HOUSE" in (tmp_path / "line-001.vtt").read_text()
     assert main(["generate", "--input", str(sheet), "-o", str(tmp_path / "all.vtt")]) == 0
     assert "Status: ask Ana" in capsys.readouterr().err
+
+
+def test_a_comment_on_a_sign_that_is_retyped_away_becomes_a_note(generator, tmp_path):
+    motion = generator.generate(signs=[{"gloss": "MY", "comment": "Stays"}, {"gloss": "BOOK", "comment": "Smaller"}])
+    _, glossed = read_back(generator, edited(rows_of(motion, tmp_path / "sheet.csv"), 0, glosses="MY HOUSE"))
+    assert [sign.comment for sign in glossed.signs] == ["Stays", None]
+    assert [sentence.notes for sentence in glossed.script_sentences] == ["BOOK: Smaller"]

@@ -100,7 +100,7 @@ def _replaced(entry: "SignEntry", context: bpy.types.Context) -> None:
         with recording():
             entry.name = typed.gloss
         entry.variant, entry.substituted, entry.words = typed.variant, False, ""
-        entry.doubtful, entry.senses = False, ""
+        entry.doubtful, entry.chosen, entry.senses = False, False, ""
         if typed.place or typed.target:
             entry.place, entry.target = typed.place or NO_CHOICE, typed.target or NO_CHOICE
         earlier, entry.former_name = entry.former_name or entry.keyed, entry.name
@@ -206,6 +206,8 @@ class SignEntry(bpy.types.PropertyGroup):
     substituted: BoolProperty()
     doubtful: BoolProperty()
     senses: StringProperty()
+    comment: StringProperty()
+    chosen: BoolProperty()
     referent: StringProperty()
     subject: StringProperty()
     object: StringProperty()

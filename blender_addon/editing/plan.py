@@ -158,7 +158,7 @@ class Signing(bpy.types.PropertyGroup):
         """
         if self.glosses_fault:
             raise GlosError(self.glosses_fault)
-        specs = self._specs()
+        specs = self.specs()
         cues = iter(sorted(spec.cue for spec in specs if spec.cue is not None))
         ordered = [None if spec.cue is None else next(cues) for spec in specs]
         return [spec if spec.cue == cue else replace(spec, cue=cue) for spec, cue in zip(specs, ordered, strict=True)]
@@ -171,9 +171,10 @@ class Signing(bpy.types.PropertyGroup):
     def sentences(self) -> list[tuple[str, list[SignSpec]]]:
         """Each sentence's English, where it is known, with its signs as they are now planned."""
         sentences = self.script_sentences()
-        return [(sentence.text, signs) for sentence, signs in signs_by_sentence(self._specs(), sentences)]
+        return [(sentence.text, signs) for sentence, signs in signs_by_sentence(self.specs(), sentences)]
 
-    def _specs(self) -> list[SignSpec]:
+    def specs(self) -> list[SignSpec]:
+        """Each entry of the list, as it now stands."""
         return [sign or self.signs[index].spec() for index, sign in enumerate(self._untouched())]
 
     def column(self, name: str) -> list[int]:

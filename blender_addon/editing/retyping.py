@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 from typing import Any
 
-from glos_core.errors import GlosError
-from glos_core.language.glosses import read_typed, write_typed
+from glos_core.language.retyping import as_read_back, typed_signs
+from glos_core.language.word_signs import joined_comments
 from glos_core.model.language import SignedLanguage
 from glos_core.motion.spec import SignSpec
 
@@ -15,14 +15,14 @@ from .entry import NO_CUE, choice_controls, mark_controls
 def retype(signing: Any, text: str, language: SignedLanguage) -> None:
     """Change only what the typing changed. A sign that stays keeps its keys, and the settings that text cannot show.
 
-    So the text that stood there is read too, and a control is set only where the two readings differ.
+    So the text that stood there is read too, and a control is set only where the two readings differ. A comment passes
+    to the sign that replaces its own.
     """
-    if not (typed := _read(text, language)):
+    if not (typed := typed_signs(text, language)):
         return
     before = [entry.spec() for entry in signing.signs]
     shown = _shown_controls(before, language)
-    old_names, new_names = ([(spec.gloss, spec.variant) for spec in specs] for specs in (before, typed))
-    matcher = SequenceMatcher(None, old_names, new_names, autojunk=False)
+    matcher = SequenceMatcher(None, [spec.gloss for spec in before], [spec.gloss for spec in typed], autojunk=False)
     for kind, old_start, old_end, new_start, new_end in reversed(matcher.get_opcodes()):
         if kind == "equal":
             for index, spec in zip(range(old_start, old_end), typed[new_start:new_end], strict=True):
@@ -41,26 +41,19 @@ def retype(signing: Any, text: str, language: SignedLanguage) -> None:
             _set_differences(entry, {}, _controls(spec))
             entry.cue = NO_CUE if replaced.cue is None else replaced.cue
             entry.sentence = NO_CUE if replaced.sentence is None else replaced.sentence
+        if kind == "replace":
+            signing.signs[old_start].comment = joined_comments(before[old_start:old_end]) or ""
     signing.pending = True
-
-
-def _read(text: str, language: SignedLanguage) -> list[SignSpec]:
-    return [spec for sentence in read_typed(text, language) for spec in sentence]
 
 
 def _shown_controls(specs: Sequence[SignSpec], language: SignedLanguage) -> list[dict[str, Any]]:
     """For each sign, the controls that its plan's typed form implies."""
-    try:
-        reread = _read(write_typed(specs), language)
-    except GlosError:
-        reread = []
-    # A corpus's gloss may have punctuation in it, and then the typed form does not read back sign for sign.
-    implied = reread if len(reread) == len(specs) else specs
+    implied = as_read_back(specs, language)
     return [_controls(read) | {"ends_sentence": spec.ends_sentence} for read, spec in zip(implied, specs, strict=True)]
 
 
 def _controls(spec: SignSpec) -> dict[str, Any]:
-    others = {"mood_strength": spec.mood_strength, "ends_sentence": spec.ends_sentence}
+    others = {"variant": spec.variant, "mood_strength": spec.mood_strength, "ends_sentence": spec.ends_sentence}
     return mark_controls(spec) | choice_controls(spec) | others
 
 

@@ -10,6 +10,7 @@ from glos_core.errors import GlosError
 from glos_core.files import check_writable
 from glos_core.language.choices import sense_entry, variant_entry
 from glos_core.language.glossary import read_glossary
+from glos_core.language.word_signs import word_around
 from glos_core.model.language import signed_language
 from glos_core.motion.cues import Cue
 from glos_core.motion.sentences import signs_by_sentence
@@ -78,7 +79,11 @@ class Keep(Keeping, bpy.types.Operator):
         if self.what == "SENTENCE":
             return _approving(signing, signs, index)
         if self.what == "SENSE":
-            return Corrections(dict([sense_entry(_word_at(signs, index))]))
+            if not signs[index].words:
+                raise GlosError(
+                    "That sign stands for no word: choose one of a word's other senses, or keep the sentence."
+                )
+            return Corrections(dict([sense_entry(signs[word_around(signs, index)])]))
         if signs[index].spelled:
             raise GlosError("A spelled word has no variants: choose a sign.")
         return Corrections(dict([variant_entry(signs[index])]))
@@ -95,19 +100,6 @@ class KeepReview(Keeping, bpy.types.Operator, ImportHelper):
         language = signing.signed_language() if signing else signed_language()
         entries = read_glossary(glossary) if glossary.exists() else {}
         return read_corrections(Path(absolute_path(self.filepath)), language, entries)
-
-
-def _word_at(signs: list[SignSpec], index: int) -> list[SignSpec]:
-    """All the signs of the word that this one stands for."""
-    word = signs[index].words, signs[index].other_senses
-    if not signs[index].words:
-        raise GlosError("That sign stands for no word: choose one of a word's other senses, or keep the sentence.")
-    start, end = index, index + 1
-    while start and (signs[start - 1].words, signs[start - 1].other_senses) == word:
-        start -= 1
-    while end < len(signs) and (signs[end].words, signs[end].other_senses) == word:
-        end += 1
-    return signs[start:end]
 
 
 def _approving(signing: Signing, signs: list[SignSpec], index: int) -> Corrections:

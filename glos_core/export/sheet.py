@@ -12,8 +12,8 @@ from ..model.vocabulary import WRITTEN
 from ..motion.cues import Cue, LeftOut, clock_time
 from ..motion.motion import Motion
 from ..motion.sentences import ScriptSentence, signs_by_sentence
-from ..motion.spec import LEFT, RIGHT, Sign, filled_cues
-from ..pipeline.face.cues import speakers_roles
+from ..motion.spec import Sign, filled_cues
+from ..pipeline.cue_manner import CueManners
 from ..scripts.cells import guarded
 from ..scripts.formats.sheet_rows import Written
 
@@ -38,8 +38,8 @@ def _rows(motion: Motion) -> Iterator[Written]:
     signs = [replace(sign, sentence=number, cue=None) for number, (_, run) in enumerate(runs) for sign in run]
     if motion.cues:
         cues, rows_of_signs = list(motion.cues), filled_cues(motion.signs)
-        roles = speakers_roles(cues, LEFT if motion.provenance.left_handed else RIGHT)
-        signs = [_apart_from_cue(sign, cues[row], roles[row]) for sign, row in zip(signs, rows_of_signs, strict=True)]
+        manners = CueManners(motion)
+        signs = list(map(manners.removed, signs, rows_of_signs))
     else:
         cues = [Cue(sentence.text, run[0].start / motion.fps, run[-1].end / motion.fps) for sentence, run in runs]
         rows_of_signs = [sign.sentence or 0 for sign in signs]
@@ -62,13 +62,6 @@ def _rows(motion: Motion) -> Iterator[Written]:
             continues=position > 0 and span.start in spans[position - 1],
             runs_on=position + 1 < len(spans) and spans[position + 1].start in span,
         )
-
-
-def _apart_from_cue(sign: Sign, cue: Cue, role: str | None) -> Sign:
-    """Without the role and the mood that its cue will give it again, which would only clutter its glosses."""
-    if sign.mood and (sign.mood, sign.mood_strength) == (cue.mood, cue.mood_strength):
-        sign = replace(sign, mood=None, mood_strength=1)
-    return replace(sign, role=None) if sign.role and sign.role == role else sign
 
 
 def _sentences_by_row(signs_by_row: Sequence[Sequence[Sign]]) -> list[range]:

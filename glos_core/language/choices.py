@@ -13,6 +13,7 @@ from .asl.tables import SPELL, parse_targets, word_entries
 from .english.inventory import Inventory
 from .glossary import with_last_mark
 from .glosses import write_typed
+from .word_signs import signs_by_word
 
 
 def with_choices_marked(before: Sequence[SignSpec], after: Sequence[SignSpec]) -> list[SignSpec]:
@@ -44,10 +45,7 @@ def _as_sense(old: Sequence[SignSpec], new: Sequence[SignSpec]) -> Sequence[Sign
 
 def chosen_words(signs: Sequence[SignSpec]) -> Iterator[list[SignSpec]]:
     """The signs of each word in which a reviewer chose something."""
-    for _, of_word in groupby(signs, lambda sign: (sign.words, sign.other_senses)):
-        word = list(of_word)
-        if any(sign.chosen for sign in word):
-            yield word
+    return (word for word in signs_by_word(signs) if any(sign.chosen for sign in word))
 
 
 def variant_entry(sign: SignSpec) -> tuple[str, str]:

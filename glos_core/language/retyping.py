@@ -21,9 +21,9 @@ def retyped(signs: Sequence[SignSpec], text: str, language: SignedLanguage) -> l
     """
     if text.split() == write_typed(signs).split():
         return list(signs)
-    if not (typed := _read(text, language)):
+    if not (typed := typed_signs(text, language)):
         raise GlosError(f"There are no glosses in '{text[:40]}': type some, as in HELLO , MY NAME fs-ANA.")
-    implied, result = _implied(signs, language), []
+    implied, result = as_read_back(signs, language), []
     matcher = SequenceMatcher(None, [sign.gloss for sign in signs], [sign.gloss for sign in typed], autojunk=False)
     for kind, old_start, old_end, new_start, new_end in matcher.get_opcodes():
         for position, spec in enumerate(typed[new_start:new_end]):
@@ -36,14 +36,15 @@ def retyped(signs: Sequence[SignSpec], text: str, language: SignedLanguage) -> l
     return [*result[:-1], replace(result[-1], ends_sentence=True, runs_on=signs[-1].runs_on)]
 
 
-def _read(text: str, language: SignedLanguage) -> list[SignSpec]:
+def typed_signs(text: str, language: SignedLanguage) -> list[SignSpec]:
+    """The signs of all the sentences in some typed glosses."""
     return [spec for sentence in read_typed(text, language) for spec in sentence]
 
 
-def _implied(signs: Sequence[SignSpec], language: SignedLanguage) -> Sequence[SignSpec]:
+def as_read_back(signs: Sequence[SignSpec], language: SignedLanguage) -> Sequence[SignSpec]:
     """The signs as their typed form reads back. A corpus's gloss may have punctuation in it, and then it does not."""
     try:
-        reread = _read(write_typed(signs), language)
+        reread = typed_signs(write_typed(signs), language)
     except GlosError:
         return signs
     return reread if len(reread) == len(signs) else signs

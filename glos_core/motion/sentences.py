@@ -1,7 +1,7 @@
 """The sentences of a script, with what a reviewer said of each. Their signs name them by index."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from ..errors import GlosError
@@ -31,6 +31,11 @@ class ScriptSentence:
     def to_json(self) -> dict[str, Any]:
         """Its text, and every other field that has a value."""
         return {name: value for name, value in vars(self).items() if value or name == "text"}
+
+    def with_comments_of(self, removed: Sequence[SignSpec]) -> "ScriptSentence":
+        """The comments on signs that have been taken out of it join its notes."""
+        comments = (f"{sign.gloss}: {sign.comment}" for sign in removed if sign.comment)
+        return replace(self, notes="\n".join(filter(None, [self.notes, *comments])))
 
     @staticmethod
     def from_json(content: Mapping[str, Any]) -> "ScriptSentence":

@@ -9,14 +9,16 @@ from typing import Any
 
 from ..errors import GlosError
 from ..language.glosses import TYPED_MARKS, write_typed
+from ..language.word_signs import signs_by_word
 from ..model.language import signed_language
 from ..motion.cues import LeftOut
 from ..motion.motion import TIMELINE_VERSION, Motion
 from ..motion.sentences import ScriptSentence, signs_by_sentence
 from ..motion.signer import Signer
 from ..motion.spec import INFLECTIONS, LEFT, MOODS, MOUTH_SHAPES, PLACES, RIGHT, SPEC_FIELDS, Sign, SignSpec
+from ..pipeline.cue_manner import CueManners
 from ..scripts.formats.timeline import REVIEW_VERSION
-from .choices import Choice, choices_for, signs_by_word
+from .choices import Choice, choices_for
 from .clips import Performer, Phrase
 from .document import write_page
 from .lookup import meanings_of
@@ -47,6 +49,7 @@ def write_review(path: Path, motion: Motion, signer: Signer, performer: Performe
         choices = {word: [] for word in choices}
         notes.append(f"The page offers no other variants or senses. {error}")
 
+    manners = CueManners(motion)
     data: dict[str, Any] = {
         "title": path.stem,
         "takeFrames": len(motion),
@@ -55,7 +58,7 @@ def write_review(path: Path, motion: Motion, signer: Signer, performer: Performe
             {
                 "record": sentence.to_json(),
                 "leftOut": [vars(piece) for piece in left_out],
-                "words": [_word_json(word, choices[word], clips) for word in sentence_words],
+                "words": [_word_json(word, choices[word], clips, manners) for word in sentence_words],
             }
             for (sentence, _), sentence_words, left_out in zip(
                 sentences, words, _left_out(motion, sentences), strict=True
@@ -96,13 +99,18 @@ def _clips(
     return {choice: made[choice.clip_phrase(in_context)] for choice in choices}
 
 
-def _word_json(word: Sequence[Sign], choices: Sequence[Choice], clips: Mapping[Choice, Sequence[Sign]]) -> Any:
+def _word_json(
+    word: Sequence[Sign], choices: Sequence[Choice], clips: Mapping[Choice, Sequence[Sign]], manners: CueManners
+) -> Any:
+    def sign_json(spec: SignSpec, played: Sign) -> dict[str, Any]:
+        return _sign_json(manners.removed(spec, spec.cue), played)
+
     offered = []
     for choice in choices:
         played = [*word[: choice.new.start], *clips.get(choice, ())]
         played += word[len(played) : len(choice.signs)]
-        offered.append({"kind": choice.kind, "signs": list(map(_sign_json, choice.signs, played))})
-    return {"signs": list(map(_sign_json, word, word)), "choices": offered}
+        offered.append({"kind": choice.kind, "signs": list(map(sign_json, choice.signs, played))})
+    return {"signs": list(map(sign_json, word, word)), "choices": offered}
 
 
 def _sign_json(spec: SignSpec, played: Sign) -> dict[str, Any]:

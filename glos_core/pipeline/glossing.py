@@ -124,8 +124,7 @@ def _once_retyped(script: Script, signs: Sequence[SignSpec]) -> Iterator[ScriptS
     gone = [sign for sign in script.signs if sign.comment and (sign.sentence, sign.comment) not in kept]
     for index, sentence in enumerate(script.sentences):
         if sentence.retyped:
-            comments = [f"{sign.gloss}: {sign.comment}" for sign in gone if sign.sentence == index]
-            sentence = replace(sentence, retyped="", notes="\n".join(filter(None, [sentence.notes, *comments])))
+            sentence = replace(sentence, retyped="").with_comments_of([sign for sign in gone if sign.sentence == index])
         yield sentence
 
 

@@ -48,6 +48,9 @@ def sheet_plan(script: Script, language: SignedLanguage, glossed: Mapping[int | 
         elif part.typed:
             with located(f"line {part.line}"):
                 part_signs = _as_typed(part, language)
+        kept = {sign.comment for sign in part_signs}
+        if part_sentences and (removed := [sign for sign in part.signs if sign.comment and sign.comment not in kept]):
+            part_sentences = [part_sentences[0].with_comments_of(removed), *part_sentences[1:]]
         signs += [replace(sign, sentence=len(sentences) + (sign.sentence or 0)) for sign in part_signs]
         sentences += part_sentences
     plan = plan_script(signs, script.cues)

@@ -52,11 +52,15 @@ class Job:
     def _run(self, backend: Backend) -> None:
         try:
             if self.requests and (client := _client(backend)) and not self.cancelled:
-                self._motions = client.answer_all(self.requests, self._report, self._library)
+                self._work(client)
         except Exception as error:
             if isinstance(error, BackendLost) and not isinstance(backend, Client) and not self.cancelled:
                 LOCAL.stop()  # it may be hanging, or still dying, and the next click must start another
             self._error = error
+
+    def _work(self, client: Client) -> None:
+        """What the thread does. It must not touch Blender's data."""
+        self._motions = client.answer_all(self.requests, self._report, self._library)
 
     def _report(self, share: float) -> None:
         if self.cancelled:
@@ -83,11 +87,6 @@ class Vocabulary:
         if not (known := self._known.get(backend or ())):
             return {}
         return known | {gloss: known.get(gloss, 0) + count for gloss, count in self.added().items()}
-
-    def wait_for(self, backend: Backend) -> dict[str, int]:
-        """As `of`, once the backend has answered. It raises what went wrong."""
-        self._known = {backend: _client(backend).vocabulary()}
-        return self.of(backend)
 
     def _fetch(self, backend: Backend) -> None:
         with suppress(GlosError):  # Generate says what is wrong

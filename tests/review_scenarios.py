@@ -6,10 +6,11 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from types import SimpleNamespace
 
 import bpy
 import numpy as np
-from clicks import click, draw, is_shown
+from clicks import ESCAPE, TIMER, Proxy, WindowManager, click, draw, is_shown, window_context
 from scenes import ADDON, RIGS, curves, refusal, snapshot
 
 
@@ -82,6 +83,34 @@ def check_a_comment_and_a_choice_outlast_edits():
     assert applied() == [("HELLO", None, False), ("HOUSE", "Smaller", False)]
 
 
+def check_a_page_is_signed_while_blender_goes_on():
+    bpy.ops.glos.generate(text="My mother runs a restaurant.")
+    kind = bpy.types.Operator.bl_rna_get_subclass_py("GLOS_OT_export")
+    (path := Path("waited.html").absolute()).write_text("earlier")
+    drawn, execute = [], kind.execute
+
+    def export(first_event):
+        def as_from_the_file_browser(operator, _):
+            running = Proxy(operator, kind, options=SimpleNamespace(is_invoke=True))
+            context = window_context(WindowManager())
+            assert execute(running, context) == {"RUNNING_MODAL"}
+            drawn.extend(draw("GLOS_PT_main"))
+            result = running.modal(context, first_event)
+            running.job._thread.join()
+            return running.modal(context, TIMER) if result == {"PASS_THROUGH"} else result
+
+        kind.execute = as_from_the_file_browser
+        try:
+            return bpy.ops.glos.export(filepath=str(path))
+        finally:
+            kind.execute = execute
+
+    assert (export(ESCAPE), path.read_text()) == ({"CANCELLED"}, "earlier")
+    assert "operator glos.cancel" in drawn
+    assert export(TIMER) == {"FINISHED"}
+    assert any(word["choices"] for word in page_data(path)["sentences"][0]["words"])
+
+
 def check_a_preview_moves_the_rig_and_leaves_nothing():
     assert "no character" in refusal(bpy.ops.glos.preview_sign, glosses="HELLO")
     bpy.ops.glos.generate(text="BOOK", glosses=True)
@@ -145,7 +174,7 @@ def check_rigify_is_previewed_and_two_of_its_takes_share_a_page():
 
 def check_the_dictionary_finds_signs_by_meaning():
     backend = sys.modules[f"{ADDON}.backend"]
-    backend.VOCABULARY.wait_for(sys.modules[f"{ADDON}.preferences"].chosen_backend(bpy.context))
+    backend.VOCABULARY._fetch(sys.modules[f"{ADDON}.preferences"].chosen_backend(bpy.context))
     bpy.context.scene.glos.look_up = "automobiles"
     drawn = draw("GLOS_PT_dictionary")
     assert "operator glos.preview_sign" in drawn

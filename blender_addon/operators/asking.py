@@ -1,5 +1,7 @@
 """The base of the operators that ask the backend: modal from the panel, and blocking from a script."""
 
+from typing import Any
+
 import bpy
 
 from glos_core.errors import Cancelled, GlosError
@@ -24,7 +26,49 @@ def refuse(operator: bpy.types.Operator, error: GlosError) -> set[str]:
     return {"CANCELLED"}
 
 
-class Asking:
+class Watching:
+    """An operator that waits for its `job` while the user works on. The panel shows its progress. Esc cancels it."""
+
+    job: Any = None  # a Job, once it has started
+
+    def job_ended(self, context: bpy.types.Context) -> None:
+        raise NotImplementedError
+
+    def watch(self: bpy.types.Operator, context: bpy.types.Context) -> set[str]:
+        Job.current = self.job
+        self._timer = context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)
+        self._shown = -1
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def modal(self: bpy.types.Operator, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
+        if event.type == "ESC" and event.value == "PRESS":
+            self.job.cancelled = True
+        if not self.job.done or (event.type != "TIMER" and not self.job.cancelled):
+            if self._shown != self.job.progress:
+                self._shown = self.job.progress
+                redraw_sidebars()
+            return {"PASS_THROUGH"}
+        self._stop_watching(context)
+        try:
+            self.job_ended(context)
+        except GlosError as error:
+            return refuse(self, error)
+        return {"FINISHED"}
+
+    def cancel(self: bpy.types.Operator, context: bpy.types.Context) -> None:
+        """Blender calls this when another file is opened, or a file browser is closed."""
+        if self.job:
+            self.job.cancelled = True
+            self._stop_watching(context)
+
+    def _stop_watching(self: bpy.types.Operator, context: bpy.types.Context) -> None:
+        Job.current = None
+        context.window_manager.event_timer_remove(self._timer)
+        redraw_sidebars()
+
+
+class Asking(Watching):
     """A subclass gives `requests` and `use`. Nothing changes in the scene until the answers have all come."""
 
     bl_options = {"UNDO"}
@@ -54,38 +98,12 @@ class Asking:
             self._start(context)
         except GlosError as error:
             return refuse(self, error)
-        Job.current = self.job
-        self._timer = context.window_manager.event_timer_add(POLL_SECONDS, window=context.window)
-        self._shown = -1
-        context.window_manager.modal_handler_add(self)
-        return {"RUNNING_MODAL"}
+        return set(self.watch(context))
 
-    def modal(self: bpy.types.Operator, context: bpy.types.Context, event: bpy.types.Event) -> set[str]:
-        if event.type == "ESC" and event.value == "PRESS":
-            self.job.cancelled = True
-        if not self.job.done or (event.type != "TIMER" and not self.job.cancelled):
-            if self._shown != self.job.progress:
-                self._shown = self.job.progress
-                redraw_sidebars()
-            return {"PASS_THROUGH"}
-        self._stop_watching(context)
-        try:
-            self._finish(context)
-        except GlosError as error:
-            return refuse(self, error)
+    def job_ended(self: bpy.types.Operator, context: bpy.types.Context) -> None:
+        self._finish(context)
         if context.scene.glos.play and not context.screen.is_animation_playing:
             bpy.ops.screen.animation_play()
-        return {"FINISHED"}
-
-    def cancel(self: bpy.types.Operator, context: bpy.types.Context) -> None:
-        """Blender calls this when another file is opened."""
-        self.job.cancelled = True
-        self._stop_watching(context)
-
-    def _stop_watching(self: bpy.types.Operator, context: bpy.types.Context) -> None:
-        Job.current = None
-        context.window_manager.event_timer_remove(self._timer)
-        redraw_sidebars()
 
     def _start(self: bpy.types.Operator, context: bpy.types.Context) -> None:
         if rig := find_rig(context):

@@ -11,13 +11,14 @@ from glos_core.errors import GlosError
 from glos_core.export.delivery import FORMAT_TITLES, FORMATS, OPTION_FORMATS, TAKE_FORMATS, Delivery
 from glos_core.export.video.options import is_video
 
+from ..backend import Job
 from ..export.export import export
 from ..export.takes import export_actions
-from ..reviewing.page import export_review
+from ..reviewing.page import PageJob, start_review
 from ..rigs.finding import find_rig
 from ..rigs.mapping import apply_mapping, mapping_of, read_mapping, save_mapping, set_mapping
 from ..video_settings import VideoOptions
-from .asking import refuse
+from .asking import Watching, refuse
 from .choosing_takes import ChoosingTakes
 from .video import start_render
 
@@ -41,7 +42,7 @@ class OnRig:
         raise GlosError("There is no character yet: select one, or generate a sentence first.")
 
 
-class Export(OnRig, ChoosingTakes, VideoOptions, bpy.types.Operator, ExportHelper):
+class Export(OnRig, Watching, ChoosingTakes, VideoOptions, bpy.types.Operator, ExportHelper):
     """Export the character with what it plays, or with several of its actions. The scene is left as it is"""
 
     bl_idname, bl_label = "glos.export", "Export"
@@ -108,11 +109,35 @@ class Export(OnRig, ChoosingTakes, VideoOptions, bpy.types.Operator, ExportHelpe
             start_render(context, rig, path, delivery)
             return
         if path.suffix.lower() == ".html" and (self.takes == "PLAYED" or self.options.is_invoke):
-            notes = export_review(context, rig, path, delivery)
-        elif self.takes == "PLAYED" or (self.options.is_invoke and path.suffix.lower() not in TAKE_FORMATS):
+            if Job.current:
+                raise GlosError("Signing is being generated: wait for it, or cancel it.")
+            self.job = start_review(context, rig, path, delivery)
+            return
+        if self.takes == "PLAYED" or (self.options.is_invoke and path.suffix.lower() not in TAKE_FORMATS):
             notes = export(context, rig, path, delivery)
         else:
             notes = export_actions(context, rig, path, delivery, self.chosen_actions(rig))
+        self._report_export(path, notes)
+
+    def execute(self: bpy.types.Operator, context: bpy.types.Context) -> set[str]:
+        """A review page takes a while to sign. Only a script waits for it."""
+        result = OnRig.execute(self, context)
+        if not self.job:
+            return result
+        if self.options.is_invoke:
+            return set(self.watch(context))
+        try:
+            self.job_ended(context)
+        except GlosError as error:
+            return refuse(self, error)
+        return result
+
+    def job_ended(self, context: bpy.types.Context) -> None:
+        assert isinstance(self.job, PageJob)
+        self.job.result()
+        self._report_export(self.job.path, self.job.notes)
+
+    def _report_export(self, path: Path, notes: list[str]) -> None:
         self.report({"INFO"}, f"Exported {path.name}")
         for note in notes:
             self.report({"WARNING"}, note)

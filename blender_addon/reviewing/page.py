@@ -1,5 +1,6 @@
 """Exporting a review page of what a rig plays."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -7,6 +8,7 @@ from pathlib import Path
 
 import bpy
 
+from glos_core.backend.client import Client
 from glos_core.errors import GlosError
 from glos_core.export.delivery import Delivery
 from glos_core.files import replacing
@@ -16,44 +18,59 @@ from glos_core.motion.spec import SignSpec
 from glos_core.pages.clips import SHARED_OPTIONS, Performer
 from glos_core.pipeline.request import Request
 
-from ..backend import VOCABULARY, Job
+from ..backend import Job
 from ..editing.sentences import keyed_timeline
 from ..export.sampled_face import sampled_face
 from ..export.sampling import keeping_the_pose, played_clips, sample
 from ..keyframes import scene_fps
-from ..own_signs.libraries import chosen_library, look_again
+from ..own_signs.libraries import chosen_library
 from ..preferences import chosen_backend
 from ..rigs.humanoid import Humanoid
 
 
-def export_review(context: bpy.types.Context, rig: bpy.types.Object, path: Path, delivery: Delivery) -> list[str]:
-    """Write the page, and return notes for the user. The built-in signer plays the rig's motion, with its edits."""
-    from glos_core.pages.review import write_review
+class PageJob(Job):
+    """Signs a take's other variants and senses, and writes its page. `notes` are for the user, once it is done.
 
+    like: a request with the take's options.
+    """
+
+    def __init__(self, context: bpy.types.Context, path: Path, motion: Motion, like: Request) -> None:
+        self.path, self._motion, self.notes = path, motion, list[str]()
+        self._signer = Signer(context.scene.glos.signer, context.scene.glos.skin)
+        backend = chosen_backend(context)
+        assert backend
+        super().__init__([like], backend, chosen_library(context))
+
+    def _work(self, client: Client) -> None:
+        from glos_core.pages.review import write_review
+
+        def answer_all(requests: Sequence[Request]) -> list[Motion]:
+            return client.answer_all(requests, lambda _: self._report(self.progress or 0), self._library)
+
+        variants = Counter(client.vocabulary()) + Counter(sign.gloss for sign in self._library.signs)
+        performer, motion = Performer(answer_all, dict(variants), self.requests[0]), self._motion
+        with suppress(GlosError):  # a model that signs only English text cannot be asked for its name in this way
+            any_sign = performer.perform([(SignSpec(next(iter(variants))),)], motion.fps)
+            motion = replace(motion, provenance=any_sign.provenance)
+        with replacing(self.path) as draft:
+            self.notes.extend(write_review(draft, motion, self._signer, performer, self._report))
+            self._report(1)  # which raises if it has been cancelled, so that an earlier file stays
+
+
+def start_review(context: bpy.types.Context, rig: bpy.types.Object, path: Path, delivery: Delivery) -> PageJob:
+    """Begin to write the page. The built-in signer plays the rig's motion as it is now, with its edits."""
     delivery.check(path)
     signings = [clip.action.glos for clip in played_clips(rig) if clip.action.glos.signed]
     motion = _played(context, rig) if signings else None
     if not (motion and motion.signs):
         raise GlosError(f"'{rig.name}' plays no signs: generate a sentence first.")
-    performer = _performer(context, signings[-1].stored()[0]["options"])
-    with suppress(GlosError):  # a model that signs only English text cannot be asked for its name in this way
-        any_sign = performer.perform([(SignSpec(next(iter(performer.variants))),)], motion.fps)
-        motion = replace(motion, provenance=any_sign.provenance)
-    signer = Signer(context.scene.glos.signer, context.scene.glos.skin)
-    with replacing(path) as draft:
-        notes = write_review(draft, motion, signer, performer)
+    options = signings[-1].stored()[0]["options"]
+    job = PageJob(
+        context, path, motion, Request("a", **{name: options[name] for name in SHARED_OPTIONS if name in options})
+    )
     if any(signing.pending for signing in signings):
-        notes.append("The page has the plan as it is keyed, without the changes that wait.")
-    return notes
-
-
-def _performer(context: bpy.types.Context, options: dict[str, object]) -> Performer:
-    """The backend, signing with a take's `options`."""
-    backend, library = chosen_backend(context), chosen_library(context)
-    assert backend
-    look_again()
-    like = Request("a", **{name: options[name] for name in SHARED_OPTIONS if name in options})  # type: ignore[arg-type]
-    return Performer(lambda requests: Job(requests, backend, library).result(), VOCABULARY.wait_for(backend), like)
+        job.notes.append("The page has the plan as it is keyed, without the changes that wait.")
+    return job
 
 
 def _played(context: bpy.types.Context, rig: bpy.types.Object) -> Motion:

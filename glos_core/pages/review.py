@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..errors import GlosError
+from ..errors import Cancelled, GlosError
 from ..language.glosses import TYPED_MARKS, write_typed
 from ..language.word_signs import signs_by_word
 from ..model.language import signed_language
@@ -17,6 +17,7 @@ from ..motion.sentences import ScriptSentence, signs_by_sentence
 from ..motion.signer import Signer
 from ..motion.spec import INFLECTIONS, LEFT, MOODS, MOUTH_SHAPES, PLACES, RIGHT, SPEC_FIELDS, Sign, SignSpec
 from ..pipeline.cue_manner import CueManners
+from ..pipeline.sampling import Progress
 from ..scripts.formats.timeline import REVIEW_VERSION
 from .choices import Choice, choices_for
 from .clips import Performer, Phrase
@@ -31,7 +32,9 @@ MANNERS = (*TYPED_MARKS, *INFLECTIONS, *MOUTH_SHAPES, f"as-{LEFT}", f"as-{RIGHT}
 Sentences = Sequence[tuple[ScriptSentence, list[Sign]]]
 
 
-def write_review(path: Path, motion: Motion, signer: Signer, performer: Performer | None) -> list[str]:
+def write_review(
+    path: Path, motion: Motion, signer: Signer, performer: Performer | None, progress: Progress = lambda _: None
+) -> list[str]:
     """Write the page, and return notes for the user. Without a `performer`, it offers no variants or senses."""
     if not motion.signs:
         raise GlosError("There are no signs to review: generate a sentence first.")
@@ -44,7 +47,10 @@ def write_review(path: Path, motion: Motion, signer: Signer, performer: Performe
     choices = {word: choices_for(_specs(word), performer) for sentence in words for word in sentence}
     clips: dict[Choice, Sequence[Sign]] = {}
     try:
-        clips = _clips([choice for offered in choices.values() for choice in offered], performer, footage, motion.fps)
+        offered = [choice for of_word in choices.values() for choice in of_word]
+        clips = _clips(offered, performer, footage, motion.fps, progress)
+    except Cancelled:
+        raise
     except GlosError as error:  # the take is still worth reviewing
         choices = {word: [] for word in choices}
         notes.append(f"The page offers no other variants or senses. {error}")
@@ -85,7 +91,7 @@ def _specs(signs: Sequence[Sign]) -> Phrase:
 
 
 def _clips(
-    choices: Sequence[Choice], performer: Performer | None, footage: Footage, fps: float
+    choices: Sequence[Choice], performer: Performer | None, footage: Footage, fps: float, progress: Progress
 ) -> dict[Choice, Sequence[Sign]]:
     """Add each choice's new signs to the footage, and return them with their frames there."""
     if not (performer and (choices := [choice for choice in choices if choice.new])):
@@ -96,6 +102,7 @@ def _clips(
     for phrase, clip in zip(phrases, performer.clips(phrases, fps), strict=True):
         first_frame = footage.add(clip)
         made[phrase] = [sign.moved(first_frame) for sign in clip.signs]
+        progress(len(made) / len(phrases))
     return {choice: made[choice.clip_phrase(in_context)] for choice in choices}
 
 

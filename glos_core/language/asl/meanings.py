@@ -105,11 +105,7 @@ class Meanings:
             return (SPELLING_PREFIX + (word.lemma if word.form == "NNS" or word.tag == "VERB" else word.text),)
         if word.form == "NNS" and target == word.lemma.upper() and word.lower in self._inventory.irregular:
             return (word.lower.upper() if word.lower.upper() in self._signs else target,)  # CHILDREN
-        if (
-            word.form == "NNS"
-            and word.lemma in TIME_UNITS
-            and [part.lower for part in word.children] in LONG_TIME_LINKS
-        ):
+        if word.form == "NNS" and word.lemma in TIME_UNITS and _lasts_long(word):
             return ("MANY", target)
         if word.form not in DEGREES or word.lemma == word.lower or target.startswith(("MORE", "MOST")):
             return tuple(target.split())

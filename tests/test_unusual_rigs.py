@@ -172,6 +172,23 @@ def test_fingers_of_other_proportions_end_nearer_to_the_signers_fingertips(motio
     assert np.linalg.norm(fitted - wanted) < 0.8 * np.linalg.norm(copied - wanted)
 
 
+def test_a_short_thumb_still_meets_the_index_finger_in_f(generator):
+    signing, source, points = generator.generate("fs-F", glosses=True), signer_with_skin(), signer_body().points.copy()
+    thumb, index = POINT["right_thumb_tip"], POINT["right_index_tip"]
+    points[HANDS[1][1:5]] += np.array([0, 0, 0.02])
+    points[thumb] += 0.3 * (points[POINT["right_thumb3"]] - points[thumb])
+    target, world_rotations = Body(points, skin=source.skin), rotvecs_to_world(signing.rotations)
+
+    def gaps(body, world_rotations):
+        positions = body.posed(world_rotations)
+        return np.linalg.norm(positions[thumb] - positions[index], axis=1)
+
+    wanted = gaps(source, world_rotations)
+    frame = wanted.argmin()
+    assert gaps(target, world_rotations)[frame] > wanted[frame] + 0.008
+    assert gaps(target, retarget(world_rotations, source, target, 30))[frame] < wanted[frame] + 0.004
+
+
 def test_vrm_1_lists_the_bones_and_the_face(tmp_path):
     def change(document):
         content = document.content

@@ -77,7 +77,7 @@ def keep_places(
 
     # The hands keep their distance in proportion to their own size, so that a two-handed sign keeps its shape.
     arm_scale = target.reach / source.reach
-    hand_scale = np.clip(target.hand_size / source.hand_size, *(limit * arm_scale for limit in HAND_SCALES))
+    hand_scale = arm_scale * np.clip(target.hand_size / source.hand_size / arm_scale, *HAND_SCALES)
     wanted_separation = separation(source_positions) * hand_scale
     left_hanging, right_hanging = (_hanging(source, source_positions, side) for side in SIDES)
     mutual_tie = mutual_tie + OPEN_SPACE_TIE * (1 - left_hanging) * (1 - right_hanging)

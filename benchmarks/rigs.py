@@ -34,7 +34,8 @@ MARGIN = 4  # frames, so that retargeting's smoothing does not reach from one wo
 
 def words_alone(generator: Generator, words: list[str]) -> Motion:
     """Sign each word by itself, as in the recogniser's recordings, and join the signs with a margin about each."""
-    rotations, signs = [], []
+    rotations: list[np.ndarray] = []
+    signs = []
     for motion in generator.answer_all([Request(word, glosses=True, face=False) for word in words]):
         (sign,) = motion.signs
         cut = motion.cut(max(sign.start - MARGIN, 0), sign.end + MARGIN)

@@ -58,9 +58,11 @@ def _expressions(content: Content) -> Iterator[tuple[str, list[Content] | None]]
 
 def _bound_shape(content: Content, bind: Content) -> bpy.types.ShapeKey | None:
     """Return the shape key that a bind moves, or None if it points at nothing, as some exporters' do."""
-    number = dict(enumerate(content["nodes"])).get(bind.get("node"), bind).get("mesh")  # VRM 0 names the mesh itself
+    number = (
+        dict(enumerate(content["nodes"])).get(bind.get("node", -1), bind).get("mesh")
+    )  # VRM 0 names the mesh itself
     if number not in range(len(content.get("meshes", ()))):
         return None
     mesh = bpy.data.meshes.get(content["meshes"][number].get("name") or f"Mesh_{number}")
     shapes = mesh.shape_keys.key_blocks[1:] if mesh and mesh.shape_keys else []
-    return dict(enumerate(shapes)).get(bind.get("index"))
+    return dict(enumerate(shapes)).get(bind.get("index", -1))

@@ -96,7 +96,7 @@ def _fitted(reference: MakeHuman, targets: dict[str, float]) -> MakeHuman:
 def _touched_on_face(human: MakeHuman) -> np.ndarray:
     """Return the vertex numbers where signs touch: the forehead, the chin, the lips, the temples and the cheeks."""
     body, between_eyes = human.group("body"), human.joint("l-eye") * [0, 1, 1]
-    places = [(0, 0.05, 0.03), (0, -0.1, 0.03), (0, -0.068, 0.04)]
+    places = [(0.0, 0.05, 0.03), (0.0, -0.1, 0.03), (0.0, -0.068, 0.04)]
     places += [(side * x, y, z) for side in (1, -1) for x, y, z in ((0.065, 0.035, -0.02), (0.055, -0.035, 0))]
     distances = np.linalg.norm(human.vertices[body] - between_eyes - np.array(places)[:, None], axis=2)
     return np.asarray(body[distances.argmin(1)])

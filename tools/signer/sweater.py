@@ -136,7 +136,7 @@ def _tucked_at_wrist(cloth: Piece, forearm: Piece, wrist: np.ndarray, axis: np.n
 def _band(surface: Piece, origins: np.ndarray, directions: np.ndarray, heights: np.ndarray) -> Piece:
     """Return rings, (rings, columns), that are laid on the surface and face away from their rays' origins."""
     hits = ray_hits(surface, origins, directions)
-    band = blended(surface, hits, grid_quads(*heights.shape, closed=True), "trim")
+    band = blended(surface, hits, grid_quads(len(heights), heights.shape[1], closed=True), "trim")
 
     def evened(values: np.ndarray) -> np.ndarray:
         """Smooth (V, n) around the rings, as a band is too stiff to follow every tendon."""

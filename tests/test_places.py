@@ -37,6 +37,11 @@ def test_a_name_tells_he_from_she(generator):
     assert john.place == him.place != she.place
 
 
+def test_a_classifier_is_made_at_its_movers_place(generator):
+    fell, _ = generator.gloss("The boy fell down. Ana helped him.")
+    assert (fell[-1].gloss, fell[-1].place) == ("CL-PERSON-FALL", "right")
+
+
 def test_only_what_a_passage_returns_to_gets_a_place(generator):
     assert not any(sign.place for sign in signs_of(generator, "The king sleeps. The girl reads a book."))
 

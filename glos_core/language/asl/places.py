@@ -10,6 +10,7 @@ from .words import Word
 
 SIDES = (RIGHT, LEFT)
 OF_THE_TALK = {"me": ME, "we": ME, "you": YOU}
+CLASSIFIER_PREFIX = "CL-"
 Mention = tuple[Draft, Word]
 
 
@@ -35,6 +36,7 @@ def give_places(drafts: Sequence[Draft]) -> None:
                     pronoun.optional |= pronoun.glosses in (("ME",), ("YOU",)) and pronoun.referent == verb.object
     for draft in drafts:
         _contrast(draft)
+        _place_classifiers(draft, places | OF_THE_TALK)
     _shift_roles(drafts, places)
 
 
@@ -90,6 +92,17 @@ def _repeat_noun(pronoun: Word) -> None:
         pronoun.glosses = noun.glosses
         if rival and rival.glosses:
             pronoun.doubtful, pronoun.other_senses = True, (" ".join(rival.glosses),)
+
+
+def _place_classifiers(draft: Draft, places: dict[str, str]) -> None:
+    """A classifier is made where its mover is, and heads for whoever it goes to."""
+    for verb in draft.words:
+        if verb.tag == "VERB" and verb.glosses and verb.glosses[-1].startswith(CLASSIFIER_PREFIX):
+            verb.place = places.get(verb.subject or "")
+            goals = (noun for noun in verb.dependents("obl") if noun.has("to", "toward", "towards"))
+            target = next((places.get(noun.referent or "") for noun in goals), None)
+            if verb.glosses[-1] in word_table("languages/ase/classifier-paths.txt") and target != verb.place:
+                verb.target = target
 
 
 def _contrast(draft: Draft) -> None:

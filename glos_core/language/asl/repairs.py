@@ -6,6 +6,7 @@ from .words import Word, attach, word_at
 
 ORDINALS = frozenset(words[1] for words in NUMBER_WORDS.values() if words[1:])
 OF_A_MOMENT = ("shortly", "immediately", "directly", "exactly", "particularly", "usually", "preferably")
+GIVING = ("teach", "give", "offer", "owe")
 AGENT_KINDS = ("person", "animal", "group")
 
 
@@ -25,6 +26,8 @@ def take_safer_readings(words: list[Word]) -> None:
             _keep_with_infinitive(word, word_at(words, (word.position or 0) + 1))
         elif word.relation == "obl" and word.head and word.head.dependents("compound:prt"):
             _take_for_object(word, word.head)
+        elif word.lower == "her" and word.relation == "nmod:poss" and word.head and word.head.head:
+            _find_receiver(word, word.head, word.head.head)
         elif word.lower == "which" and word_at(words, (word.position or 0) - 1).text == ",":
             _keep_out_of_condition(word)
         elif word.lower in ("if", "when", "after", "before", "once") and word.head:
@@ -43,6 +46,16 @@ def _take_for_object(noun: Word, verb: Word) -> None:
     """In 'put on her boots', once 'on' is the verb's particle, the noun that it leaves is the object."""
     if not noun.dependents("case") and not verb.dependents("obj") and noun.kind not in ("time", "quantity"):
         noun.relation = "obj"
+
+
+def _find_receiver(her: Word, thing: Word, verb: Word) -> None:
+    """In 'He taught her chess', she learns it."""
+    has_receiver = verb.dependents("iobj", "compound:prt") or any(noun.has("to") for noun in verb.dependents("obl"))
+    is_by_another = any(subject.lower in ("i", "we", "you", "he", "they") for subject in verb.dependents("nsubj"))
+    if verb.lemma in GIVING and thing.relation == "obj" and thing.kind not in AGENT_KINDS:
+        if is_by_another and not has_receiver:
+            attach(her, verb, "iobj")
+            her.form = "PRP"
 
 
 def _keep_in_condition(link: Word, conjunct: Word, words: list[Word]) -> None:

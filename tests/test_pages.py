@@ -14,8 +14,11 @@ from glos_core.library.folder import save_sign
 from glos_core.motion.provenance import Provenance
 from glos_core.motion.rotations import rotvec_to_matrix
 from glos_core.motion.skeleton import PARENTS, signer_skeleton
+from glos_core.motion.spec import SignSpec
 from glos_core.pages.document import SOURCES
+from glos_core.pages.local import performer_of
 from glos_core.pages.lookup import Dictionary
+from glos_core.pipeline.request import Request
 
 MARKUP = "</script><img src=x onerror=alert(1)><!-- $title"
 SUBTITLES = """1
@@ -265,3 +268,10 @@ def test_a_speakers_side_is_not_typed_after_each_gloss_and_still_comes_back(gene
     assert not any("+as-" in sign["typed"] for word in words for sign in word["signs"])
     again = generator.generate(cues=cues, signs=[sign["spec"] for word in words for sign in word["signs"]])
     assert [sign.role for sign in again.signs] == [sign.role for sign in motion.signs] == ["right", "left"]
+
+
+def test_a_clip_is_not_quickened_for_following_the_same_sign(generator):
+    book, house = (SignSpec("BOOK"),), (SignSpec("HOUSE"),)
+    clips = list(performer_of(generator, Request("a")).clips([book, book, house, book + house], 60))
+    assert [[sign.gloss for sign in clip.signs] for clip in clips] == [["BOOK"], ["BOOK"], ["HOUSE"], ["BOOK", "HOUSE"]]
+    assert len(clips[0]) == len(clips[1])

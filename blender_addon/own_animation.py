@@ -29,11 +29,12 @@ def play_own_animation(scene: bpy.types.Scene, rig: bpy.types.Object, name: str,
     if name or is_imported or not users_animation(rig):
         names = list(_animations(rig, rig))
         listed = ", ".join(repr(known) for known in names[:MOST_NAMED]) or "none"
-        if name and name not in names:
+        meant = [name] if name in names else [known for known in names if _bare(known) == _bare(name)]
+        if name and len(meant) != 1:
             raise GlosError(f"'{rig.name}' has no animation {name!r}. It has {listed}.")
         if not names:
             return [without_any]
-        chosen = name or min(names, key=lambda known: "idle" not in known.lower())
+        chosen = meant[0] if name else min(names, key=lambda known: "idle" not in known.lower())
         if len(names) > 1 and not name:
             notes.append(f"The signing is over {chosen!r}. --layer-over chooses among {listed}.")
         _play(rig, chosen, [*bpy.data.objects, *bpy.data.shape_keys] if is_imported else [rig])
@@ -45,6 +46,11 @@ def play_own_animation(scene: bpy.types.Scene, rig: bpy.types.Object, name: str,
     scene.frame_start = 0
     scene.frame_set(0)
     return notes
+
+
+def _bare(name: str) -> str:
+    """Return 'walk' for 'Armature|Walk', which is how Blender names the takes of an FBX."""
+    return name.rpartition("|")[2].casefold()
 
 
 def _animations(rig: bpy.types.Object, owner: bpy.types.ID) -> dict[str, Played]:

@@ -62,7 +62,7 @@ def assert_walks_and_signs(exported, motion):
 
 @pytest.mark.parametrize(
     ("name", "over", "as_strip"),
-    [("a.fbx", "Hero|Walk", False), ("a.glb", "Walk", False), ("a.blend", "", False), ("a.blend", "", True)],
+    [("a.fbx", "walk", False), ("a.glb", "Walk", False), ("a.blend", "", False), ("a.blend", "", True)],
 )
 def test_a_files_walk_goes_on_at_its_own_speed_under_the_signing(tmp_path, motion, name, over, as_strip):
     character = Character(write_walker(tmp_path / name, as_strip), layer=True, layer_over=over)

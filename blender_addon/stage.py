@@ -10,7 +10,7 @@ from glos_core.export.video.camera import signer_views
 from glos_core.export.video.figure import between_frames
 from glos_core.export.video.framing import CAMERA_DISTANCE, LIGHTS, Window, framed, window_around
 from glos_core.export.video.options import BACKDROP
-from glos_core.export.video.shot import FRAMING_JOINTS
+from glos_core.export.video.shot import framing_joints
 
 from .export.sampling import keeping_the_pose, sample
 from .keyframes import scene_fps
@@ -75,7 +75,8 @@ def _measure(context: bpy.types.Context, rig: bpy.types.Object, framing: str) ->
     with keeping_the_pose(context, rig):
         samples = sample(context.scene, rig, list(mapping.values()))
     matrices = dict(zip(mapping, (samples.world[:, None] @ samples.poses).swapaxes(0, 1), strict=True))
-    views = signer_views({joint: matrices[joint] for joint in FRAMING_JOINTS}, scene_fps(context.scene))
+    framing_matrices = {joint: matrices[joint] for joint in framing_joints(mapping)}
+    views = signer_views(framing_matrices, scene_fps(context.scene), world_up=(0, 0, 1))
     hands = [matrix[..., 3] for joint, matrix in matrices.items() if joint.endswith(("wrist", "3")) and "_" in joint]
     reached = window_around((views @ np.array(hands)[..., None])[..., :3, 0])
     needed = Window(reached.half_width + FINGERTIP, reached.bottom - FINGERTIP, reached.top + FINGERTIP)

@@ -16,7 +16,7 @@ from glos_core import GlosError, save
 from glos_core.export.delivery import Delivery
 from glos_core.export.gltf_document import GltfDocument
 from glos_core.export.video import progress, quick_renderer
-from glos_core.export.video.camera import Camera
+from glos_core.export.video.camera import Camera, signer_views
 from glos_core.export.video.captions import Caption, captions_of
 from glos_core.export.video.composing import Composer
 from glos_core.export.video.encoding import exact_rate
@@ -151,6 +151,21 @@ def test_frames_come_whole_or_not_at_all_and_stale_ones_are_set_aside(tmp_path, 
     assert (shares == sorted(shares), shares[-1], "a.00002.png" in note) == (True, 1, True)
     names = sorted(path.name for path in tmp_path.iterdir())
     assert names == ["a.00000.png", "a.00001.png", "a.00002.png.old", "a.2027.png"]
+
+
+@pytest.mark.parametrize(
+    ("head", "pelvis", "up"),
+    [((0, 1.45, 0.2), (0, 0.9, 0), 1), ((0, 1.5, 0.15), (0, 1.1, -0.45), 1), ((0, 1.4, 0.2), (0, 1.4, -0.5), 2)],
+    ids=["the head juts forwards", "the body stoops", "the file has Z up"],
+)
+def test_the_camera_is_upright_whatever_the_posture(head, pelvis, up):
+    arm = {"right_shoulder": -0.2, "left_shoulder": 0.2, "left_elbow": 0.7, "left_wrist": 1.2}
+    places = {"head": head, "pelvis": pelvis} | {joint: (x, 1.4, 0) for joint, x in arm.items()}
+    matrices = {joint: np.eye(4)[None] for joint in places}
+    for joint, place in places.items():
+        matrices[joint][0, :3, 3] = place
+    (view,) = signer_views(matrices, 30, world_up=(0, 1, 0))
+    np.testing.assert_allclose(view[:2, :3], np.eye(3)[[0, up]], atol=1e-6)
 
 
 @pytest.mark.parametrize("walks", [False, True])

@@ -14,7 +14,7 @@ from glos_core.export.video.captions import Caption, captions_of, check_captions
 from glos_core.export.video.options import RENDERERS
 from glos_core.export.video.progress import Countdown
 from glos_core.export.video.rendering import drafting, render
-from glos_core.export.video.shot import BLENDER_SCENE, CHARACTER, FRAMING_JOINTS, Shot, signing_seconds
+from glos_core.export.video.shot import BLENDER_SCENE, CHARACTER, FRAMING_JOINTS, Shot, framing_joints, signing_seconds
 from glos_core.files import scratch_folder
 from glos_core.motion.cues import Cue
 
@@ -102,7 +102,7 @@ def write_shot(context: bpy.types.Context, rig: bpy.types.Object, folder: Path, 
 
 
 def _framing_bones(context: bpy.types.Context, rig: bpy.types.Object) -> dict[str, str]:
-    """Return the exported bone of each of FRAMING_JOINTS. A Rigify rig's controls stay behind."""
+    """Return the exported bone of each joint that frames the picture. A Rigify rig's controls stay behind."""
     mapping, exported = checked_mapping(rig), set(exported_bones(context, rig))
     if is_rigify(rig):
         mapping = {
@@ -111,7 +111,8 @@ def _framing_bones(context: bpy.types.Context, rig: bpy.types.Object) -> dict[st
     for joint in FRAMING_JOINTS:
         if mapping.get(joint) not in exported:
             raise GlosError(f"No deforming bone of '{rig.name}' is its {joint.replace('_', ' ')}: correct its mapping.")
-    return {joint: mapping[joint] for joint in FRAMING_JOINTS}
+    exported_joints = [joint for joint, name in mapping.items() if name in exported]
+    return {joint: mapping[joint] for joint in framing_joints(exported_joints)}
 
 
 def _captions(job: Job, kind: bool | str) -> list[Caption]:

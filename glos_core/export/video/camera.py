@@ -9,9 +9,12 @@ from ...errors import GlosError
 from ...motion.rotations import unit
 from .figure import Figure, between_frames
 from .framing import Window, window_around
+from .shot import TRUNK_BASES
 
 FRAMES_A_BLOCK = 512  # that are posed at once
 UPRIGHT, ALONG_AN_AXIS = np.cos(np.radians(45)), np.cos(np.radians(15))
+STOOPING = np.cos(np.radians(70))  # a body that leans no further is still standing
+GLTF_UP = (0, 1, 0)
 # A character that strays further than this from its first pose is followed: in arms' lengths, and as a cosine.
 MOST_TRAVEL, MOST_TURN = 0.6, np.cos(np.radians(60))
 FOLLOWING_SECONDS = 1.2  # over which the camera's path is smoothed
@@ -29,7 +32,7 @@ class Camera:
         nodes = {joint: figure.bone(name) for joint, name in bones.items()}
         blocks = [figure.world_matrices(frames)[:, list(nodes.values())] for frames in _blocks(figure)]
         matrices = dict(zip(nodes, np.concatenate(blocks).swapaxes(0, 1), strict=True))
-        self._views = signer_views(matrices, fps)
+        self._views = signer_views(matrices, fps, GLTF_UP)
         joints = list(range(len(figure.joint_nodes)))
         if framing != "full":
             tops = [nodes[joint] for joint in ("head", "left_wrist", "right_wrist")]
@@ -71,17 +74,20 @@ def _boxes(figure: Figure, shown_joints: Sequence[int]) -> dict[int, np.ndarray]
     }
 
 
-def signer_views(matrices: Mapping[str, np.ndarray], fps: float) -> np.ndarray:
+def signer_views(matrices: Mapping[str, np.ndarray], fps: float, world_up: Sequence[float]) -> np.ndarray:
     """Return the matrices from the world to the signer's space: (frames, 4, 4), or (1, 4, 4) if it stays in place.
 
-    `matrices` has the world matrices, (frames, 4, 4), of FRAMING_JOINTS.
+    `matrices` has the world matrices, (frames, 4, 4), of the joints that `framing_joints` gives.
     """
     places = {joint: matrix[:, :3, 3].astype(float) for joint, matrix in matrices.items()}
     arm = np.array([places[f"left_{joint}"][0] for joint in ("shoulder", "elbow", "wrist")])
     reach = np.linalg.norm(np.diff(arm, axis=0), axis=1).sum()
     origins = (places["left_shoulder"] + places["right_shoulder"]) / 2
-    up = unit(places["head"][0] - origins[0])
-    if np.abs(up).max() > UPRIGHT:  # the neck leans, and the picture must not
+    base = next((places[joint] for joint in TRUNK_BASES if joint in places), origins)
+    up = unit((places["head"] - base).mean(0))
+    if up @ np.array(world_up) > STOOPING:  # the body leans, and the picture must not
+        up = np.array(world_up, float)
+    elif np.abs(up).max() > UPRIGHT:  # it lies down, or its file has other axes
         up = _nearest_axis(up)
     lefts = places["left_shoulder"] - places["right_shoulder"]
     lefts = unit(lefts - np.outer(lefts @ up, up))

@@ -245,6 +245,23 @@ def test_over_shows_the_footage_upright_and_in_its_colours(tmp_path, compose, ta
         assert np.abs(written[corner][:3] - upright[corner]).max() <= 4
 
 
+def test_over_reads_tags_in_any_encoding_and_tells_of_a_file_that_breaks_off(tmp_path, compose):
+    whole = write_footage(tmp_path / "a.mp4", plain(GREEN, 16), range(16), Fraction(1, 4))
+    assert not compose(tmp_path / "b.mp4", over=whole)
+    with (
+        av.open(str(whole)) as source,
+        av.open(str(tmp_path / "c.mp4"), "w", options={"movflags": "faststart"}) as copy,
+    ):
+        copy.metadata["title"], stream = "Cafe!", copy.add_stream_from_template(source.streams.video[0])
+        packets = [packet for packet in source.demux() if packet.size]
+        lost = sum(packet.size for packet in packets[5:])
+        for packet in packets:
+            packet.stream = stream
+            copy.mux(packet)
+    (tmp_path / "c.mp4").write_bytes((tmp_path / "c.mp4").read_bytes().replace(b"Cafe!", b"Caf\xe9!")[:-lost])
+    assert "breaks off" in compose(tmp_path / "b.mp4", over=tmp_path / "c.mp4")[0]
+
+
 def test_over_refuses_what_is_no_video_and_never_replaces_its_input(tmp_path, compose, motion):
     over = write_footage(tmp_path / "a.mp4", plain(GREEN, 2), [0, 1], Fraction(1, 4))
     (tmp_path / "link.mp4").symlink_to(over)

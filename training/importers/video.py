@@ -75,8 +75,10 @@ def upright_pictures(entry: Entry) -> Iterator[tuple[float, Iterator[np.ndarray]
 def _read_display_matrix(path: Path) -> np.ndarray:
     import av
 
+    from glos_core.export.video.footage import open_video
+
     try:
-        with av.open(str(path.absolute()), options={"protocol_whitelist": "file"}, metadata_errors="ignore") as video:
+        with open_video(path) as video:
             return display_matrix_of(next(video.decode(video=0)))
     except (av.FFmpegError, IndexError, StopIteration) as error:
         raise Unusable(NOT_A_VIDEO) from error

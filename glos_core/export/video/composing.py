@@ -43,6 +43,7 @@ class Composer:
         if self._delivery.over:
             with open_footage(Path(self._delivery.over)) as footage:
                 self._write_over(footage)
+                self.notes += footage.notes
         else:
             self._write_alone()
 
@@ -71,7 +72,6 @@ class Composer:
         layout = Layout.of(size, self._delivery, is_cut_out=not self._background[3])
         lettering = self._lettering(size, layout.caption_width)
         signing_seconds = min(self._shot.signing_seconds or float("inf"), self._figure.frames / fps)
-        self.notes += footage.notes
         with (
             self._drawing((layout.side, layout.side)) as draw,
             writing(self._order.output, size, Timing(footage.rate, time_base), False) as file,

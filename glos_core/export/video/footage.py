@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from fractions import Fraction
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import av
 import av.filter
@@ -20,6 +21,7 @@ from .pixels import CAREFULLY, planes_of
 # A playlist or a script in a video's clothing could make FFmpeg open other files, so only these are read.
 CONTAINERS = "mov,matroska,avi,mpegts,mpeg,mxf,flv,asf,ogg,dv,gif,yuv4mpegpipe"
 USUAL_RATE = Fraction(30)
+CUT_SHORT = 1  # seconds by which the pictures may end before the length that their file states
 # By FFmpeg's numbers: the matrices that a frame can name, and the primaries and transfers that differ visibly.
 MATRICES = {1: "ITU709", 4: "FCC", 5: "ITU601", 6: "ITU601", 7: "SMPTE240M", 9: "BT2020", 10: "BT2020"}
 WIDE_PRIMARIES = (ColorPrimaries.BT2020, ColorPrimaries.SMPTE431, ColorPrimaries.SMPTE432)
@@ -93,6 +95,9 @@ class Footage:
         assert previous
         previous.duration = (previous.duration or 0) * self._ticks or step
         yield previous
+        stated = float((self._video.duration or 0) * self.time_base * self._ticks)
+        if (read := float(((previous.pts or 0) + previous.duration) * self.time_base)) < stated - CUT_SHORT:
+            self.notes.append(f"{self._name} breaks off after {read:.1f} s of {stated:.1f} s: is it wholly copied?")
 
     def planes(self, frame: av.VideoFrame, size: Size) -> list[np.ndarray]:
         """Return a frame's 4:2:0 planes, upright and in BT.709, as large as fits in `size`."""
@@ -148,11 +153,17 @@ class Footage:
             ) from error
 
 
+def open_video(path: Path, **options: str) -> av.container.InputContainer:
+    """Open a local file with these options of FFmpeg's, even if its tags are not in UTF-8."""
+    # From version 19, PyAV reads any tags, and no longer has this argument.
+    leniency: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.split(".")[0]) < 19 else {}
+    return av.open(str(path.absolute()), "r", options={"protocol_whitelist": "file", **options}, **leniency)
+
+
 @contextmanager
 def open_footage(path: Path) -> Iterator[Footage]:
-    options = {"protocol_whitelist": "file", "format_whitelist": CONTAINERS}
     try:
-        container = av.open(str(path.absolute()), options=options, metadata_errors="ignore")
+        container = open_video(path, format_whitelist=CONTAINERS)
     except av.FFmpegError as error:
         raise GlosError(
             f"Cannot read {path.name} as a video ({error.strerror}): choose a whole MP4, MOV, WebM, MKV or AVI file."

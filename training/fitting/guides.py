@@ -12,7 +12,7 @@ from ..landmarks.cutting import CutSign
 from .descriptions import Description
 from .targets import sign_targets
 
-WORST_MISMATCH = 0.065  # metres. About 1 take in 9 comes this near to a random other sign's description
+WORST_MISMATCH = 0.065  # metres. About 1 take in 7 comes this near to a random other sign's description
 PLACE_SHARE = 0.2  # of the distance between two hands' centres, in their mismatch
 STEADY_SHARE = 0.35  # of an even pace in the alignment, as movement in depth gives the picture nothing to align by
 CYCLING_STEADY_SHARE = 0.8  # likewise, so that no circle or repeat is hurried over

@@ -6,8 +6,6 @@ import bpy
 import numpy as np
 from mathutils import Euler, Vector
 
-from .actions import all_curves, playing_strips
-
 SOLIDS = {"MESH", "CURVE", "SURFACE", "META", "FONT", "CURVES", "POINTCLOUD", "VOLUME"}
 # Boxes about a signer's feet, in metres, as their lowest and highest corners. It faces -Y.
 BODY = np.array([(-0.5, -0.6, 0.15), (0.5, 0.25, 1.9)])
@@ -38,17 +36,6 @@ def clear_spot(context: bpy.types.Context) -> Vector:
 def put_at(context: bpy.types.Context, rig: bpy.types.Object, spot: Vector) -> None:
     """Stand a new signer on this spot, and remember that the user did not choose it."""
     rig.location, rig[SPOT], rig[CURSOR] = spot, spot[:], context.scene.cursor.location[:]
-
-
-def cursor_if_unmoved(rig: bpy.types.Object) -> Vector | None:
-    """Return where the 3D cursor was when this signer was added, unless the user has since moved or keyed its place."""
-    if SPOT not in rig or not np.allclose(rig.matrix_world.translation, rig[SPOT][:], atol=1e-5):
-        return None
-    if animation := rig.animation_data:
-        actions = {animation.action, *(strip.action for _, strip in playing_strips(animation))} - {None}
-        if any(curve.data_path == "location" for action in actions for curve in all_curves(action)):
-            return None
-    return Vector(rig[CURSOR])
 
 
 def show_in_view(context: bpy.types.Context, rig: bpy.types.Object) -> None:

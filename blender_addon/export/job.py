@@ -5,14 +5,16 @@ from pathlib import Path
 from typing import Any
 
 import bpy
-from mathutils import Matrix
+import numpy as np
+from mathutils import Matrix, Vector
 
 from glos_core.errors import GlosError
 from glos_core.export.delivery import Delivery
 
+from ..actions import all_curves, playing_strips
 from ..faults import cause_of
 from ..keyframes import scene_fps
-from ..placing import cursor_if_unmoved
+from ..placing import CURSOR, SPOT
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class Job:
         A signer that the user has not moved stands at the origin for an engine, and else where it was asked for.
         """
         to_world = self.rig.matrix_world.copy()
-        if not self.in_place and (cursor := cursor_if_unmoved(self.rig)) is not None:
+        if not self.in_place and (cursor := _cursor_if_unmoved(self.rig)) is not None:
             to_world.translation = cursor if self.delivery.engine == "blender" else (0, 0, 0)
         return Matrix.Scale(self.metres_per_unit, 4) @ to_world
 
@@ -61,3 +63,14 @@ class Job:
                 f"Blender could not write {self.path.name} ({cause}): mend that, and export again."
             ) from error
         written.replace(self.path)
+
+
+def _cursor_if_unmoved(rig: bpy.types.Object) -> Vector | None:
+    """Return where the 3D cursor was when this signer was added, unless the user has since moved or keyed its place."""
+    if SPOT not in rig or not np.allclose(rig.matrix_world.translation, rig[SPOT][:], atol=1e-5):
+        return None
+    if animation := rig.animation_data:
+        actions = {animation.action, *(strip.action for _, strip in playing_strips(animation))} - {None}
+        if any(curve.data_path == "location" for action in actions for curve in all_curves(action)):
+            return None
+    return Vector(rig[CURSOR])

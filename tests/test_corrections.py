@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from glos_core import GlosError, save
+from glos_core import GlosError, read_library, save, save_sign
 from glos_core.cli.main import main
 from glos_core.language.glossary import read_glossary
 from glos_core.language.glossary_file import add_entries
@@ -127,3 +127,28 @@ def test_a_file_with_nothing_to_keep_is_refused(tmp_path, capsys):
     (tmp_path / "script.txt").write_text("Hello.")
     assert main(["keep", str(tmp_path / "script.txt"), "--glossary", str(tmp_path / "glossary.csv")]) == 1
     assert "No sentence is approved" in capsys.readouterr().err
+
+
+def test_a_sheet_is_not_written_into_as_a_glossary(generator, tmp_path, capsys):
+    motion = generator.generate("Hello.")
+    save(replace(motion, sentences=(replace(motion.sentences[0], status="approved"),)), sheet := tmp_path / "sheet.csv")
+    before = sheet.read_bytes()
+    assert main(["keep", str(sheet), "--glossary", str(sheet)]) == 1
+    assert "is a sheet" in capsys.readouterr().err
+    assert sheet.read_bytes() == before
+
+
+def test_a_sense_is_not_kept_if_another_is_approved_elsewhere(tmp_path, capsys):
+    signs = [
+        {"gloss": "BOOK", "words": "zorp", "other_senses": ["HOUSE"], "chosen": True, "sentence": 0},
+        {"gloss": "HOUSE", "words": "zorp", "other_senses": ["BOOK"], "sentence": 1},
+    ]
+    sentences = [{"text": "A zorp."}, {"text": "The zorp.", "status": "approved"}]
+    assert list(read_glossary(keep({"signs": signs, "sentences": sentences}, tmp_path))) == ["the zorp."]
+    assert "several ways: BOOK, HOUSE" in capsys.readouterr().out
+
+
+def test_a_kept_variant_that_hides_your_own_sign_is_reported(generator, tmp_path):
+    save_sign(generator.generate("Hello.").cut(10, 20), "BOOK", tmp_path)
+    motion = generator.generate("Book.", library=read_library(tmp_path), glossary={"BOOK#1": "BOOK#2"})
+    assert any("in place of your own BOOK" in note for note in motion.notes)

@@ -17,6 +17,7 @@ from ..tables import Row, read_rows
 from ..word_tables import word_set
 
 ROWS_ABOVE_HEADER = 10
+SHEET_TITLES = frozenset({"start", "end", "glosses"})  # a sheet would pass for a glossary, and be written into
 
 
 class Glossary(dict[str, str]):
@@ -92,8 +93,10 @@ def _changes_variant(words: str, glosses: str) -> bool:
 
 def read_glossary(path: Path) -> dict[str, str]:
     """A file with two columns. Under a header that names the words and the glosses, it may have others too."""
-    glossary: dict[str, str] = {}
-    for line, cells in entry_rows(read_rows(path)):
+    glossary, rows = dict[str, str](), read_rows(path)
+    if rows and SHEET_TITLES.issubset(title.lower() for title in rows[0][1]):
+        raise GlosError(f"{path} is a sheet, and not a glossary: name another file as the glossary.")
+    for line, cells in entry_rows(rows):
         if len(cells) != 2:
             raise GlosError(f"{path} line {line} needs a word and its glosses, as in: Big Apple, NEW-YORK")
         words, glosses = (" ".join(cell.split()) for cell in cells)

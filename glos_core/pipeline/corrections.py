@@ -11,7 +11,9 @@ from ..language.glossary import Glossary, read_glossary, sentence_key, split_ent
 from ..language.glosser import Glosser
 from ..language.lexicon import Lexicon
 from ..language.retyping import retyped
+from ..language.word_signs import signs_by_word
 from ..model.language import SignedLanguage
+from ..model.vocabulary import LIBRARY
 from ..motion.cues import Cue
 from ..motion.plan_code import code_to_signs
 from ..motion.sentences import APPROVED, ScriptSentence, signs_by_sentence
@@ -47,7 +49,7 @@ class _CorrectedGlosser:
     corrections: Glossary
     is_timed: bool
     leaves_words_out: bool = True
-    missing: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     def gloss(
         self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary, passage_starts: Container[int] = ()
@@ -61,7 +63,7 @@ class _CorrectedGlosser:
                 yield [[self._with_variant(sign, lexicon) for sign in sentence] for sentence in sentences]
 
     def notes(self, texts: Sequence[str]) -> list[str]:
-        return [*self.glosser.notes(texts), *dict.fromkeys(self.missing)]
+        return [*self.glosser.notes(texts), *dict.fromkeys(self.warnings)]
 
     def _approved(self, entry: str, lexicon: Lexicon) -> Sentence:
         """Its glosses may have been retyped in the glossary. None of its signs is left out when subtitles press."""
@@ -69,7 +71,7 @@ class _CorrectedGlosser:
         if not (signs := code_to_signs(code)[0]):
             raise GlosError("It has no signs: remove it.")
         signs = retyped(signs, glosses, lexicon.language)
-        self.missing += missing_from_library(signs, lexicon)
+        self.warnings += missing_from_library(signs, lexicon)
         signs = [lexicon.resolved(replace(sign, optional=sign.optional and not self.is_timed)) for sign in signs]
         if fault := next(filter(None, map(lexicon.fault, signs)), ""):
             raise GlosError(fault)
@@ -78,6 +80,9 @@ class _CorrectedGlosser:
     def _with_variant(self, sign: SignSpec, lexicon: Lexicon) -> SignSpec:
         if not (variant := self.corrections.variants.get((sign.gloss, sign.variant))):
             return sign
+        if variant != sign.variant and lexicon.vocabulary.variants[lexicon.variants(sign)[0]].source == LIBRARY:
+            hidden = f"{sign.gloss}#{variant} in place of your own {sign.gloss}"
+            self.warnings.append(f"The glossary puts {hidden}: to use yours, remove that row.")
         if fault := lexicon.fault(sign := replace(sign, variant=variant)):
             raise GlosError(f"The glossary's entry for '{sign.gloss}' cannot be used. {fault}")
         return sign
@@ -119,8 +124,8 @@ def read_corrections(path: Path, language: SignedLanguage, glossary: Mapping[str
         script = read_script(*read_script_file(path))
         plan = sheet_plan(script, language, {}) if script.parts else script
         sentences = signs_by_sentence(list(as_retyped(plan, language)), plan.sentences)
-        corrections = _choices([signs for _, signs in sentences], Glossary(glossary))
         approved = [(sentence, signs) for sentence, signs in sentences if sentence.status == APPROVED]
+        corrections = _choices([signs for _, signs in sentences], [signs for _, signs in approved], Glossary(glossary))
         add_approved(corrections, approved, plan.cues)
         if not (corrections.entries or corrections.passed_over):
             raise GlosError("No sentence is approved, and no sense or variant is chosen: give a saved review or sheet.")
@@ -144,8 +149,13 @@ def add_approved(
                 corrections.passed_over.append(f"'{words[:40]}' is approved in two ways. The first is kept.")
 
 
-def _choices(sentences: Sequence[Sequence[SignSpec]], glossary: Glossary) -> Corrections:
-    """A word that is chosen in its first variant has had its sense chosen, if it has others."""
+def _choices(
+    sentences: Sequence[Sequence[SignSpec]], approved: Sequence[Sequence[SignSpec]], glossary: Glossary
+) -> Corrections:
+    """A word that is chosen in its first variant has had its sense chosen, if it has others.
+
+    The sense that it has in an `approved` sentence counts as a choice too, against any other.
+    """
     options: dict[str, set[str]] = {}
     doubts = []
     for word in (word for signs in sentences for word in chosen_words(signs)):
@@ -159,6 +169,10 @@ def _choices(sentences: Sequence[Sequence[SignSpec]], glossary: Glossary) -> Cor
             ]
         for words, glosses in entries or map(variant_entry, overruled):
             options.setdefault(words, set()).add(glosses)
+    ambiguous = (word for signs in approved for word in signs_by_word(signs) if word[0].other_senses and word[0].words)
+    for words, glosses in map(sense_entry, ambiguous):
+        if words in options:
+            options[words].add(glosses)
     for words, chosen in options.items():
         if len(chosen) > 1:
             doubts.append(f"'{words}' is not kept, as it is chosen in several ways: {', '.join(sorted(chosen))}.")

@@ -139,12 +139,15 @@ def _as_personal(possessive: Word) -> None:
 
 def _split(match: _Match, glosses: tuple[str, ...]) -> int:
     """How many signs come before the words in between, as in ALLOW YOU ENTER and PILL THIS MEDICINE; or 0 for all."""
-    last = match.words[-1]
+    first, last = match.words[0], match.words[-1]
     if len(glosses) < 2:
         return 0
+    objects = [thing for thing in first.dependents("obj") if thing not in match.words]
     link = next((word for word in match.words[1:] if word.relation == "case"), None)
-    if link and link.lower.upper() in glosses and match.words[0].dependents("obj"):  # 'take one tablet with food'
+    if link and link.lower.upper() in glosses and objects:  # 'take one tablet with food'
         return glosses.index(link.lower.upper())
+    if glosses[0] == first.lemma.upper() and any(thing.precedes(last) for thing in objects):  # 'keep it out of reach'
+        return 1
     if last.tag == "NOUN" and last.children and glosses[-1] == last.lemma.upper():
         return len(glosses) - 1
     return int(glosses[0] in CAUSATIVES and bool(match.object and match.object.precedes(last)))

@@ -128,7 +128,7 @@ def _recast_passive(verb: Word, draft: Draft) -> None:
         point = draft.add_after(pronoun[0] if pronoun else "THEY" if patient.form == "NNS" else "IX", verb, verb)
         point.referent, point.tag = patient.referent, "PRON"
         if pronoun and not is_main(verb):  # with no topic's brows, IX TRICK IX would be 'he tricked himself'
-            patient.glosses = ()
+            patient.glosses, patient.referent = ("SOMEONE",) if "SOMEONE" in draft.signs else (), None
 
 
 def _deny_the_verb(patient: Word, verb: Word, draft: Draft) -> None:

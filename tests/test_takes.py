@@ -157,6 +157,9 @@ def test_files_are_named_by_id(tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"lines.csv", "halt.fbx", "_up.fbx", "clips.glosses.json"}
     assert list(with_ufbx(tmp_path / "_up.fbx")["takes"]) == ["../up"]
     assert json.loads((tmp_path / "clips.glosses.json").read_bytes())["clips"]["../up"]["file"] == "_up.fbx"
+    (tmp_path / "lines.csv").write_text("id,text\nbye,Goodbye\n")
+    assert main(["generate", *map(str, arguments)]) == 0
+    assert list(json.loads((tmp_path / "clips.glosses.json").read_bytes())["clips"]) == ["halt", "../up", "bye"]
 
 
 def test_any_ids_give_safe_and_distinct_names():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..errors import GlosError
 from ..export.delivery import TAKE_FORMATS, Character, Delivery
-from ..export.glosses_file import ListedClip, glosses_json, glosses_path
+from ..export.glosses_file import ListedClip, added_to_earlier, glosses_path
 from ..export.save import save_all, save_takes
 from ..export.video.options import frame_path
 from ..export.video.progress import printed_progress
@@ -71,7 +71,7 @@ class Outputs:
             listed[name] = ListedClip(path.name, motion.fps, len(motion), motion.signs)
         with ExitStack() as stack:
             if self.glosses:
-                write_json(stack.enter_context(replacing(self.glosses)), glosses_json(listed))
+                write_json(stack.enter_context(replacing(self.glosses)), added_to_earlier(self.glosses, listed))
             return save_takes(files, character, delivery)
 
     def report(self, motions: Sequence[Motion]) -> list[str]:

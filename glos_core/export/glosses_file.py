@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ..files import read_versioned_json
 from ..motion.spec import Sign
 from .take import glosses
 
@@ -31,3 +32,15 @@ def glosses_json(clips: Mapping[str, ListedClip]) -> dict[str, Any]:
         for name, clip in clips.items()
     }
     return {"format": "glos-glosses", "version": VERSION, "clips": listed}
+
+
+def added_to_earlier(path: Path, clips: Mapping[str, ListedClip]) -> dict[str, Any]:
+    """Return the contents for `path`, with the clips of an earlier run whose files are still there and not replaced."""
+    contents, written = glosses_json(clips), {clip.file for clip in clips.values()}
+    earlier = read_versioned_json(path, "glosses", VERSION).get("clips", {}) if path.exists() else {}
+    kept = {
+        name: clip
+        for name, clip in earlier.items()
+        if clip["file"] not in written and (path.parent / clip["file"]).exists()
+    }
+    return contents | {"clips": kept | contents["clips"]}

@@ -113,7 +113,7 @@ def aim(
     yaws = start_yaw + (end_yaw - start_yaw) * progress
     # What the take does besides going from its start to its end, such as an arc or a second beat, is kept.
     flourish = spots - (spots[spans.first][spans.span] * (1 - progress) + spots[spans.last][spans.span] * progress)
-    spots = start + (end - start) * progress + flourish * heading(yaws) + bow * np.sin(np.pi * progress)
+    spots = start + (end - start) * progress + flourish * unit_spots(yaws) + bow * np.sin(np.pi * progress)
     middle = np.stack([spots.imag, strokes.middle[:, 1] + rise * progress, spots.real], 1)
     centres, hands = strokes.carried(middle, yaws)
     if np.any(swings):
@@ -285,6 +285,6 @@ def _floor_plan(points: np.ndarray) -> np.ndarray:
     return np.asarray(points[..., 2] + 1j * points[..., 0])
 
 
-def heading(yaws: np.ndarray) -> np.ndarray:
+def unit_spots(yaws: np.ndarray) -> np.ndarray:
     """The spots one metre away at these angles. It avoids NumPy's complex `exp`, which crashes under Wine."""
     return np.cos(yaws) + 1j * np.sin(yaws)

@@ -9,7 +9,7 @@ from ..model.track import Segment
 from ..motion.motion import sample
 from ..motion.spec import CONTINUING, INTENSE, PLURAL, REPEATED, SWEEP, SignSpec
 from ..notation.geometry import X, Y, Z, eased
-from .aiming import heading
+from .aiming import unit_spots
 from .arms import ARM_JOINTS, FINGER_JOINTS, Arms
 from .clearance import CLEAR
 from .grammar import spatial_grammar
@@ -131,6 +131,6 @@ def _along_arc(strokes: Strokes, inflection: str) -> tuple[np.ndarray, np.ndarra
         progress, freedom = spans.progress, _freedom(spans, strokes.clearances.min(1))[:, 0]
     angles = ARC_ANGLES[inflection] * (1 - 2 * progress) * np.where(strokes.anchored[spans.span], freedom, 1)
     aside, _, forward = (strokes.middle - ARC_CENTRE).T
-    moves = (forward + 1j * aside) * (heading(angles) - 1)
+    moves = (forward + 1j * aside) * (unit_spots(angles) - 1)
     middle = strokes.middle + moves.imag[:, None] * X + moves.real[:, None] * Z
     return strokes.carried(middle, angles if inflection == SWEEP else angles / 2)

@@ -237,3 +237,13 @@ def test_a_comment_on_a_sign_that_is_retyped_away_becomes_a_note(generator, tmp_
     _, glossed = read_back(generator, edited(rows_of(motion, tmp_path / "sheet.csv"), 0, glosses="MY HOUSE"))
     assert [sign.comment for sign in glossed.signs] == ["Stays", None]
     assert [sentence.notes for sentence in glossed.script_sentences] == ["BOOK: Smaller"]
+
+
+def test_an_edited_sheet_is_not_written_over(timed, tmp_path):
+    path = tmp_path / "scene.csv"
+    rows_of(timed, path)
+    text = as_text(edited(rows_of(timed, path), 0, status="approved"))
+    path.write_text(text, encoding="utf-8", newline="")
+    with pytest.raises(GlosError, match="has been edited"):
+        save(timed, path)
+    assert path.read_bytes() == text.encode()

@@ -3,6 +3,7 @@
 import csv
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -27,9 +28,23 @@ def write_sheet(path: Path, motion: Motion) -> None:
     with path.open("w", encoding="utf-8-sig", errors="replace", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(TITLES)
-        for row in _rows(motion):
-            texts = map(guarded, (row.cue.speaker, row.cue.text, row.glosses, row.notes))
-            writer.writerow([clock_time(row.cue.start), clock_time(row.cue.end), *texts, row.status, row.code()])
+        writer.writerows([*_shown_cells(row), row.code()] for row in _rows(motion))
+
+
+def check_replaceable(path: Path) -> None:
+    """Refuse to write over a table that holds someone's work: any but a sheet that is still as GLOS wrote it."""
+    if not path.is_file() or not path.stat().st_size:
+        return
+    with suppress(GlosError, csv.Error, ValueError), path.open(encoding="utf-8-sig", newline="") as file:
+        titles, *rows = csv.reader(file)
+        if titles == list(TITLES) and all(cells == _shown_cells(Written.from_code(code)) for *cells, code in rows):
+            return
+    raise GlosError(f"{path} has been edited, and would be lost: give the sheet another name, or remove that file.")
+
+
+def _shown_cells(row: Written) -> list[str]:
+    texts = map(guarded, (row.cue.speaker, row.cue.text, row.glosses, row.notes))
+    return [clock_time(row.cue.start), clock_time(row.cue.end), *texts, row.status]
 
 
 def _rows(motion: Motion) -> Iterator[Written]:

@@ -93,6 +93,9 @@ def test_a_form_is_a_plain_record():
         ("> up 5, through", "between two others"),
         ("; weak s, palm up", "needs its fingers"),
         (f"; weak {POSE}, touches weak palm", "only the strong hand"),
+        ("> up 5, twice", "follow a semicolon"),
+        (f", weak {POSE}", "follow a semicolon"),
+        ("> up 5; 3 times; twice", "already given"),
         ("; thrice", "after a semicolon"),
         ("[asl-lex]", "citations"),
         ("[aslex give]", "did you mean asl-lex"),
@@ -102,6 +105,10 @@ def test_a_mistake_is_named_with_its_file_and_line(text, complaint):
     with pytest.raises(GlosError, match=rf"^mine\.signs line 4: .*{complaint}") as caught:
         parse_forms(f"GOOD: {POSE}\n\nBAD: {POSE}\n  {text}\n", "mine.signs")
     assert "\n" not in str(caught.value)
+
+
+def test_a_comma_may_follow_both():
+    assert form(f"both, {POSE}").phrases == form(f"both {POSE}").phrases
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -59,7 +59,8 @@ def _parse_form(block: list[tuple[int, str]], source: str) -> Form:
     heading = HEADING.fullmatch(first_line)
     if not heading:
         raise Mistake(
-            f"{source} line {number}: start a sign with its gloss and a colon, or indent a line that goes on."
+            f"{source} line {number}: start a sign with its gloss and a colon, as in 'THANK-YOU:', "
+            "or indent a line that goes on."
         )
     gloss, variant, rest = heading.groups()
     body, *brackets = Words.of_lines([(number, rest), *block[1:]], source).split("[")
@@ -79,11 +80,11 @@ def _parse_citations(words: Words) -> list[Citation]:
 def _parse_phrase(words: Words) -> Phrase:
     first, *sections = words.split(";")
     symmetry = cast(Symmetry, first.words[0] if first.words[:1] and first.words[0] in SYMMETRIES else "none")
-    strong_words = first if symmetry == "none" else first.cut(1)
+    strong_words = first if symmetry == "none" else first.cut(2 if first.words[1:2] == (",",) else 1)
     has_weak = any(section.words[:1] == ("weak",) for section in sections)
     strong = parse_poses(strong_words, symmetry if symmetry != "none" else "strong" if has_weak else "alone")
     weak = [] if symmetry == "none" else parse_poses(strong_words, symmetry, same_way=symmetry == "parallel")
-    repeats = 1
+    repeats = None
     for section in sections:
         with section.blamed():
             match section.words:
@@ -91,6 +92,8 @@ def _parse_phrase(words: Words) -> Phrase:
                     raise GlosError("the weak hand is already described: remove one description.")
                 case ("weak", *_):
                     weak = parse_poses(section.cut(1), "weak")
+                case ("twice",) | (_, "times") if repeats:
+                    raise GlosError("the repeats are already given: remove one count.")
                 case ("twice",):
                     repeats = 2
                 case (count, "times"):
@@ -101,9 +104,9 @@ def _parse_phrase(words: Words) -> Phrase:
         strong, weak = _in_step(strong, weak)
         if symmetry == "alternating" and len(strong) != 2:
             raise GlosError("alternating hands need two poses, or one pose with a movement such as a circle.")
-        if repeats > 1 and len(strong) == 1:
+        if repeats and repeats > 1 and len(strong) == 1:
             raise GlosError("there is nothing to repeat: add a second pose after >, or use 'tap x2'.")
-    return Phrase(tuple(strong), tuple(weak), symmetry, repeats)
+    return Phrase(tuple(strong), tuple(weak), symmetry, repeats or 1)
 
 
 def _in_step(strong: list[Key], weak: list[Key]) -> tuple[list[Key], list[Key]]:

@@ -88,6 +88,8 @@ def _add(said: dict[str, Any], clause: dict[str, Any]) -> None:
 def _parse_clause(words: tuple[str, ...]) -> dict[str, Any]:
     """The fields of Key that it sets, and `shifts`."""
     words = tuple(PLURALS.get(word, word) for word in words)
+    if words[:1] == ("weak",) or words[-1:] in (("twice",), ("times",)):
+        raise GlosError("'weak', 'twice' and '3 times' each follow a semicolon: write one before it.")
     if any(word in RELATIONS for word in words):
         return _parse_placing(words)
     match words:

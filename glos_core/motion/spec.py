@@ -23,6 +23,7 @@ QUESTION_MARKS = (YES_NO, WH)
 BROW_MARKS = (*QUESTION_MARKS, TOPIC, CONDITION, RHETORICAL)
 # Places in signing space. Left and right are the signer's own, whichever hand is the strong one.
 ME, YOU, LEFT, RIGHT = PLACES = ("me", "you", "left", "right")
+OTHER_SIDE: dict[str | None, str] = {LEFT: RIGHT, RIGHT: LEFT}
 REPEATED, CONTINUING, PLURAL, SWEEP, INTENSE = INFLECTIONS = ("repeated", "continuing", "plural", "sweep", "intense")
 MOODS = ("happy", "sad", "angry", "afraid", "surprised", "stern")
 MOUTH_SHAPES = ("mm", "oo", "cha", "th")

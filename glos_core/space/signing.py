@@ -7,7 +7,7 @@ import numpy as np
 
 from ..model.track import Segment
 from ..motion.motion import Motion
-from ..motion.spec import LEFT, REPEATED, RIGHT, Sign
+from ..motion.spec import OTHER_SIDE, REPEATED, Sign
 from .aiming import aim, is_aimed, reverse_sideways
 from .arms import STRONG, WEAK
 from .grammar import SpatialGrammar, spatial_grammar
@@ -18,7 +18,6 @@ from .weak_hand import raised, wait, waiting
 
 SIGNS_AT_ONCE = 128  # so that the memory for working stays flat
 POINTS = "points"
-_OTHER_SIDE: dict[str | None, str] = {LEFT: RIGHT, RIGHT: LEFT}
 
 
 def in_space(
@@ -115,6 +114,4 @@ def _strokes(sign: Sign, borders: np.ndarray) -> np.ndarray:
 def _mirrored(sign: Sign) -> Sign:
     if not (sign.place or sign.target):
         return sign
-    return replace(
-        sign, place=_OTHER_SIDE.get(sign.place, sign.place), target=_OTHER_SIDE.get(sign.target, sign.target)
-    )
+    return replace(sign, place=OTHER_SIDE.get(sign.place, sign.place), target=OTHER_SIDE.get(sign.target, sign.target))

@@ -6,10 +6,9 @@ from dataclasses import replace
 from ...model.language import SignedLanguage
 from ...motion.cues import Cue
 from ...motion.motion import Motion
-from ...motion.spec import LEFT, RIGHT
+from ...motion.spec import LEFT, OTHER_SIDE, RIGHT
 from .feelings import carried_feelings
 
-OTHER_SIDE = {LEFT: RIGHT, RIGHT: LEFT}
 NEW_TURN = "\n- "  # in a cue's text
 
 

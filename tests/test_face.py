@@ -13,6 +13,7 @@ from glos_core.motion.rotations import inverse, rotated
 from glos_core.motion.skeleton import JOINT
 from glos_core.motion.spec import MOODS, MOUTH_SHAPES
 from glos_core.pipeline.face import with_face
+from glos_core.pipeline.face.mouthing import mouthed_words
 from glos_core.pipeline.face.visemes import visemes_of
 from glos_core.pipeline.request import Request
 from glos_core.retargeting.body import HANDS, POINT, rotvecs_to_world, signer_body
@@ -90,6 +91,18 @@ def test_signs_of_feeling_carry_their_face_unless_they_are_denied():
     assert faced({"inflection": "intense"}).face["eyeSquintLeft"][125] > 0.4
 
 
+def test_a_feeling_stays_on_the_pronoun_after_it():
+    def is_angry(*signs, **options):
+        return (faced(*signs, **options).face["noseSneerLeft"][list(MIDDLES[: len(signs)])] > 0.3).tolist()
+
+    assert is_angry("ME", "HATE", "YOU", "NOW") == [False, True, True, False]
+    assert is_angry("HATE", "BOOK") == [True, False]
+    assert is_angry({"gloss": "HATE", "marks": ("phrase-end",)}, "YOU") == [True, False]
+    assert is_angry("HATE", {"gloss": "YOU", "mood": "sad"}, "NOW") == [True, False, False]
+    assert is_angry("HATE", "YOU", mood="sad") == [True, False]
+    assert is_angry({"mood": "angry"}, "YOU") == [True, False]
+
+
 def test_the_tables_name_real_moods_and_another_language_gets_none_of_them():
     assert {mood for mood, _ in language_table("ase", "feelings.txt").values()} == set(MOODS)
     other = faced("HAPPY", "fs-ANA", {"source": "written"}, language="gsg")
@@ -127,6 +140,15 @@ def test_words_are_mouthed_as_they_sound():
     assert faced({"gloss": "MOON", "source": "written"}).face["mouthPucker"].max() > 0.6
     for silent in ("MOON", {"gloss": "IX", "source": "written"}, {"gloss": "CL-PERSON-GO", "source": "written"}):
         assert not jaw(faced(silent)).any()
+
+
+@pytest.mark.parametrize(
+    ("gloss", "words"),
+    [("300", "three hundred"), ("1ST", "first"), ("3RD", "third"), ("1-OVER-2", "half"), ("2-OVER-3", "two thirds")],
+)
+def test_a_number_is_mouthed_as_it_is_said(gloss, words):
+    sign = Sign(gloss=gloss, source="written", start=0, end=10)
+    assert visemes_of(mouthed_words(sign, signed_language("ase"))) == visemes_of(words)
 
 
 def test_a_mouth_shape_takes_the_place_of_the_word():

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
 from ...model.language import SignedLanguage, language_table
 from ...motion.motion import Motion
 from ...motion.spec import INTENSE, MOODS, NEGATION, Sign
+from ...space.grammar import spatial_grammar
 from .curves import held, phrase_numbers
 from .shapes import EXPRESSION_TABLE, Face, mixed, shape_table
 
@@ -38,6 +40,7 @@ def expression(motion: Motion, language: SignedLanguage, take_mood: Feeling | No
     """The face of the moods, and how far a recorded smile must give way to it, (frames,).
 
     A sign's own mood comes first, then the feeling that it carries, then the take's mood, which lasts through rests.
+    A pointing sign that has none of those keeps the feeling of the sign before it, as in HATE YOU.
     """
     signs, carried = motion.signs, carried_feelings(motion.signs, language)
     strengths, has_feeling = np.zeros((len(signs), len(MOODS))), np.zeros(len(signs), bool)
@@ -46,7 +49,12 @@ def expression(motion: Motion, language: SignedLanguage, take_mood: Feeling | No
             is_heightened = sign.inflection == INTENSE and not sign.mood and feeling[1]
             strengths[number, MOODS.index(feeling[0])] = 1 if is_heightened else feeling[1]
             has_feeling[number] = True
-    phrases, is_happy = phrase_numbers(signs), strengths[:, MOODS.index(HAPPY)] > 0
+    phrases, pronouns = phrase_numbers(signs), spatial_grammar(language.code).points
+    for number, (before, sign) in enumerate(pairwise(signs), 1):
+        goes_on = phrases[number - 1] == phrases[number] and sign.gloss in pronouns
+        if goes_on and carried[number - 1] and not (before.mood or has_feeling[number] or take_mood):
+            strengths[number] = strengths[number - 1]
+    is_happy = strengths[:, MOODS.index(HAPPY)] > 0
     is_unhappy = strengths[:, [MOODS.index(mood) for mood in SMILELESS]].any(1)
     is_smileless = np.isin(phrases, phrases[is_unhappy]) & ~is_happy
     is_intense = [sign.inflection == INTENSE for sign in signs]

@@ -53,7 +53,8 @@ def write_footage(path: Path, seconds: float) -> None:
         assert isinstance(video, av.VideoStream)
         assert isinstance(sound, av.AudioStream)
         for number in range(round(seconds * FPS)):
-            file.mux(video.encode(av.VideoFrame.from_ndarray(np.roll(planes, 2 * number, 1), "yuv420p")))
+            panned = np.asarray(np.roll(planes, 2 * number, 1), np.uint8)
+            file.mux(video.encode(av.VideoFrame.from_ndarray(panned, "yuv420p")))
             samples = number * SOUND_RATE // FPS + np.arange(SOUND_RATE // FPS)
             tone = av.AudioFrame.from_ndarray(np.sin(0.05 * samples, dtype=np.float32)[None] / 4, "fltp", "mono")
             tone.sample_rate, tone.pts, tone.time_base = SOUND_RATE, int(samples[0]), Fraction(1, SOUND_RATE)

@@ -42,6 +42,11 @@ def test_a_classifier_is_made_at_its_movers_place(generator):
     assert (fell[-1].gloss, fell[-1].place) == ("CL-PERSON-FALL", "right")
 
 
+def test_a_quoted_speaker_faces_the_other_person(generator):
+    (tom, *_, ana, _), said = generator.gloss('Tom met Ana. He told her, "Sit down."')
+    assert tom.place != ana.place == said[-1].role
+
+
 def test_only_what_a_passage_returns_to_gets_a_place(generator):
     assert not any(sign.place for sign in signs_of(generator, "The king sleeps. The girl reads a book."))
 

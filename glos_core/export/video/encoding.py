@@ -82,6 +82,7 @@ class VideoFile:
 
     def add_sound(self, packet: av.Packet, origin: Fraction) -> None:
         """Add a packet of the footage's sound, whose file starts at `origin` seconds."""
+        assert packet.stream
         track, shift = self._sounds[packet.stream.index], round(origin / packet.time_base)
         if packet.pts is not None and packet.dts is not None:
             packet.pts, packet.dts = packet.pts - shift, packet.dts - shift

@@ -53,8 +53,8 @@ class Footage:
         if container.streams.subtitles:
             self.notes.append(f"The subtitle tracks of {name} are left out.")
         rates = (video.guessed_rate, video.average_rate, USUAL_RATE)
-        self.rate = next(Fraction(rate) for rate in rates if rate and rate <= FRAME_RATES[1])
-        stored_time_base = Fraction(video.time_base or 1 / self.rate)
+        self.rate = next(_fraction(rate) for rate in rates if rate and rate <= FRAME_RATES[1])
+        stored_time_base = _fraction(video.time_base or 1 / self.rate)
         self._ticks = 1 if stored_time_base <= Fraction(1, 600) else 600  # so that a frame can be put between two
         self.time_base = stored_time_base / self._ticks
         self.origin = Fraction(max(container.start_time or 0, 0), av.time_base)
@@ -170,3 +170,8 @@ def open_footage(path: Path) -> Iterator[Footage]:
         ) from error
     with container:
         yield Footage(container, path.name)
+
+
+def _fraction(ratio: Any) -> Fraction:
+    """From version 19, PyAV has a class of its own for ratios."""
+    return Fraction(ratio.numerator, ratio.denominator)

@@ -123,8 +123,8 @@ def _contrast(draft: Draft) -> None:
 
 
 def _shift_roles(drafts: Sequence[Draft], places: dict[str, str]) -> None:
-    """Quoted speech leans to its speaker's side. With no speaker named, each new quotation takes the other side."""
-    side, was_open, sides = LEFT, False, dict(places)
+    """A quoted speaker faces across from their place, to where the other is. Unnamed speakers take turns."""
+    side, was_open, sides = LEFT, False, {name: SIDES[place == RIGHT] for name, place in places.items()}
     for draft in drafts:
         spoken = [word for word in draft.order if word.is_quoted]
         is_speech = any(word.tag in ("VERB", "AUX", "INTJ") or word.text in ("?", "!") for word in spoken)

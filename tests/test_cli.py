@@ -105,7 +105,8 @@ def test_a_fault_is_one_line_and_harms_no_file(tmp_path, arguments, message):
 
 def test_a_blender_that_fails_harms_no_file(tmp_path):
     (tmp_path / "kept.mp4").write_text("earlier work")
-    result = glos("generate", "hi", "-o", "kept.mp4", cwd=tmp_path, env=os.environ | {"GLOS_BLENDER": "false"})
+    arguments = ["hi", "-o", "kept.mp4", "--renderer", "workbench"]
+    result = glos("generate", *arguments, cwd=tmp_path, env=os.environ | {"GLOS_BLENDER": "false"})
     assert "Blender could not write" in result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier work"]
 

@@ -141,12 +141,14 @@ def test_an_unseen_gloss_is_invented_only_on_request(paper_model, tiny_model):
     generator = Generator(paper_model)
     with pytest.raises(GlosError, match="no sign for 'HOUSE'"):
         generator.generate("BUCH HOUSE", glosses=True)
-    house, please = (
-        generator.generate(f"BUCH {gloss}", glosses=True, invent=True, fps=25) for gloss in ("HOUSE", "PLEASE")
-    )
+    differences = []
+    for seed in range(8):  # one draw can move the known sign as much
+        options = {"glosses": True, "invent": True, "fps": 25, "seed": seed}
+        house, please = (generator.generate(f"BUCH {gloss}", **options) for gloss in ("HOUSE", "PLEASE"))
+        differences.append(np.abs(house.rotations - please.rotations).max((1, 2)))
     mean_steps = np.mean([variant.steps for variant in generator.info.vocabulary.variants[1:]])
     assert house.signs[1].end - house.signs[1].start == 4 * round(mean_steps)
-    difference = np.abs(house.rotations - please.rotations).max((1, 2))
+    difference = np.mean(differences, 0)
     known, invented = (difference[sign.start : sign.end].mean() for sign in house.signs)
     assert invented > 0.1  # radians
     assert invented > 2 * known

@@ -22,7 +22,7 @@ CLIENTS, REQUESTS, ROUNDS = 8, 2000, 4
 def main() -> None:
     generator, backend = Generator(), LocalBackend()
     requests = [Request(random_text(generator, 1 + number % 12), seed=number) for number in range(48)]
-    expected = [generator.generate(**vars(request)).features() for request in requests]
+    expected = [generator.answer_all([request])[0].features() for request in requests]
     client = backend.client([sys.executable, "-m", "glos_core", "serve"])
     (process,) = psutil.Process().children()
 

@@ -8,7 +8,7 @@ import pytest
 
 from glos_core.model.language import signed_language
 from glos_core.motion.motion import Motion
-from glos_core.motion.skeleton import JOINT, finger_joints, signer_skeleton
+from glos_core.motion.skeleton import JOINT, SPINE, finger_joints, signer_skeleton
 from glos_core.notation.arm import signer_arm
 from glos_core.notation.hand import ANGLE
 from glos_core.notation.handshapes import handshape_angles
@@ -18,7 +18,7 @@ from glos_training.fitting.blending import blended
 from glos_training.fitting.descriptions import describe
 from glos_training.fitting.guides import nearest_guide
 from glos_training.fitting.handshape_prior import with_handshape_prior
-from glos_training.fitting.trunk import HEAD, SPINE
+from glos_training.fitting.trunk import HEAD
 from glos_training.landmarks.cutting import CutSign
 from glos_training.landmarks.front_view import places, take_from_front
 from glos_training.preparing.playing import played_take

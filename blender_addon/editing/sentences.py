@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -12,9 +12,7 @@ from glos_core.motion.motion import Motion
 from glos_core.motion.provenance import Provenance
 from glos_core.motion.sentences import APPROVED, ScriptSentence, signs_by_sentence
 from glos_core.motion.skeleton import JOINTS
-from glos_core.motion.spec import Sign, SignSpec
-
-Spec = TypeVar("Spec", bound=SignSpec)
+from glos_core.motion.spec import Sign, Spec
 
 
 def script_state(motion: Motion) -> dict[str, Any]:

@@ -65,14 +65,14 @@ def save(
     """
     generator = options.pop("generator", None)
     character_options = {field.name: options.pop(field.name) for field in fields(Character) if field.name in options}
+    path, character, delivery = Path(path), Character(**character_options), Delivery(**options)
     if isinstance(motion, Mapping):
-        return save_takes({Path(path): motion}, Character(**character_options), Delivery(**options))
-    if Path(path).suffix.lower() == PAGE:
+        return save_takes({path: motion}, character, delivery)
+    if path.suffix.lower() == PAGE:
         from ..pages.local import performer_for
 
-        character, delivery = Character(**character_options), Delivery(**options)
-        return save_pages({Path(path): motion}, character, delivery, performer_for(motion, generator))
-    return save_all({Path(path): motion}, Character(**character_options), Delivery(**options), progress)
+        return save_pages({path: motion}, character, delivery, performer_for(motion, generator))
+    return save_all({path: motion}, character, delivery, progress)
 
 
 def check_output(path: Path, character: Character, delivery: Delivery) -> None:

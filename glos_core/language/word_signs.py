@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
-from ..motion.spec import PHRASE_END, SignSpec
-
-Spec = TypeVar("Spec", bound=SignSpec)
+from ..motion.spec import PHRASE_END, SignSpec, Spec
 
 
 def signs_by_word(signs: Sequence[Spec]) -> list[list[Spec]]:

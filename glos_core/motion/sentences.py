@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import Any
 
 from ..errors import GlosError
-from .spec import SignSpec
+from .spec import SignSpec, Spec
 
 APPROVED, NEEDS_WORK = STATUSES = ("approved", "needs-work")
-Spec = TypeVar("Spec", bound=SignSpec)
 
 
 @dataclass(frozen=True)

@@ -54,6 +54,10 @@ def finger_joints(side: str) -> list[str]:
     return [f"{side}_{finger}{knuckle}" for finger in FINGERS for knuckle in (1, 2, 3)]
 
 
+SPINE = [JOINT[name] for name in ("spine1", "spine2", "spine3")]
+BOTH_HANDS_FINGERS = [JOINT[name] for side in SIDES for name in finger_joints(side)]
+
+
 @dataclass(frozen=True)
 class Skeleton:
     """A body in SMPL-X's zero pose, in metres.

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
 from operator import attrgetter
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from ..checks import check_number
 from ..errors import GlosError
@@ -209,6 +209,7 @@ class Sign(SignSpec):
 
 
 Sentence = list[SignSpec]
+Spec = TypeVar("Spec", bound=SignSpec)  # a SignSpec or a Sign, for what gives back the kind that it was given
 SPEC_FIELDS = {declared.name: declared.metadata for declared in fields(SignSpec) if declared.metadata}
 _motion_fields = attrgetter(
     "gloss", *(name for name, rules in SPEC_FIELDS.items() if rules["changes_motion"] and name != "marks")

@@ -1,13 +1,10 @@
 """Showing a reviewer a sign without the role and the mood that its cue will give it again."""
 
 from dataclasses import replace
-from typing import TypeVar
 
 from ..motion.motion import Motion
-from ..motion.spec import LEFT, RIGHT, SignSpec
+from ..motion.spec import LEFT, RIGHT, Spec
 from .face.cues import speakers_roles
-
-Spec = TypeVar("Spec", bound=SignSpec)
 
 
 class CueManners:

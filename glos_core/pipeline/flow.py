@@ -11,14 +11,13 @@ import numpy as np
 from ..model.track import Segment
 from ..motion.motion import Motion, sample
 from ..motion.rotations import inverse, matrix_to_rotvec, rotvec_to_matrix
-from ..motion.skeleton import JOINT, SIDES, finger_joints
+from ..motion.skeleton import BOTH_HANDS_FINGERS, JOINT, SIDES
 from ..space.arms import ARM_JOINTS, STRONG, WEAK, WRIST, Arms
 from ..space.clearance import CLEAR, body_clearance, gap
 from ..space.weak_hand import is_waiting
 
 _ARMS = [JOINT[f"{side}_{joint}"] for side in SIDES for joint in ("collar", "shoulder", "elbow")]
 _WRISTS = [JOINT[f"{side}_wrist"] for side in SIDES]
-_FINGERS = [JOINT[name] for side in SIDES for name in finger_joints(side)]
 
 # The arms are smoothed by diffusion. These bring their jerk within the range of recorded sentences.
 SMOOTHING_RATE, SMOOTHING_PASSES = 30, 16  # frames a second, at a speed of 1
@@ -37,8 +36,8 @@ SHORTEST_CYCLE = 6  # frames
 SMALLEST_SWING = 0.1  # radians, over all of a cycle's joints
 LARGEST_MISMATCH = 0.3  # between one cycle and the next, as a share of the swing
 FINGER_WEIGHT = 0.3  # of a finger's joint in those, beside an arm's
-_CYCLE_JOINTS = [*_ARMS, *_WRISTS, *_FINGERS]
-_CYCLE_WEIGHTS = np.where(np.isin(_CYCLE_JOINTS, _FINGERS), FINGER_WEIGHT, 1).astype(np.float32)[:, None]
+_CYCLE_JOINTS = [*_ARMS, *_WRISTS, *BOTH_HANDS_FINGERS]
+_CYCLE_WEIGHTS = np.where(np.isin(_CYCLE_JOINTS, BOTH_HANDS_FINGERS), FINGER_WEIGHT, 1).astype(np.float32)[:, None]
 
 
 def round_joins(motion: Motion, speed: float, hurries: Sequence[float]) -> None:
@@ -123,12 +122,12 @@ def shape_letters(rotations: np.ndarray, letters: Sequence[Segment]) -> None:
     steps = np.array([letter.steps for letter in letters])
     ends = np.cumsum([letter.lead_in for letter in letters] + steps)
     middles = ((ends - steps / 2) * len(rotations) / ends[-1]).astype(int)
-    shapes = rotations[middles][:, _FINGERS]
+    shapes = rotations[middles][:, BOTH_HANDS_FINGERS]
     leans = np.zeros((len(letters) + 2, *shapes.shape[1:]), rotations.dtype)  # the word's two ends do not move
     leans[1:-2] += FROM_NEXT_LETTER * (shapes[1:] - shapes[:-1])
     leans[2:-1] += FROM_LAST_LETTER * (shapes[:-1] - shapes[1:])
     places = np.interp(np.arange(len(rotations)), [-1, *middles, len(rotations)], np.arange(len(leans)))
-    rotations[:, _FINGERS] += sample(leans, places)
+    rotations[:, BOTH_HANDS_FINGERS] += sample(leans, places)
 
 
 def drop_repetitions(rotations: np.ndarray) -> None:

@@ -13,7 +13,7 @@ from scipy.special import softmax
 
 from glos_core.motion.motion import Motion, sample
 from glos_core.motion.rotations import inverse, matrix_to_rotvec, rotated, rotvec_to_matrix
-from glos_core.motion.skeleton import JOINT, SIDES
+from glos_core.motion.skeleton import JOINT, SIDES, SPINE
 from glos_core.notation.arm import HAND, POSTURE_LIMITS, TWIST, WRIST, Arm, signer_arm
 from glos_core.notation.geometry import MIRROR, eased
 from glos_core.notation.hand import ANGLES
@@ -28,7 +28,7 @@ from ..kinematics import HAND_POINTS
 from ..landmarks.take import LEFT, RIGHT
 from .descriptions import Description
 from .guides import Guide
-from .trunk import HEAD, SPINE, head_freedom
+from .trunk import HEAD, head_freedom
 
 # How much of the take's departure from the description is kept, and the most that is, in radians and metres.
 TURN_SHARE, FINGER_SHARE, PATH_SHARE = 0.8, 0.75, 0.75

@@ -3,12 +3,11 @@
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
-from glos_core.motion.skeleton import JOINT, signer_skeleton
+from glos_core.motion.skeleton import JOINT, SPINE, signer_skeleton
 from glos_core.notation.geometry import eased
 
 from ..landmarks.take import LEFT, RIGHT
 
-SPINE = [JOINT[name] for name in ("spine1", "spine2", "spine3")]
 HEAD = [JOINT["neck"], JOINT["head"]]
 AT_HEAD, CLEAR_OF_HEAD = 0.13, 0.22  # metres from the head's middle
 HEAD_MIDDLE = np.array([0, 0.02, 0.04])  # from its joint

@@ -14,7 +14,7 @@ import torch
 from scipy.spatial.transform import Rotation
 
 from glos_core.motion.motion import EXPRESSIONS, ROTATION_FEATURES, Motion
-from glos_core.motion.skeleton import JOINT, JOINTS, SIDES, finger_joints
+from glos_core.motion.skeleton import BOTH_HANDS_FINGERS, JOINT, JOINTS, SIDES
 
 from ..gaps import fill_gaps
 from .entry import Unusable
@@ -25,7 +25,6 @@ _SIZES = {"root_pose": 3, "body_pose": 63, "lhand_pose": 45, "rhand_pose": 45, "
 _COLUMNS = {part: slice(end - _SIZES[part], end) for part, end in zip(_SIZES, accumulate(_SIZES.values()), strict=True)}
 FIT_WIDTH = sum(_SIZES.values())
 SIGNAVATARS_WIDTH = FIT_WIDTH + 3  # the camera's translation follows
-_FINGER_JOINTS = [JOINT[name] for side in SIDES for name in finger_joints(side)]
 _ROOT_AND_LEGS = [JOINT[name] for name in JOINTS if name.endswith(("pelvis", "hip", "knee", "ankle", "foot"))]
 _RATE_KEYS = ("mocap_frame_rate", "mocap_framerate")
 MOST_MISSING_SHARE = 0.5
@@ -69,7 +68,7 @@ def read_smplx_motion(path: Path, conventions: Conventions) -> Motion:
     rotations[:, _ROOT_AND_LEGS] = 0
     if conventions.is_relaxed(path):
         assert conventions.mean_hands is not None
-        rotations[:, _FINGER_JOINTS] += conventions.mean_hands
+        rotations[:, BOTH_HANDS_FINGERS] += conventions.mean_hands
     known = np.isfinite(rotations).all(-1)
     long_way_round = known & (np.linalg.norm(rotations, axis=-1) > np.pi)
     if long_way_round.any():

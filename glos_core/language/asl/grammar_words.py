@@ -88,8 +88,8 @@ def _facts(word: Word, words: list[Word]) -> set[str]:
 def _is_denied(clause: Word) -> bool:
     """As in 'may not enter', 'never too late' and 'nobody may enter'."""
     subject = clause.dependent("nsubj")
-    has_no_subject = bool(subject and (subject.lower in ("nobody", "none", "nothing") or subject.has("no")))
-    return has_no_subject or any(part.has("not", "never") for part in (clause, *clause.dependents("advmod")))
+    is_subject_denied = bool(subject and (subject.lower in ("nobody", "none", "nothing") or subject.has("no")))
+    return is_subject_denied or any(part.has("not", "never") for part in (clause, *clause.dependents("advmod")))
 
 
 def _is_counted(word: Word) -> bool:

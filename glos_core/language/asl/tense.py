@@ -28,12 +28,12 @@ class PassageTime:
         has_future = has_past_state = False
         for clause in draft.clauses:
             times = [child for child in clause.children if _says_when(child)]
+            time_phrases = [time for time in times if time.relation != "advcl"]
             if (is_main(clause) or clause.is_quoted) and not clause.has("only"):
-                _put_first([time for time in times if time.relation != "advcl"], clause, draft)
+                _put_first(time_phrases, clause, draft)
             _mark_perfect(clause, draft)
             for will in (word for word in clause.dependents("aux") if word.glosses == ("WILL",)):
-                is_known = has_future or any(time.relation != "advcl" for time in times)
-                if is_known and not will.is_from_glossary:
+                if (has_future or time_phrases) and not will.is_from_glossary:
                     will.glosses = ()
                 has_future = True
             shares_tense = clause.relation == "conj" and not clause.dependents("nsubj", "aux", "cop")
@@ -42,7 +42,7 @@ class PassageTime:
             tense, is_state = _finite_form(clause), bool(clause.dependents("cop")) or clause.kind in STATES
             if tense == "VBD":
                 is_set = self._is_past and not (is_state and self._present_clauses)
-                is_said = any(time.relation != "advcl" for time in times) or clause.has("never", "just", "already")
+                is_said = bool(time_phrases) or clause.has("never", "just", "already")
                 if not (is_set or is_said or _has_time_sign(clause, draft)):
                     opening = [*draft.body(clause), *(word for time in times for word in time.subtree())]
                     draft.add_before("PAST", draft.in_order(opening)[0], clause)

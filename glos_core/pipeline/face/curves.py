@@ -8,7 +8,7 @@ from ...motion.motion import Motion
 from ...motion.spec import PHRASE_END, Sign
 
 
-def eased(shares: np.ndarray) -> np.ndarray:
+def smoothstep(shares: np.ndarray) -> np.ndarray:
     """Clip to the range from 0 to 1, and ease into both ends."""
     shares = shares.clip(0, 1)
     return np.asarray(shares * shares * (3 - 2 * shares))
@@ -46,7 +46,7 @@ def envelope(motion: Motion, spans: np.ndarray, rise: float, lead: float, fall: 
     for span in (latest.clip(0), (latest + 1).clip(0, len(spans) - 1)):
         rising, falling = (frames - full[span]) / rise_frames[span], (lasts[span] - frames) / fall_frames[span]
         weights = np.maximum(weights, 1 + np.minimum(rising, falling))
-    return eased(weights)
+    return smoothstep(weights)
 
 
 def held(motion: Motion, values: np.ndarray, fade: float, longest_gap: float) -> np.ndarray:
@@ -72,4 +72,4 @@ def held(motion: Motion, values: np.ndarray, fade: float, longest_gap: float) ->
 def away_from_ends(motion: Motion, seconds: float) -> np.ndarray:
     """A weight, (frames,), that is 0 on the first and the last frame, so that clips join, and 1 after `seconds`."""
     frames = np.arange(len(motion))
-    return eased(np.minimum(frames, frames[::-1]) / (seconds * motion.fps))
+    return smoothstep(np.minimum(frames, frames[::-1]) / (seconds * motion.fps))

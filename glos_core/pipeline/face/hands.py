@@ -5,7 +5,7 @@ import numpy as np
 from ...motion.motion import Motion
 from ...motion.rotations import rotvec_to_matrix
 from ...motion.skeleton import JOINT, SIDES, signer_skeleton
-from .curves import eased, smoothed
+from .curves import smoothed, smoothstep
 
 FRAMES_AT_ONCE = 4096  # so that the memory for working stays flat
 HEAD_CENTRE = np.array([0, 1.6, 0.06])
@@ -34,7 +34,7 @@ def knuckles_from_head(motion: Motion) -> np.ndarray:
 
 def nearness_to_head(knuckles: np.ndarray, fps: float) -> np.ndarray:
     """A smooth weight, (frames,), that is 1 wherever a hand may touch the head, and 0 while both are clear of it."""
-    nearness = eased((CLEAR - np.linalg.norm(knuckles, axis=-1).min(0)) / (CLEAR - TOUCHING))
+    nearness = smoothstep((CLEAR - np.linalg.norm(knuckles, axis=-1).min(0)) / (CLEAR - TOUCHING))
     widened = nearness.copy()
     for shift in range(1, round(YIELD_SECONDS * fps / 2) + 1):
         np.maximum(widened[shift:], nearness[:-shift], out=widened[shift:])

@@ -11,14 +11,13 @@ import numpy as np
 
 from ...model.language import SignedLanguage
 from ...motion.motion import Motion
-from ...motion.skeleton import JOINT
+from ...motion.skeleton import JOINT, SPINE
 from ...motion.spec import LEFT, RIGHT
 from .curves import away_from_ends, envelope, held, smoothed
 from .marks import Grammar
 
 PITCH, YAW, ROLL = np.eye(3)
 LEFTWARDS = {LEFT: 1, RIGHT: -1}
-SPINE = [JOINT[name] for name in ("spine1", "spine2", "spine3")]
 CARRY_THE_EYES = [JOINT["pelvis"], *SPINE, JOINT["neck"], JOINT["head"]]
 EYES = [JOINT["left_eye_smplhf"], JOINT["right_eye_smplhf"]]
 FARTHEST_GAZE = 0.5

@@ -11,7 +11,7 @@ from ...motion.spec import PHRASE_END, Sign
 from ...space.aiming import is_aimed
 from ...space.grammar import spatial_grammar
 from ...space.weak_hand import is_waiting
-from ..face.curves import eased
+from ..face.curves import smoothstep
 from ..plan import Plan, planned_of
 from ..request import Request
 from .vocabulary import ARMS, LibraryVocabulary
@@ -108,7 +108,7 @@ def _put(values: np.ndarray, new: np.ndarray, start: int, ways: tuple[int, int])
         way = way or SHORTEST_WAY
         frames = np.arange(1, min(way, len(outside)) + 1)
         progress, slope = frames / (way + 1), inward[0] - inward[:2][-1]
-        bend = np.multiply.outer(1 - eased(progress), inward[0])
+        bend = np.multiply.outer(1 - smoothstep(progress), inward[0])
         bend += np.multiply.outer(frames * (1 - progress) ** max(2, 2 * way / LONGEST_CARRY), slope)
         outside[: len(frames)] += bend.astype(values.dtype)
     values[start:end] = new

@@ -137,11 +137,15 @@ def check_a_sheet_goes_out_and_comes_back_and_its_corrections_are_kept():
     bpy.ops.glos.apply()
     start = frames_of(rig, "BOOK")[0]
     bpy.ops.glos.export(filepath=str(sheet := folder / "sheet.csv"))
+    bpy.ops.glos.export(filepath=str(sheet))  # nobody has edited it yet
     header, *rows = csv.reader(sheet.read_text("utf-8-sig").splitlines())
     assert [row[3:5] for row in rows] == [["Hello.", "PLEASE"], ["Book.", "BOOK"]]
     rows[0][6], rows[1][4] = "approved", "MY BOOK"
     with sheet.open("w", newline="") as file:
         csv.writer(file, delimiter=";").writerows([header, *rows])
+    edited = sheet.read_bytes()
+    assert "has been edited" in refusal(bpy.ops.glos.export, filepath=str(sheet))
+    assert sheet.read_bytes() == edited
     bpy.ops.glos.generate_script(filepath=str(sheet))
     assert (planned(), frames_of(rig, "MY")[0]) == (["PLEASE", "MY", "BOOK"], start)
 

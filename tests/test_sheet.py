@@ -239,10 +239,13 @@ def test_a_comment_on_a_sign_that_is_retyped_away_becomes_a_note(generator, tmp_
     assert [sentence.notes for sentence in glossed.script_sentences] == ["BOOK: Smaller"]
 
 
-def test_an_edited_sheet_is_not_written_over(timed, tmp_path):
+@pytest.mark.parametrize(
+    "edit", [lambda rows: edited(rows, 0, status="approved"), lambda rows: rows[1:], lambda rows: rows[::-1]]
+)
+def test_an_edited_sheet_is_not_written_over(timed, tmp_path, edit):
     path = tmp_path / "scene.csv"
     rows_of(timed, path)
-    text = as_text(edited(rows_of(timed, path), 0, status="approved"))
+    text = as_text(edit(rows_of(timed, path)))
     path.write_text(text, encoding="utf-8", newline="")
     with pytest.raises(GlosError, match="has been edited"):
         save(timed, path)

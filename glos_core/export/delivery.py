@@ -67,7 +67,7 @@ class Delivery:
     inset: float = DEFAULT_INSET
 
     def check(self, path: Path) -> None:
-        """Refuse what cannot be written, before any work is spent on it."""
+        """Refuse what cannot be written, or would replace an edited sheet, before any work is spent on it."""
         suffix = path.suffix.lower()
         if suffix not in FORMATS:
             raise GlosError(f"Cannot tell the format of {path.name}: end its name with one of {', '.join(FORMATS)}.")
@@ -79,6 +79,10 @@ class Delivery:
                 listed = " and ".join(filter(None, (", ".join(suffixes[:-1]), suffixes[-1])))
                 raise GlosError(f"'{name.replace('_', ' ')}' is an option of {listed} files only.")
         check_writable(path)
+        if suffix == ".csv":
+            from .sheet import check_replaceable
+
+            check_replaceable(path)
         if suffix in VIDEO_FORMATS:
             check_video(self, path)
 

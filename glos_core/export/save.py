@@ -24,7 +24,7 @@ from .blender import blender_command, write_in_blender, write_takes_in_blender
 from .delivery import TAKE_FORMATS, Character, Delivery
 from .parameters import SMPLX_ADDON_FPS, write_npz, write_vtt
 from .pose import write_signer_pose
-from .sheet import check_replaceable, write_sheet
+from .sheet import write_sheet
 from .take import DEFAULT_NAME
 from .video.options import RENDERERS, is_video
 from .video.progress import Progress
@@ -81,8 +81,6 @@ def check_output(path: Path, character: Character, delivery: Delivery) -> None:
     character.check()
     if character.rig and path.exists() and path.samefile(character.rig):
         raise GlosError(f"That would replace the rig's own file, {path}: give the output another name.")
-    if path.suffix.lower() == ".csv":
-        check_replaceable(path)
     if path.suffix.lower() == PAGE:
         return
     is_made_by_core = path.suffix.lower() in TAKE_FORMATS or (is_video(path) and delivery.renderer == RENDERERS[0])

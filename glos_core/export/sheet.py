@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 
 from ..errors import GlosError
@@ -37,9 +38,15 @@ def check_replaceable(path: Path) -> None:
         return
     with suppress(GlosError, csv.Error, ValueError), path.open(encoding="utf-8-sig", newline="") as file:
         titles, *rows = csv.reader(file)
-        if titles == list(TITLES) and all(cells == _shown_cells(Written.from_code(code)) for *cells, code in rows):
+        if titles == list(TITLES) and all(map(_is_as_written, rows, count())):
             return
     raise GlosError(f"{path} has been edited, and would be lost: give the sheet another name, or remove that file.")
+
+
+def _is_as_written(row: Sequence[str], position: int) -> bool:
+    *cells, code = row
+    written = Written.from_code(code)
+    return written.position == position and cells == _shown_cells(written)
 
 
 def _shown_cells(row: Written) -> list[str]:

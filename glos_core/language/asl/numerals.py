@@ -78,7 +78,8 @@ def is_year(words: list[Word], position: int) -> bool:
     in_date = before.lower in MONTHS or (before.text == "," and word_at(words, position - 3).lower in MONTHS)
     if in_date or word.lower.endswith("s"):
         return True
-    if _counts_something(words, position + 1):
+    follows_one_in = before.lower == "in" and word_at(words, position - 2).lower in ("1", "one")
+    if _counts_something(words, position + 1) or (follows_one_in and word.text.endswith("00")):  # odds of 1 in 2000
         return False
     if before.lower in ("to", "and", "or") and _YEAR.fullmatch(word_at(words, position - 2).text):
         return is_year(words[: position - 1], position - 2)

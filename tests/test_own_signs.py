@@ -17,6 +17,7 @@ from glos_core.backend.client import Client
 from glos_core.backend.protocol import encode_requests, read_requests
 from glos_core.backend.server import Backend
 from glos_core.cli.main import main
+from glos_core.language.glossary import Glossary
 from glos_core.library.contents import Library
 from glos_core.library.folder import file_stem
 from glos_core.library.packing import features_to_text, text_to_features
@@ -310,3 +311,21 @@ def test_a_translator_must_keep_a_name_sign(folder):
         server.answers |= {"Hello Ana.": "ANA-NAME , HELLO", "Thank you, Ana.": "fs-ANA THANK-YOU"}
         signed = glosses(Generator(signs=folder, translator=server.url), "Hello Ana. Thank you, Ana.")
     assert signed == "ANA-NAME HELLO THANK-YOU ANA-NAME"
+
+
+def test_requests_that_share_a_glosser_keep_their_own_signs(generator, tmp_path):
+    save_sign(strange_sign(), "ZORP", tmp_path)
+    with_zorp, without = Generator(signs=tmp_path).lexicon(), generator.lexicon()
+    first, second = (
+        iter(generator.glosser.gloss(["Book."] * 2, lexicon, Glossary({"book": "ZORP"}), passage_starts={1}))
+        for lexicon in (with_zorp, without)
+    )
+    assert [next(request)[0][0].gloss for request in (first, second) * 2] == ["ZORP", "fs-ZORP"] * 2
+
+
+def test_a_glossary_is_checked_against_each_requests_signs(generator, tmp_path):
+    save_sign(strange_sign(), "BOOK", tmp_path)
+    last = f"BOOK#{len(generator.info.vocabulary.by_gloss['BOOK']) + 1}"
+    assert glosses(generator, "Tome.", glossary={"tome": last}, library=read_library(tmp_path)) == last
+    with pytest.raises(GlosError, match="glossary's entry for 'tome'"):
+        glosses(generator, "Tome.", glossary={"tome": last})

@@ -1,7 +1,7 @@
 """English to ASL: read a sentence, choose its words' signs by their meanings, and put them in ASL's order."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain, islice, pairwise
 
@@ -50,32 +50,35 @@ class Passage:
 
 
 class AslGlosser:
-    """Its rules use only the signs of the lexicon that it is made with, and it invents none."""
+    """Its rules use only the signs of the lexicon that it is made with, and it invents none.
+
+    Requests share it, and each brings its own lexicon and glossary.
+    """
 
     leaves_words_out = True
 
     def __init__(self, lexicon: Lexicon, notes: Sequence[str] = ()) -> None:
-        self._lexicon, self._notes, self._reader = lexicon, list(notes), english_reader()
+        self._language, self._notes, self._reader = lexicon.language, list(notes), english_reader()
         self._signs = frozenset(filter(lexicon.has_word_sign, lexicon.vocabulary.by_gloss))
         self._meanings = Meanings(self._signs, self._reader.inventory)
         self._numbers = NumberSigns(self._signs)
         hyphenated = (sign for sign in self._meanings.own_signs if "-" in sign.strip("-"))
         self._own_phrases = PhraseMatcher({tuple(sign.lower().split("-")): (sign,) for sign in hyphenated})
-        self._last_glossary: tuple[Mapping[str, str], PhraseMatcher] = {}, PhraseMatcher({})  # clips share one
+        self._last_matcher: tuple[object, PhraseMatcher] = None, PhraseMatcher({})  # clips share one
 
     def gloss(
         self, texts: Sequence[str], lexicon: Lexicon, glossary: Glossary, passage_starts: Container[int] = ()
     ) -> Iterable[list[Sentence]]:
         """`glossary` maps a word or a phrase to typed glosses, and overrides the rules."""
-        self._lexicon = replace(lexicon, invents=False)  # it may have a library's signs too, for the glossary to name
-        last, matcher = self._last_glossary
-        if glossary is not last:
-            matcher = matcher if glossary == last else self._glossary_matcher(glossary)
-            self._last_glossary = glossary, matcher
+        lexicon = replace(lexicon, invents=False)  # it may have a library's signs too, for the glossary to name
+        made_from, matcher = self._last_matcher
+        if (sources := (glossary, glossary.library_words, lexicon.vocabulary)) != made_from:
+            matcher = self._glossary_matcher(glossary, lexicon)
+        self._last_matcher = sources, matcher
         starts = [index for index in range(len(texts)) if not index or index in passage_starts]
         read = self._read(texts)
         for start, end in pairwise([*starts, len(texts)]):
-            yield from self._passage(islice(read, end - start), matcher)
+            yield from self._passage(islice(read, end - start), matcher, lexicon)
 
     def notes(self, texts: Sequence[str]) -> list[str]:
         return self._notes
@@ -90,7 +93,7 @@ class AslGlosser:
         for runs in by_text:
             yield [(linked_words(tokens, next(readings)), tag_question) for tokens, tag_question in runs]
 
-    def _glossary_matcher(self, glossary: Glossary) -> PhraseMatcher:
+    def _glossary_matcher(self, glossary: Glossary, lexicon: Lexicon) -> PhraseMatcher:
         entries: dict[tuple[str, ...], tuple[str, ...]] = {}
         names: dict[tuple[str, ...], tuple[str, ...]] = {}
         for words, glosses in glossary.items():
@@ -100,18 +103,22 @@ class AslGlosser:
                 if phrase:
                     (names if len(phrase) == 1 and words.istitle() else entries)[phrase] = (glosses,)
                 continue
-            faults = [self._lexicon.fault(self._sign(typed)) for typed in glosses.split()]
+            faults = [lexicon.fault(self._sign(typed, lexicon)) for typed in glosses.split()]
             if fault := next(filter(None, faults), "") if phrase and faults else "Give it words and glosses.":
                 raise GlosError(f"The glossary's entry for '{words[:40]}' cannot be used. {fault}")
             entries[phrase] = tuple(glosses.split())
         return NameSignMatcher(entries, names)
 
-    def _passage(self, texts: Iterable[list[ReadSentence]], glossary: PhraseMatcher) -> list[list[Sentence]]:
+    def _passage(
+        self, texts: Iterable[list[ReadSentence]], glossary: PhraseMatcher, lexicon: Lexicon
+    ) -> list[list[Sentence]]:
         """Places wait for the passage's end, as only what it returns to gets one."""
         passage = Passage()
         drafts = [[self._draft(*sentence, glossary, passage) for sentence in text] for text in texts]
         give_places(list(chain.from_iterable(drafts)))
-        return [[sentence for draft in of_text if (sentence := self._specs(draft.order))] for of_text in drafts]
+        return [
+            [sentence for draft in of_text if (sentence := self._specs(draft.order, lexicon))] for of_text in drafts
+        ]
 
     def _draft(self, words: list[Word], tag_question: Word | None, glossary: PhraseMatcher, passage: Passage) -> Draft:
         take_safer_readings(words)
@@ -123,7 +130,7 @@ class AslGlosser:
 
         arrange_participants(draft)
         put_speaker_first(draft)
-        negate(draft, self._lexicon.language.is_negative)
+        negate(draft, self._language.is_negative)
         passage.time.set_time(draft)
         join_clauses(draft)
         mark_questions(draft)
@@ -161,7 +168,7 @@ class AslGlosser:
         for word in (word for word in by_sense if not word.glosses):
             _credit_to_neighbour(word, words)
 
-    def _specs(self, words: list[Word]) -> Sentence:
+    def _specs(self, words: list[Word], lexicon: Lexicon) -> Sentence:
         signs: list[SignSpec] = []
         for word in words:
             is_negated = NEGATION in word.marks
@@ -170,8 +177,8 @@ class AslGlosser:
                 if gloss == BREAK:
                     signs[-1:] = [sign.with_mark(PHRASE_END) for sign in signs[-1:]]
                     continue
-                is_negated |= self._lexicon.language.is_negative(gloss)
-                sign = _spec_of(self._sign(gloss), word, is_negated)
+                is_negated |= self._language.is_negative(gloss)
+                sign = _spec_of(self._sign(gloss, lexicon), word, is_negated)
                 if position < len(glosses):  # of a paraphrase, only the last sign inflects or agrees
                     sign = replace(sign, inflection=None, target=None, place=None if word.target else sign.place)
                 if signs and _says_it_again(signs[-1], sign):
@@ -182,10 +189,10 @@ class AslGlosser:
                 signs[-1] = signs[-1].with_mark(PHRASE_END)
         return [*signs[:-1], *(replace(last.with_mark(PHRASE_END), ends_sentence=True) for last in signs[-1:])]
 
-    def _sign(self, typed: str) -> SignSpec:
+    def _sign(self, typed: str, lexicon: Lexicon) -> SignSpec:
         if typed.startswith(SPELLING_PREFIX):
-            return SignSpec(self._lexicon.spelled(typed.removeprefix(SPELLING_PREFIX)))
-        return SignSpec(typed) if typed in self._signs else self._lexicon.resolved(SignSpec.from_typed(typed))
+            return SignSpec(lexicon.spelled(typed.removeprefix(SPELLING_PREFIX)))
+        return SignSpec(typed) if typed in self._signs else lexicon.resolved(SignSpec.from_typed(typed))
 
 
 def _find_quotes(words: list[Word], passage: Passage) -> None:

@@ -1,6 +1,6 @@
 """Generated signs against their descriptions: depth, closure on the thumb, and the midline.
 
-python -m benchmarks.descriptions [MODEL] [--signpuddle FILE.csv]
+python -m benchmarks.descriptions [--model MODEL] [--signpuddle FILE.csv]
 
 With --signpuddle, depth is also measured on every sign that most of its entries there show moving straight out or in.
 """
@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from glos_core import Generator, Motion
+from glos_core.model.bundled import model_folder
 from glos_core.motion.skeleton import signer_skeleton
 from glos_core.motion.spec import SignSpec
 from glos_core.notation.form import Form
@@ -117,6 +118,6 @@ def main(model: Path | None, signpuddle: Path | None) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("model", nargs="?", type=Path)
+    parser.add_argument("--model", type=model_folder, help="recorded, free, or a folder")
     parser.add_argument("--signpuddle", type=Path)
     main(**vars(parser.parse_args()))

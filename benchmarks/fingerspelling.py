@@ -14,6 +14,7 @@ import torch
 from torch import nn
 
 from glos_core import Generator
+from glos_core.model.bundled import model_folder
 from glos_training.landmarks.front_view import hands_from_front
 
 WRONG_STILLS = {"letters1/J", "letters1/P", "letters1/X", "letters1/Z", "letters2/G", "letters2/J"}
@@ -70,5 +71,5 @@ def main(stills: Path, model: Path | None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stills", type=Path)
-    parser.add_argument("--model", type=Path)
+    parser.add_argument("--model", type=model_folder, help="recorded, free, or a folder")
     main(**vars(parser.parse_args()))

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 
 from glos_core import Generator
+from glos_core.model.bundled import model_folder
 from glos_core.motion.cues import Cue
 from glos_core.motion.motion import Motion
 from glos_core.motion.spec import SignSpec
@@ -114,7 +115,7 @@ def main(model: Path | None, signers: Path | None, sentences: Path | None, subti
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", type=Path)
+    parser.add_argument("--model", type=model_folder, help="recorded, free, or a folder")
     parser.add_argument("--signers", type=Path)
     parser.add_argument("--sentences", type=Path)
     parser.add_argument("--subtitles", type=Path, nargs="*", default=[])

@@ -1,15 +1,16 @@
 """How fast the head and the shoulders move, in recorded sentences and in generated ones.
 
-python -m benchmarks.posture SENTENCES_FOLDER
+python -m benchmarks.posture SENTENCES_FOLDER [--model MODEL]
 """
 
-import sys
+import argparse
 from pathlib import Path
 
 import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from glos_core import Generator
+from glos_core.model.bundled import model_folder
 from glos_training.evaluation.systems import random_sentences
 from glos_training.importers.index import read_index
 from glos_training.landmarks.cleaning import shoulder_width
@@ -26,8 +27,8 @@ def speeds(points: np.ndarray, fps: float) -> np.ndarray:
     return np.asarray(100 * fps * np.linalg.norm(np.diff(middles, axis=0), axis=-1).mean(0))
 
 
-def main(folder: Path) -> None:
-    generator = Generator()
+def main(folder: Path, model: Path | None) -> None:
+    generator = Generator(model)
     skeleton = generator.info.skeleton
     recorded = [
         speeds(
@@ -45,4 +46,7 @@ def main(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--model", type=model_folder, help="recorded, free, or a folder")
+    main(**vars(parser.parse_args()))

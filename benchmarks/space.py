@@ -15,6 +15,7 @@ from glos_blender.keyframes import key_motion
 from glos_blender.rigs.humanoid import Humanoid
 from glos_blender.signer import add_signer, skinned_body
 from glos_core import Generator
+from glos_core.model.bundled import model_folder
 from glos_core.motion.signer import signer_mesh
 from glos_core.motion.skeleton import JOINT, SIDES, finger_joints
 from glos_training.evaluation.systems import random_sentences
@@ -125,5 +126,5 @@ def main(lexicon: Path, model: Path | None) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lexicon", type=Path)
-    parser.add_argument("--model", type=Path)
+    parser.add_argument("--model", type=model_folder, help="recorded, free, or a folder")
     main(**vars(parser.parse_args()))

@@ -13,7 +13,8 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from glos_core.model.folder import BUNDLED_MODEL, ModelInfo
+from glos_core.model.bundled import model_folder
+from glos_core.model.folder import ModelInfo
 from glos_core.model.track import Phase
 from glos_core.motion.motion import Motion
 from glos_core.networks.glos import GLOS
@@ -81,6 +82,8 @@ def main(corpus: Path, models: list[Path], split: str) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
-    parser.add_argument("models", type=Path, nargs="*", default=[BUNDLED_MODEL])
+    parser.add_argument("models", type=model_folder, nargs="*", metavar="MODEL", help="recorded, free, or a folder")
+    parser.add_argument("--model", type=model_folder, action="append", default=[], help="one more of them")
     parser.add_argument("--split", choices=SPLITS, default=TEST)
-    main(**vars(parser.parse_args()))
+    arguments = parser.parse_args()
+    main(arguments.corpus, [*arguments.models, *arguments.model] or [model_folder(None)], arguments.split)

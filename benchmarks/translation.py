@@ -1,14 +1,15 @@
 """How long the translation of some English is, how much of it is spelled, and how fast it is made.
 
-python -m benchmarks.translation SCRIPT ...    (text or subtitles)
+python -m benchmarks.translation SCRIPT ... [--model MODEL]    (text or subtitles)
 """
 
-import sys
+import argparse
 import time
 from collections import Counter
 from pathlib import Path
 
 from glos_core import Generator
+from glos_core.model.bundled import model_folder
 from glos_core.motion.spec import SignSpec
 from glos_core.pipeline.clips import file_requests
 from glos_core.word_tables import word_set
@@ -36,7 +37,11 @@ def measure(generator: Generator, path: Path) -> None:
 
 
 if __name__ == "__main__":
-    loaded = Generator()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("scripts", nargs="+", type=Path)
+    parser.add_argument("--model", type=model_folder, help="recorded, free, or a folder")
+    arguments = parser.parse_args()
+    loaded = Generator(arguments.model)
     loaded.gloss("a")
-    for script in sys.argv[1:]:
-        measure(loaded, Path(script))
+    for script in arguments.scripts:
+        measure(loaded, script)

@@ -10,7 +10,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glos_core import Generator, GlosError, Motion, Sign
-from glos_core.model.folder import BUNDLED_MODEL
 from glos_core.motion.skeleton import JOINT
 from glos_core.networks.runtime import TorchRuntime
 from glos_core.pipeline import sampling
@@ -29,7 +28,7 @@ def test_the_bundled_model(generator):
     signs = generator.info.vocabulary.by_gloss
     assert len(signs) >= 1950 + 26
     assert set(ascii_uppercase) <= set(signs)
-    assert sum(path.stat().st_size for path in BUNDLED_MODEL.iterdir()) < 50e6
+    assert sum(path.stat().st_size for path in generator.folder.iterdir()) < 50e6
 
 
 def test_the_seed_decides_the_motion(generator):

@@ -13,7 +13,8 @@ from hypothesis import strategies as st
 from glos_core import Generator, GlosError
 from glos_core.backend.protocol import encode_motion, encode_requests, read_answer, read_requests
 from glos_core.language.glosses import read_typed, write_typed
-from glos_core.model.folder import BUNDLED_MODEL, ModelInfo
+from glos_core.model.bundled import model_folder
+from glos_core.model.folder import ModelInfo
 from glos_core.model.language import signed_language
 from glos_core.motion.skeleton import JOINT
 from glos_core.motion.spec import SignSpec, filled_cues
@@ -92,7 +93,7 @@ def test_an_answer_with_keys_from_a_later_version_is_read(generator):
 
 
 def model_with(tmp_path, **changes):
-    folder = shutil.copytree(BUNDLED_MODEL, tmp_path / "model")
+    folder = shutil.copytree(model_folder("recorded"), tmp_path / "model")
     replace(ModelInfo.load(folder), **changes).save(folder)
     return folder
 

@@ -14,6 +14,7 @@ import glos_core
 from glos_blender.keyframes import key_motion
 from glos_blender.rigs.humanoid import Humanoid
 from glos_blender.signer import add_signer
+from glos_core.model.bundled import model_folder
 from glos_core.motion.motion import Motion
 
 from .studio import render
@@ -46,7 +47,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("output", type=Path)
     parser.add_argument("glosses", nargs="+")
-    parser.add_argument("--model", type=Path)
+    parser.add_argument("--model", type=model_folder, help="recorded, free, or a folder")
     arguments = parser.parse_args()
     signing = glos_core.Generator(arguments.model).generate(" ".join(arguments.glosses), glosses=True)
     contact_sheet([signing]).save(arguments.output)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from glos_core.errors import GlosError
 from glos_core.files import claiming_folder
 from glos_core.limits import LARGEST_SEED
+from glos_core.model.bundled import check_changeable
 from glos_core.pipeline.generator import Generator
 
 from .corpus.folder import check_vacant
@@ -113,6 +114,7 @@ def choose(options: Namespace) -> None:
     _check_ranges(options)
     if not (options.signers or options.prefer):
         raise GlosError("There is nothing to choose by: give --signers, --prefer or both.")
+    check_changeable(options.model)
     generator = Generator(options.model, options.device)
     info = choose_defaults(generator, options.signers, options.prefer, options.epochs or EPOCHS)
     info.save(generator.folder)

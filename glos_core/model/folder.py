@@ -11,14 +11,15 @@ import numpy as np
 
 from ..errors import GlosError
 from ..files import read_versioned_json, write_json
-from ..motion.skeleton import DATA, Skeleton
+from ..motion.skeleton import Skeleton
+from .bundled import DESCRIPTION as DESCRIPTION
+from .bundled import bundled_name, model_folder
 from .config import ModelConfig
 from .language import SignedLanguage, read_language, signed_language
 from .vocabulary import Variant, Vocabulary
 
 VERSION = 3  # version 2 has no encoded condition, and no `origin` on its variants
-BUNDLED_MODEL = DATA / "asl"
-DESCRIPTION, WEIGHTS, CARD = "model.json", "weights.safetensors", "MODEL_CARD.md"
+WEIGHTS, CARD = "weights.safetensors", "MODEL_CARD.md"
 # The ONNX graphs, and the names of their inputs. Those of "condition" are a Track's fields, and the novel embeddings.
 GRAPH_INPUTS = {
     "condition": ("knots", "glosses", "blend", "phase", "novel"),
@@ -66,12 +67,12 @@ class ModelInfo:
         write_json(folder / DESCRIPTION, {"format": "glos-model", "version": VERSION} | content, indent=None)
 
     @classmethod
-    def load(cls, folder: Path | str | None = None) -> "ModelInfo":
-        """The description of the model in `folder`, or of the bundled model. The weights are not read."""
-        folder = Path(folder or BUNDLED_MODEL)
+    def load(cls, model: Path | str | None = None) -> "ModelInfo":
+        """The description of a model, which is given as to `model_folder`. The weights are not read."""
+        folder = model_folder(model)
         if not (folder / DESCRIPTION).is_file():
             raise GlosError(
-                f"There is no model in {folder}: choose a folder made by 'glos train', or the bundled model."
+                f"There is no model in {folder}: choose 'recorded', 'free', or a folder made by 'glos train'."
             )
         content = read_versioned_json(folder / DESCRIPTION, "model", VERSION)
         del content["format"], content["version"]
@@ -112,7 +113,7 @@ def model_name(folder: Path) -> str:
     with suppress(OSError), (folder / CARD).open(encoding="utf-8", errors="replace") as card:
         if (title := card.readline(LONGEST_TITLE)).startswith("# "):
             title = title.removeprefix("# ").strip()
-            return title if folder.resolve().parent == DATA else f"{title} ({name})"
+            return title if bundled_name(folder) else f"{title} ({name})"
     return name
 
 

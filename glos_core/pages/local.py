@@ -1,6 +1,7 @@
 """Performers that run in this process."""
 
-from ..model.folder import BUNDLED_MODEL, model_name
+from ..model.bundled import BUNDLED_MODELS
+from ..model.folder import model_name
 from ..motion.motion import Motion
 from ..pipeline.generator import Generator
 from ..pipeline.request import Request
@@ -13,8 +14,10 @@ def performer_of(generator: Generator, like: Request) -> Performer:
 
 
 def performer_for(motion: Motion, generator: Generator | None) -> Performer | None:
-    """One that signs as `motion` was signed. Without a `generator`, only the bundled model's signs are known."""
-    uses_library = any(sign.library_sign for sign in motion.signs)
-    if not generator and (uses_library or motion.provenance.model != model_name(BUNDLED_MODEL)):
-        return None
-    return performer_of(generator or Generator(), Request("a", left_handed=motion.provenance.left_handed))
+    """One that signs as `motion` was signed. Without a `generator`, only a bundled model's signs are known."""
+    if not generator:
+        folder = next((own for own in BUNDLED_MODELS.values() if model_name(own) == motion.provenance.model), None)
+        if not folder or any(sign.library_sign for sign in motion.signs):
+            return None
+        generator = Generator(folder)
+    return performer_of(generator, Request("a", left_handed=motion.provenance.left_handed))

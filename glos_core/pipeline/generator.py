@@ -16,8 +16,9 @@ from ..language.glosser import Glosser, TypedGlosser
 from ..language.lexicon import Lexicon
 from ..library.contents import NO_LIBRARY
 from ..limits import MOST_FRAMES
+from ..model.bundled import model_folder
 from ..model.fingerprint import model_fingerprint
-from ..model.folder import BUNDLED_MODEL, ModelInfo, model_name
+from ..model.folder import ModelInfo, model_name
 from ..motion.motion import Motion, joined
 from ..motion.provenance import Provenance
 from ..motion.spec import Sentence
@@ -51,6 +52,7 @@ TRANSLATING_SHARE = 0.8  # of the progress, when a language model translates
 class Generator:
     """A model, ready to sign. Its networks load at their first use, and stay loaded.
 
+    model: "recorded" (the default), "free", or a model's folder.
     signs: the folder of a library of the user's own signs. It is looked at again for each request.
     translator: the URL of an OpenAI-compatible server. If it is given, English text is sent there to be translated.
     translator_model: the name of that server's model.
@@ -67,7 +69,7 @@ class Generator:
         translator_model: str = "",
         translator_key: str | None = None,
     ) -> None:
-        self.folder, self.device = Path(model or BUNDLED_MODEL), device
+        self.folder, self.device = model_folder(model), device
         self.info = ModelInfo.load(self.folder)
         self.name = model_name(self.folder)
         self._sources = SignSources(self.info, None if signs is None else Path(signs))

@@ -22,7 +22,7 @@ MEMORY_BYTES = 4_000_000_000
 
 
 def scripts() -> dict[str, str]:
-    """By file name. Those within the limits on text must be glossed to find that they take too many frames."""
+    """By file name. Those within the limits on text take too many frames."""
     random = np.random.default_rng(0)
     known = [gloss.lower() for gloss in Generator().info.vocabulary.by_gloss if gloss.isalpha() and len(gloss) > 2]
 

@@ -10,9 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glos_core import Generator, GlosError, Motion, Sign
+from glos_core.errors import Cancelled
 from glos_core.motion.skeleton import JOINT
 from glos_core.networks.runtime import TorchRuntime
-from glos_core.pipeline import sampling
+from glos_core.pipeline import frame_limit, sampling
 from glos_core.pipeline.face import with_face
 from glos_core.pipeline.onnx_runtime import OnnxRuntime
 from glos_core.pipeline.request import Request
@@ -219,11 +220,48 @@ def test_glossing_has_no_limit_on_frames(generator):
 @pytest.mark.parametrize("options", [{"fps": 60}, {"fps": 120, "speed": 0.5}])
 def test_the_limit_on_frames_is_exact(generator, monkeypatch, options):
     frames = len(generator.generate("My name is Ana. Go.", **options))
-    monkeypatch.setattr("glos_core.pipeline.generator.MOST_FRAMES", frames + 8)
+    monkeypatch.setattr(frame_limit, "MOST_FRAMES", frames + 8)
     assert generator.generate("My name is Ana. Go.", **options).signs
-    monkeypatch.setattr("glos_core.pipeline.generator.MOST_FRAMES", frames - 8)
+    monkeypatch.setattr(frame_limit, "MOST_FRAMES", frames - 8)
     with pytest.raises(GlosError, match="split the text"):
         generator.generate("My name is Ana. Go.", progress=pytest.fail, **options)
+
+
+LONG_TEXT = "My name is Ana. I went to the store with my mother. Do you like books? " * 4000
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        [{"text": LONG_TEXT, "fps": 60}],
+        [{"text": LONG_TEXT.replace(".", "").replace("?", ""), "fps": 60}],
+        [{"text": LONG_TEXT[:1000], "fps": 60}] * 280,
+        [{"cues": [{"text": LONG_TEXT[:1000], "start": n, "end": n + 1} for n in range(280)], "fps": 120}],
+        [{"cues": [{"text": "Hello.", "start": 14_000, "end": 14_001}], "fps": 120}],
+    ],
+    ids=["prose", "one sentence", "clips", "pressed cues", "late cue"],
+)
+def test_far_too_many_frames_are_refused_without_glossing_the_text(generator, monkeypatch, options):
+    monkeypatch.setattr(generator, "_translated", lambda *_: pytest.fail("The whole text was begun."))
+    with pytest.raises(GlosError, match="900,000 frames"):
+        generator.answer_all([Request(**fields) for fields in options])
+
+
+@pytest.mark.parametrize("is_timed", [False, True])
+def test_samples_do_not_refuse_a_text_that_just_fits(generator, monkeypatch, is_timed):
+    """Its opening, which is all spelled, is no guide to the rest."""
+    lines = ["Qzxkvjwpfh Wjvkxzqbgm."] * 20 + ["It is the one that was there."] * 60
+    cues = [{"text": line, "start": n / 4, "end": n / 4 + 0.25} for n, line in enumerate(lines)]
+    request = Request(cues=cues, fps=120) if is_timed else Request(" ".join(lines), fps=120)
+    monkeypatch.setattr(frame_limit, "MOST_FRAMES", round(generator._clock_alone(request).now * 120) + 1)
+    monkeypatch.setattr(frame_limit, "SHORTEST_SAMPLED_TEXT", 0)
+    monkeypatch.setattr(frame_limit, "SAMPLE_CHARACTERS", 300)
+
+    def cancel(_):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        generator.answer_all([request], cancel)
 
 
 def test_a_sentence_that_runs_on_is_cut_after_a_comma_and_loses_nothing(generator):

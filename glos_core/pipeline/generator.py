@@ -15,7 +15,6 @@ from ..language.glossary import Glossary
 from ..language.glosser import Glosser, TypedGlosser
 from ..language.lexicon import Lexicon
 from ..library.contents import NO_LIBRARY
-from ..limits import MOST_FRAMES
 from ..model.bundled import model_folder
 from ..model.fingerprint import model_fingerprint
 from ..model.folder import ModelInfo, model_name
@@ -31,6 +30,7 @@ from .clock import Clock, steady_clock
 from .conditions import Conditioner
 from .corrections import gloss_corrected
 from .face import with_face
+from .frame_limit import check_cue_times, check_frames, check_samples
 from .glossers import load_glosser, translator_server
 from .glossing import Glossed, gloss_plan, gloss_script
 from .library_signs.pace import pace_of
@@ -117,14 +117,17 @@ class Generator:
         self._sources.refresh()
         report = progress or (lambda _: None)
         translating = TRANSLATING_SHARE if self._translator and any(map(_is_english, requests)) else 0
+        check_cue_times(requests)
         with self._loading_networks():
+            if not translating:  # a language model's signs may be fewer than the glosser's
+                check_samples([one for one in requests if _is_english(one) and not one.script.parts], self._clock_alone)
             glossers = self._translated(requests, lambda share: report(translating * share))
             for number, request in enumerate(requests, start=1):
                 with located(f"clip {number}" if len(requests) > 1 and not request.signs else ""):
                     glossed.append(self._glossed(request, glossers.get(number - 1), may_be_empty=len(requests) > 1))
                     plans.append(self._plans(request, glossed[-1]))
                     clocks.append(self._clock(request, plans[-1]))
-        _check_frames(requests, clocks)
+        check_frames(requests, clocks)
         performed = self.perform(
             [plan for parts in plans for plan in parts],
             requests[0].seed,
@@ -231,6 +234,10 @@ class Generator:
             return Schedule(request.script.cues, pace).clock(plans)
         return steady_clock(plans, pace)
 
+    def _clock_alone(self, request: Request) -> Clock:
+        """The clock of a request that is only to be measured."""
+        return self._clock(request, self._plans(request, self._glossed(request, None)))
+
     def _in_space(self, performed: list[Motion], plans: Sequence[Plan], request: Request) -> Motion:
         """The plans' motions, which are popped from `performed`, signed in space and joined."""
         settings = self.info.language.code, request.left_handed, request.inpaint
@@ -284,10 +291,3 @@ def _request(text: str, script: Path | str | None, options: dict[str, Any]) -> R
     if text:
         raise GlosError("Give only one of 'text' and 'script'.")
     return file_requests(Path(script), False, **options)[0]
-
-
-def _check_frames(requests: Sequence[Request], clocks: Sequence[Clock]) -> None:
-    """Each take counts at the model's frame rate or at its own, whichever gives more."""
-    counts = (max(clock.frames[-1], clock.now * request.fps) for request, clock in zip(requests, clocks, strict=True))
-    if sum(counts) > MOST_FRAMES:
-        raise GlosError(f"That would take over {MOST_FRAMES:,} frames: split the text, or lower the frame rate.")

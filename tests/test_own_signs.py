@@ -17,7 +17,9 @@ from glos_core.backend.client import Client
 from glos_core.backend.protocol import encode_requests, read_requests
 from glos_core.backend.server import Backend
 from glos_core.cli.main import main
+from glos_core.language.choices import sentence_entry
 from glos_core.language.glossary import Glossary
+from glos_core.language.retyping import retyped
 from glos_core.library.contents import Library
 from glos_core.library.folder import file_stem
 from glos_core.library.packing import features_to_text, text_to_features
@@ -329,3 +331,32 @@ def test_a_glossary_is_checked_against_each_requests_signs(generator, tmp_path):
     assert glosses(generator, "Tome.", glossary={"tome": last}, library=read_library(tmp_path)) == last
     with pytest.raises(GlosError, match="glossary's entry for 'tome'"):
         glosses(generator, "Tome.", glossary={"tome": last})
+
+
+@pytest.fixture
+def name_signs(tmp_path):
+    for gloss, words in {"ANA-NAME": "Ana", "BO-NAME": "Bo Lopez", "ZORP": "", "BOOK-OURS": "book"}.items():
+        save_sign(strange_sign(), gloss, tmp_path, words)
+    return read_library(tmp_path)
+
+
+def test_an_approved_sentence_takes_own_signs_for_what_it_spelled_and_keeps_the_rest(generator, name_signs):
+    text = "Did Ana give Bo Lopez a book and two zorps?"
+    approved = [replace(sign, pause=0.5) for sign in generator.gloss(text)[0]]
+    assert {"fs-ANA", "fs-BO", "fs-LOPEZ", "fs-ZORPS", "BOOK"} <= {sign.gloss for sign in approved}
+    glossary = dict([sentence_entry(text, approved)])
+    motion = generator.generate(text, glossary=glossary, library=name_signs)
+
+    own = {"fs-ANA": "ANA-NAME", "fs-BO": "BO-NAME", "fs-ZORPS": "ZORP"}
+    expected = [(own.get(sign.gloss, sign.gloss), sign.place, 0.5) for sign in approved if sign.gloss != "fs-LOPEZ"]
+    assert [(sign.gloss, sign.place, sign.pause) for sign in motion.signs] == expected
+    assert motion.signs[-1].marks == approved[-1].marks
+    assert sum("An approved sentence spelled" in note for note in motion.notes) == 3
+    assert "fs-ANA" in glosses(generator, text, glossary=glossary)
+
+
+@pytest.mark.parametrize(("has_sign", "typed"), [(True, "MY NAME fs-ANA"), (False, "MY NAME fs-ANA ANA-NAME")])
+def test_an_approved_sentence_keeps_a_spelling_that_its_reviewer_wanted(generator, name_signs, has_sign, typed):
+    draft = generator.gloss("My name is Ana.", library=name_signs if has_sign else Library())[0]
+    glossary = dict([sentence_entry("My name is Ana.", retyped(draft, typed, generator.info.language))])
+    assert glosses(generator, "My name is Ana.", glossary=glossary, library=name_signs) == typed

@@ -27,6 +27,11 @@ class Lexicon:
         vocabulary = self.vocabulary
         return any(vocabulary.variants[number].source == LIBRARY for number in vocabulary.by_gloss.get(gloss, ()))
 
+    def is_own(self, spec: SignSpec) -> bool:
+        """Whether a resolved spec is signed with a variant that is a user's own."""
+        numbers = self.vocabulary.by_gloss.get(spec.gloss, [])[spec.variant - 1 : spec.variant]
+        return any(self.vocabulary.variants[number].source == LIBRARY for number in numbers)
+
     def spelled(self, word: str) -> str:
         """The gloss that spells a word: its letters and digits, without any accent that the alphabet lacks."""
         letters = (c if c in self.language.alphabet else without_accents(c).upper() for c in word.upper())

@@ -10,10 +10,10 @@ from ..language.choices import chosen_words, sense_entry, sentence_entry, varian
 from ..language.glossary import Glossary, read_glossary, sentence_key, split_entry
 from ..language.glosser import Glosser
 from ..language.lexicon import Lexicon
+from ..language.own_signs import with_own_signs
 from ..language.retyping import retyped
 from ..language.word_signs import signs_by_word
 from ..model.language import SignedLanguage
-from ..model.vocabulary import LIBRARY
 from ..motion.cues import Cue
 from ..motion.plan_code import code_to_signs
 from ..motion.sentences import APPROVED, ScriptSentence, signs_by_sentence
@@ -57,8 +57,8 @@ class _CorrectedGlosser:
         for text, sentences in zip(texts, self.glosser.gloss(texts, lexicon, glossary, passage_starts), strict=True):
             if entry := self.corrections.sentences.get(sentence_key(text)):
                 with located(f"the glossary's entry for '{text[:40]}'"):
-                    sentences = [self._approved(entry, lexicon)]
-                yield sentences
+                    approved = self._approved(entry, lexicon)
+                yield [self._with_own_signs(approved, sentences, lexicon)]
             else:
                 yield [[self._with_variant(sign, lexicon) for sign in sentence] for sentence in sentences]
 
@@ -77,10 +77,22 @@ class _CorrectedGlosser:
             raise GlosError(fault)
         return signs
 
+    def _with_own_signs(self, approved: Sentence, draft: Sequence[Sentence], lexicon: Lexicon) -> Sentence:
+        """The reviewer has not seen a sign that was saved since, so the user is told of it."""
+        signs = with_own_signs(approved, [sign for sentence in draft for sign in sentence], lexicon)
+        seen = {sign.gloss for sign in approved}
+        self.warnings += [
+            f"An approved sentence spelled '{sign.words[:40]}', and now has your own {sign.gloss}: "
+            "to spell it there, retype the sign and approve the sentence again."
+            for sign in signs
+            if sign.gloss not in seen
+        ]
+        return signs
+
     def _with_variant(self, sign: SignSpec, lexicon: Lexicon) -> SignSpec:
         if not (variant := self.corrections.variants.get((sign.gloss, sign.variant))):
             return sign
-        if variant != sign.variant and lexicon.vocabulary.variants[lexicon.variants(sign)[0]].source == LIBRARY:
+        if variant != sign.variant and lexicon.is_own(sign):
             hidden = f"{sign.gloss}#{variant} in place of your own {sign.gloss}"
             self.warnings.append(f"The glossary puts {hidden}: to use yours, remove that row.")
         if fault := lexicon.fault(sign := replace(sign, variant=variant)):

@@ -16,6 +16,7 @@ from glos_core.networks.runtime import TorchRuntime
 from glos_core.pipeline import frame_limit, sampling
 from glos_core.pipeline.face import with_face
 from glos_core.pipeline.onnx_runtime import OnnxRuntime
+from glos_core.pipeline.pace import Pace
 from glos_core.pipeline.request import Request
 from glos_training.evaluation.distances import POINTS, dtw_jpe
 from glos_training.fitting.surface import solid
@@ -262,6 +263,20 @@ def test_samples_do_not_refuse_a_text_that_just_fits(generator, monkeypatch, is_
 
     with pytest.raises(Cancelled):
         generator.answer_all([request], cancel)
+
+
+def test_clips_share_their_pace_and_their_mirror_image_and_are_signed_as_if_alone(monkeypatch):
+    paces, make_pace = [], Pace.__init__
+    monkeypatch.setattr(Pace, "__init__", lambda pace, info, speed: paces.append(speed) or make_pace(pace, info, speed))
+    generator, cue = Generator(), {"text": "Hello.", "start": 1, "end": 2}
+    clips = [Request("Book.", speed=2), Request(cues=[cue]), Request("Book.")]
+    clips = [replace(clip, left_handed=True) for clip in clips]
+    alone = generator.answer_all(clips[-1:])[0]
+    monkeypatch.setattr("glos_core.retargeting.retarget._arm_frames", lambda *_: pytest.fail("Measured again."))
+    quick, _, last = generator.answer_all(clips)
+    assert paces == [1, 2]
+    assert len(quick) < len(last)
+    assert np.allclose(last.rotations, alone.rotations, atol=1e-4)
 
 
 def test_a_sentence_that_runs_on_is_cut_after_a_comma_and_loses_nothing(generator):

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from pathlib import Path
 from typing import Any, cast
@@ -74,6 +74,7 @@ class Generator:
         self.name = model_name(self.folder)
         self._sources = SignSources(self.info, None if signs is None else Path(signs))
         self._conditioner = Conditioner(self.info, device)
+        self._pace = lru_cache(maxsize=4)(partial(pace_of, self.info))  # clips share one
         self._translator = translator_server(self.info, translator, translator_model, translator_key)
 
     @cached_property
@@ -220,7 +221,7 @@ class Generator:
             remaining = iter(planned)
             return [lay_out(islice(remaining, len(signs)), info, text) for text, signs in glossed.passages]
         if request.script.cues:
-            planned = Schedule(request.script.cues, pace_of(info, request.speed)).arranged(planned)
+            planned = Schedule(request.script.cues, self._pace(info.vocabulary, request.speed)).arranged(planned)
         elif info.config.whole_sentences and not request.script.is_plan:
             planned = [replace(sign, spec=replace(sign.spec, runs_on=False)) for sign in planned]
         if not info.config.whole_sentences:
@@ -229,7 +230,7 @@ class Generator:
         return [lay_out(planned[start:end], info) for start, end in zip([0, *ends], ends, strict=False)]
 
     def _clock(self, request: Request, plans: Sequence[Plan]) -> Clock:
-        pace = pace_of(replace(self.info, vocabulary=plans[0].vocabulary), request.speed)
+        pace = self._pace(plans[0].vocabulary, request.speed)
         if plans[0].signs and request.script.cues:
             return Schedule(request.script.cues, pace).clock(plans)
         return steady_clock(plans, pace)
@@ -255,7 +256,7 @@ class Generator:
         if request.script.is_plan and not request.inpaint:
             notes += review_notes(motion)
         motion = replace(motion, notes=tuple(notes), left_out=glossed.left_out, language=language.code)
-        if not pace_of(self.info, request.speed).is_learnt:  # such a model is played as its networks made it
+        if not self._pace(self.info.vocabulary, request.speed).is_learnt:  # else it is played as the networks made it
             part_hands(motion)
         motion = with_face(motion, language, request)
         restore_stored_motion(motion, plans, request)

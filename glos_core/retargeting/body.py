@@ -32,7 +32,7 @@ def other_side(name: str) -> str:
     return name.replace("left", "right") if "left" in name else name.replace("right", "left")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)  # known by its identity, so that what is measured from it can be cached
 class Body:
     """A humanoid's measurements.
 

@@ -32,6 +32,8 @@ def keep_handshapes(source: Body, source_positions: np.ndarray, target: Body, wo
         _reach(world_rotations, hand, points, slice(None), THUMB_TIP, (1, 2, 1), goal)
         for knuckle, pinch in zip(KNUCKLES, pinches.T, strict=True):  # a finger goes where a short thumb cannot
             frames, tip = np.flatnonzero(pinch), knuckle + 3
+            if not len(frames):
+                continue
             meeting = points[frames, tip] + pinch[frames, None] * (points[frames, THUMB_TIP] - goal[frames])
             _reach(world_rotations, hand, points, frames, tip, (knuckle, knuckle + 1, knuckle), meeting)
 

@@ -64,7 +64,7 @@ def keep_places(
     keep_handshapes(source, source_positions, target, world_rotations)
     positions = target.posed(world_rotations)
     posed = _Posed(source, source_rotations, source_positions), _Posed(target, world_rotations, positions)
-    (left_tie, left_move), (right_tie, right_move) = (_ties_to_skin(*posed, hand) for hand in HANDS)
+    (left_tie, right_tie), (left_move, right_move) = _ties_to_skin(*posed)
 
     between_arms = tie_strengths(*_arm_points(source_positions), source.reach)
     between_arms[:, HAND_POINT_COUNT:, HAND_POINT_COUNT:] = 0  # two forearms do not hold each other
@@ -106,19 +106,22 @@ def _arm_points(positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return arms[0], arms[1]
 
 
-def _ties_to_skin(source: _Posed, target: _Posed, hand: list[int]) -> tuple[np.ndarray, np.ndarray]:
-    """Return how strongly a hand is tied to the skin, (frames, 1), and the move that the ties ask for, (frames, 3)."""
-    totals, moves, scale = [], [], target.body.reach / source.body.reach
-    for start in range(0, source.positions.shape[1], FRAMES_PER_BLOCK):
+def _ties_to_skin(source: _Posed, target: _Posed) -> tuple[np.ndarray, np.ndarray]:
+    """Return how strongly each hand is tied to the skin, (2, frames, 1), and the move asked for, (2, frames, 3)."""
+    frames, scale = source.positions.shape[1], target.body.reach / source.body.reach
+    totals, moves = np.empty((len(HANDS), frames, 1)), np.empty((len(HANDS), frames, 3))
+    for start in range(0, frames, FRAMES_PER_BLOCK):
         block = slice(start, start + FRAMES_PER_BLOCK)
-        source_hand, source_skin = source.hand(hand, block), source.skin(block)
-        strengths = tie_strengths(source_hand, source_skin, source.body.reach)
-        hand_weights, skin_weights = strengths.sum(2), strengths.sum(1)
-        wanted = (weighted_sum(source_hand, hand_weights) - weighted_sum(source_skin, skin_weights)) * scale
-        actual = weighted_sum(target.hand(hand, block), hand_weights) - weighted_sum(target.skin(block), skin_weights)
-        totals.append(hand_weights.sum(1, keepdims=True).astype(float))
-        moves.append((wanted - actual) / totals[-1])
-    return np.concatenate(totals), np.concatenate(moves)
+        source_skin, target_skin = source.skin(block), target.skin(block)
+        for side, hand in enumerate(HANDS):
+            source_hand = source.hand(hand, block)
+            strengths = tie_strengths(source_hand, source_skin, source.body.reach)
+            hand_weights, skin_weights = strengths.sum(2), strengths.sum(1)
+            wanted = (weighted_sum(source_hand, hand_weights) - weighted_sum(source_skin, skin_weights)) * scale
+            actual = weighted_sum(target.hand(hand, block), hand_weights) - weighted_sum(target_skin, skin_weights)
+            totals[side, block] = hand_weights.sum(1, keepdims=True)
+            moves[side, block] = (wanted - actual) / totals[side, block]
+    return totals, moves
 
 
 def _hanging(body: Body, positions: np.ndarray, side: str) -> np.ndarray:

@@ -1,6 +1,7 @@
 """One body's motion on another, whatever their rest poses and proportions."""
 
 from dataclasses import replace
+from functools import cache, lru_cache
 
 import numpy as np
 
@@ -41,9 +42,7 @@ def retarget(world_rotations: np.ndarray, source: Body, target: Body, fps: float
 def left_handed(motion: Motion) -> Motion:
     """Return the mirror image, retargeted to keep its contacts, as SMPL-X's zero pose is not symmetric."""
     mirrored = motion.rotations[:, [JOINT[other_side(name)] for name in JOINTS]] * _MIRROR
-    world_rotations = retarget(
-        rotvecs_to_world(mirrored), signer_with_skin().mirrored(), _signer_in_mirror_order(), motion.fps
-    )
+    world_rotations = retarget(rotvecs_to_world(mirrored), *_mirror_image_and_signer(), motion.fps)
     face = {name: motion.face.get(_mirrored_channel(name), weights) for name, weights in motion.face.items()}
     return replace(motion, rotations=world_to_rotvecs(world_rotations), face=face)
 
@@ -52,9 +51,11 @@ def _mirrored_channel(name: str) -> str:
     return f"{name.removesuffix('Left')}Right" if name.endswith("Left") else name.replace("Right", "Left")
 
 
-def _signer_in_mirror_order() -> Body:
-    """Return the signer with the places on its skin in its mirror image's order. Its mesh is symmetric."""
-    return replace(signer_with_skin(), skin=signer_with_skin().mirrored().skin)
+@cache
+def _mirror_image_and_signer() -> tuple[Body, Body]:
+    """The signer has the places on its skin in its mirror image's order. Its mesh is symmetric."""
+    mirror_image = signer_with_skin().mirrored()
+    return mirror_image, replace(signer_with_skin(), skin=mirror_image.skin)
 
 
 def _follow_parents(world_rotations: np.ndarray, body: Body) -> None:
@@ -68,6 +69,7 @@ def _follow_parents(world_rotations: np.ndarray, body: Body) -> None:
             world_rotations[joint] = world_rotations[parent] if joint else np.eye(3)
 
 
+@lru_cache(maxsize=4)
 def _alignments(source: Body, target: Body) -> np.ndarray:
     """Return the rotations, (55, 3, 3), that take the target's bones from its rest pose to the source's."""
     alignments = np.tile(np.eye(3), (len(JOINTS), 1, 1))

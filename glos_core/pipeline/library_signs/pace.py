@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from ...model.folder import ModelInfo
+from ...model.vocabulary import Vocabulary
 from ...space.inflection import played_share
 from ..pace import EASY, FASTEST, Pace, Stretch
 from ..plan import PlannedSign
@@ -12,9 +13,11 @@ from .vocabulary import LibraryVocabulary, Stored
 MOST_SPEED_UP = FASTEST.signs_a_second / EASY.signs_a_second  # when subtitles press
 
 
-def pace_of(info: ModelInfo, speed: float) -> Pace:
-    if isinstance(info.vocabulary, LibraryVocabulary):
-        return LibraryPace(info, info.vocabulary, speed)
+def pace_of(model: ModelInfo, vocabulary: Vocabulary, speed: float) -> Pace:
+    """`vocabulary` is the model's, with any signs that a request adds."""
+    info = replace(model, vocabulary=vocabulary)
+    if isinstance(vocabulary, LibraryVocabulary):
+        return LibraryPace(info, vocabulary, speed)
     return Pace(info, speed)
 
 

@@ -1,4 +1,4 @@
-"""Build the Blender extension, with its model and its backend's wheels, as dist/glos-VERSION-PLATFORM.zip."""
+"""Build the Blender extension, with its models and its backend's wheels, as dist/glos-VERSION-PLATFORM.zip."""
 
 import argparse
 import base64
@@ -44,6 +44,7 @@ PLATFORMS = {
     "macos": ("macos-arm64", ("macosx_14_0_arm64",)),
     "macos-intel": ("macos-x64", ("macosx_13_0_x86_64",)),
 }
+LARGEST_ZIP_BYTES = 150_000_000
 OLDEST_BLENDER = "4.2.0"
 THIS_MAC = "macos" if machine() == "arm64" else "macos-intel"
 THIS_PLATFORM = {"win32": "windows", "darwin": THIS_MAC}.get(sys.platform, "linux")
@@ -118,6 +119,9 @@ def build(output: Path, platform: str = THIS_PLATFORM) -> Path:
             for source in source_files(ADDON):
                 if source.name not in (MANIFEST, "headless.py"):
                     archive.write(source, source.relative_to(ADDON).as_posix())
+        if (size := draft.stat().st_size) > LARGEST_ZIP_BYTES:
+            limit = f"{LARGEST_ZIP_BYTES / 1e6:.0f} MB"
+            raise SystemExit(f"{path.name} would have {size / 1e6:.1f} MB, over {limit}: look for what has grown.")
     return path
 
 

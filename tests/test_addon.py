@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 
+import build_addon
+
 PYTHONS = os.environ.get("GLOS_TEST_BLENDERS", sys.executable).split(os.pathsep)
 SCRIPT = Path(__file__).with_name("addon_scenarios.py")
 SOURCE = SCRIPT.read_text(encoding="utf-8")
@@ -41,6 +43,15 @@ def test_in_blender(outcomes, scenario):
     assert outcomes[scenario] == "passed", outcomes[scenario]
 
 
+def test_a_zip_that_is_too_large_is_not_written(tmp_path, monkeypatch):
+    monkeypatch.setattr(build_addon, "LARGEST_ZIP_BYTES", 1000)
+    monkeypatch.setattr(build_addon, "CORE", ROOT / "glos_core" / "motion")
+    monkeypatch.setattr(build_addon, "downloaded_wheels", lambda _: [])
+    with pytest.raises(SystemExit, match="would have"):
+        build_addon.build(tmp_path)
+    assert not list(tmp_path.iterdir())
+
+
 def test_each_platforms_zip_holds_what_its_backend_needs(tmp_path):
     subprocess.run([sys.executable, ROOT / "build_addon.py", "--all", "-o", tmp_path], check=True)
     for platform, tag, library in (
@@ -66,9 +77,11 @@ def test_each_platforms_zip_holds_what_its_backend_needs(tmp_path):
         assert all("-cp311.cp313-" in name for name in wheels if "abi3" in name)  # or Blender 4.3 skips it
         files = [entry for names in wheels.values() for entry in names]
         assert {
-            "glos_core/data/asl/weights.safetensors",
-            "glos_core/data/asl/step.onnx",
-            "glos_core/data/asl/checksums.json",
+            *(
+                f"glos_core/data/{model}/{name}"
+                for model in ("asl", "asl-free")
+                for name in ("MODEL_CARD.md", "model.json", "weights.safetensors", "step.onnx", "checksums.json")
+            ),
             "glos_core/data/signer.npz",
             "glos_core/data/video/Inter.woff2",
             *(f"{package}/__init__.py" for package in ("av", "glcontext", "moderngl", "PIL")),

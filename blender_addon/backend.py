@@ -9,26 +9,37 @@ from contextlib import suppress
 from glos_core.backend.client import Client
 from glos_core.backend.local import LocalBackend
 from glos_core.errors import BackendLost, Cancelled, GlosError
-from glos_core.library.contents import NO_LIBRARY, Library
+from glos_core.library.contents import Library
+from glos_core.model.bundled import FREE
 from glos_core.motion.motion import Motion
+from glos_core.pipeline.credits import is_free
 from glos_core.pipeline.request import Request
 
 Backend = Client | tuple[str, ...]  # a remote one, or the command that starts a local one
-LOCAL = LocalBackend()
+FREE_OPTIONS = ("--model", FREE)  # which end the command of the free model's backend
+LOCAL, LOCAL_FREE = LocalBackend(), LocalBackend()  # a scene may have takes of both models
 SECONDS_BETWEEN_TRIES = 10
 
 
+def _local(backend: Backend) -> LocalBackend:
+    """The process that runs a backend's command. A remote backend takes the place of the usual one."""
+    return LOCAL_FREE if isinstance(backend, tuple) and backend[-len(FREE_OPTIONS) :] == FREE_OPTIONS else LOCAL
+
+
 def _client(backend: Backend) -> Client:
-    return backend if isinstance(backend, Client) else LOCAL.client(backend)
+    return backend if isinstance(backend, Client) else _local(backend).client(backend)
 
 
 class Job:
-    """Requests that the backend answers while Blender goes on. A thread waits for the motions."""
+    """Requests that the backend answers while Blender goes on. A thread waits for the motions.
+
+    choice: the panel's name for the model. If it is the free one, an answer from any other is refused.
+    """
 
     current: "Job | None" = None  # the job whose progress the panel shows
 
-    def __init__(self, requests: Sequence[Request], backend: Backend, library: Library = NO_LIBRARY) -> None:
-        self.requests, self._library = requests, library
+    def __init__(self, requests: Sequence[Request], backend: Backend, choice: str, library: Library) -> None:
+        self.requests, self._choice, self._library = requests, choice, library
         self.progress: float | None = None  # None until the backend has begun
         self.cancelled = False
         self._motions: list[Motion] = []
@@ -55,12 +66,21 @@ class Job:
                 self._work(client)
         except Exception as error:
             if isinstance(error, BackendLost) and not isinstance(backend, Client) and not self.cancelled:
-                LOCAL.stop()  # it may be hanging, or still dying, and the next click must start another
+                _local(backend).stop()  # it may be hanging, or still dying, and the next click must start another
             self._error = error
 
     def _work(self, client: Client) -> None:
         """What the thread does. It must not touch Blender's data."""
-        self._motions = client.answer_all(self.requests, self._report, self._library)
+        self._motions = self._answers(client, self.requests, self._report)
+
+    def _answers(self, client: Client, requests: Sequence[Request], progress: Callable[[float], None]) -> list[Motion]:
+        motions = client.answer_all(requests, progress, self._library)
+        if self._choice == FREE and not is_free(credit := motions[0].provenance.credit):
+            raise GlosError(
+                f"This needs the free model, but the backend has {credit} "
+                "Start it with 'glos serve --model free', or clear the Remote Address in the preferences."
+            )
+        return motions
 
     def _report(self, share: float) -> None:
         if self.cancelled:
@@ -90,7 +110,9 @@ class Vocabulary:
 
     def _fetch(self, backend: Backend) -> None:
         with suppress(GlosError):  # Generate says what is wrong
-            self._known = {backend: _client(backend).vocabulary()}
+            variants = _client(backend).vocabulary()
+            others = {other: known for other, known in self._known.items() if _local(other) is not _local(backend)}
+            self._known = others | {backend: variants}
             self._next_try = 0
 
 
@@ -99,7 +121,8 @@ VOCABULARY = Vocabulary()
 
 @atexit.register
 def shut_down() -> None:
-    """Cancel the current job and stop the local backend."""
+    """Cancel the current job and stop the local backends."""
     if Job.current:
         Job.current.cancelled, Job.current = True, None
     LOCAL.stop()
+    LOCAL_FREE.stop()

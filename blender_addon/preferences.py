@@ -14,8 +14,9 @@ from glos_core.backend.protocol import TOKEN_VARIABLE
 from glos_core.errors import GlosError
 from glos_core.files import read_text, write_private
 from glos_core.language.translator.settings import Endpoint, is_this_machine, key_file, stored_key, without_secrets
+from glos_core.model.bundled import FREE, RECORDED
 
-from .backend import Backend
+from .backend import FREE_OPTIONS, Backend
 
 RUN_FROM_FOLDER = "import sys; sys.path.insert(0, sys.argv.pop(1)); from glos_core.cli.main import run; run()"
 
@@ -58,7 +59,7 @@ class Preferences(bpy.types.AddonPreferences):
         subtype="FILE_PATH",
     )
     model: StringProperty(
-        name="Model", description="A folder made by 'glos train'. If empty, the bundled ASL model", subtype="DIR_PATH"
+        name="Model", description="A folder made by 'glos train', in place of the recorded model", subtype="DIR_PATH"
     )
     library: StringProperty(
         name="Own Signs", description="A library of your own signs, for every project", subtype="DIR_PATH"
@@ -109,14 +110,14 @@ class Preferences(bpy.types.AddonPreferences):
             raise GlosError("A remote backend needs 'Allow Online Access': turn it on in Preferences > System.")
         return client
 
-    def serve_command(self) -> tuple[str, ...]:
-        """Return the command that starts a local backend.
+    def serve_command(self, choice: str = RECORDED) -> tuple[str, ...]:
+        """Return the command that starts a local backend for one of the panel's choices of model.
 
         Unless a program is chosen, it runs the add-on's wheels on Blender's Python. A model of the user's may need
         PyTorch, so an installed `glos` is preferred for it.
         """
-        model = ("--model", absolute_path(self.model)) if self.model.strip() else ()
-        serve = ("serve", *model, *self._translator_options())
+        model = ("--model", absolute_path(self.model)) if self.model.strip() and choice != FREE else ()
+        serve = ("serve", *model, *self._translator_options(), *(FREE_OPTIONS if choice == FREE else ()))
         if self.program.strip():
             return (absolute_path(self.program), *serve)
         # A Blender started from the desktop often lacks the folders that a shell adds to PATH.
@@ -142,10 +143,10 @@ def preferences(context: bpy.types.Context) -> Preferences:
     return context.preferences.addons[__package__].preferences
 
 
-def chosen_backend(context: bpy.types.Context, quietly: bool = False) -> Backend | None:
-    """Return the backend that the preferences name. If they are at fault, `quietly` gives None and no error."""
+def chosen_backend(context: bpy.types.Context, choice: str, quietly: bool = False) -> Backend | None:
+    """Return the backend for a choice of model. If the preferences are at fault, `quietly` gives None and no error."""
     try:
-        return preferences(context).remote_backend() or preferences(context).serve_command()
+        return preferences(context).remote_backend() or preferences(context).serve_command(choice)
     except GlosError:
         if quietly:
             return None

@@ -11,6 +11,7 @@ from bpy.props import (
 )
 
 from glos_core.limits import SPEEDS
+from glos_core.model.bundled import FREE, RECORDED
 from glos_core.motion.looks import DEFAULT_SIGNER, DEFAULT_SKIN, SIGNERS, SKINS
 from glos_core.motion.spec import MOODS
 
@@ -37,6 +38,19 @@ class Settings(bpy.types.PropertyGroup):
         name="Sentence", description="What to sign. It may be several sentences", options={"TEXTEDIT_UPDATE"}
     )
     whole_text: _switch("Show All", "Show the whole of a long text")
+    model: EnumProperty(
+        name="Model",
+        description="The model that signs new takes. A take keeps the one that signed it",
+        items=[
+            (
+                RECORDED,
+                "Recorded",
+                "Learnt from recordings, and non-commercial. A model in the preferences replaces it",
+            ),
+            (FREE, "Free", "Built from written signs, and for any use, including paid work"),
+        ],
+        options=STATIC,
+    )
     glosses: _switch("Text Is Glosses", "Sign the text as typed, as in MY NAME fs-ANA")
     speed: FloatProperty(
         name="Speed", description="2 is twice as fast", default=1, min=SPEEDS[0], max=SPEEDS[1], step=5, options=STATIC

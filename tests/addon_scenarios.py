@@ -9,6 +9,7 @@ from pathlib import Path
 
 import bpy
 import layer_scenarios
+import model_scenarios
 import numpy as np
 import own_sign_scenarios
 import panel_scenarios
@@ -826,5 +827,5 @@ def check_disabling_stops_the_backend():
 
 if __name__ == "__main__":
     others = vars(layer_scenarios) | vars(own_sign_scenarios) | vars(panel_scenarios) | vars(take_scenarios)
-    others |= vars(review_scenarios)
+    others |= vars(review_scenarios) | vars(model_scenarios)
     run_scenarios(others | vars(video_scenarios) | globals(), clear)  # the last of this file's own disables the add-on

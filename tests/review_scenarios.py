@@ -174,7 +174,7 @@ def check_rigify_is_previewed_and_two_of_its_takes_share_a_page():
 
 def check_the_dictionary_finds_signs_by_meaning():
     backend = sys.modules[f"{ADDON}.backend"]
-    backend.VOCABULARY._fetch(sys.modules[f"{ADDON}.preferences"].chosen_backend(bpy.context))
+    backend.VOCABULARY._fetch(sys.modules[f"{ADDON}.preferences"].chosen_backend(bpy.context, "recorded"))
     bpy.context.scene.glos.look_up = "automobiles"
     drawn = draw("GLOS_PT_dictionary")
     assert "operator glos.preview_sign" in drawn

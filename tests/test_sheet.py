@@ -73,7 +73,7 @@ def prose_rows(generator, tmp_path_factory):
 
 
 def test_it_has_a_row_for_each_cue_or_sentence(rows, prose_rows):
-    assert list(rows[0]) == ["start", "end", "speaker", "english", "glosses", "notes", "status", "plan"]
+    assert list(rows[0]) == ["start", "end", "speaker", "english", "glosses", "notes", "status", "model", "plan"]
     assert [(row["start"], row["speaker"]) for row in rows[:2]] == [("00:00:01.234", "'=ANA"), ("00:00:04.050", "BEN")]
     assert rows[0]["glosses"].startswith("HELLO")
     assert not any("+as-" in row["glosses"] or "+angry" in row["glosses"] for row in rows[:2])  # the cues give those

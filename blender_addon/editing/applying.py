@@ -78,7 +78,7 @@ def revise(
     mark_signs(scene, action, signs)
     scene.frame_set(scene.frame_current)
     delay = [f"A later cue now starts {late / state['options']['fps']:.1f} s late."] if late else []
-    return delay + layer_notes(humanoid.rig)
+    return signing.add_credits(motions) + delay + layer_notes(humanoid.rig)
 
 
 def _speed_up_of_model() -> float:

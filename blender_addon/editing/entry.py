@@ -27,6 +27,7 @@ from glos_core.motion.spec import (
 )
 
 from ..backend import VOCABULARY
+from ..models import model_of_take
 from ..preferences import chosen_backend
 from ..properties import STATIC
 
@@ -54,7 +55,8 @@ def is_recording() -> bool:
 
 def suggest_glosses(_: Any, context: bpy.types.Context, typed: str) -> list[str]:
     wanted = SignSpec.from_typed(typed).gloss
-    matches = [gloss for gloss in VOCABULARY.of(chosen_backend(context, quietly=True)) if wanted in gloss]
+    known = VOCABULARY.of(chosen_backend(context, model_of_take(context), quietly=True))
+    matches = [gloss for gloss in known if wanted in gloss]
     return sorted(matches, key=lambda gloss: not gloss.startswith(wanted))[:MOST_SUGGESTIONS]
 
 

@@ -12,19 +12,23 @@ from bpy.props import BoolProperty, CollectionProperty, IntProperty, StringPrope
 
 from glos_core.errors import GlosError
 from glos_core.language.glosses import is_under_negation, write_typed
+from glos_core.model.bundled import FREE, RECORDED
 from glos_core.model.language import SignedLanguage, signed_language
 from glos_core.motion.motion import Motion
+from glos_core.motion.provenance import Provenance
 from glos_core.motion.sentences import ScriptSentence, signs_by_sentence
 from glos_core.motion.spec import Sign, SignSpec
+from glos_core.pipeline.credits import is_free
 from glos_core.pipeline.request import Request
 
 from ..actions import all_curves
 from .entry import NO_CUE, NO_QUESTION, SignEntry, is_recording, recording
 from .retyping import retype
-from .sentences import script_state
+from .sentences import keyed_timeline, script_state
 
 VERSION = 3  # in version 2, the hands rest after every sentence, and a speed of 1 is the pace of the model's takes
 KEPT_OPTIONS = ("seed", "fps", "face", "left_handed", "mood", "mood_strength", "viewer")  # an edit is made with these
+EARLIER = Provenance("an earlier GLOS", "Non-commercial use only, unless the model was your own.")
 CURVES_SAMPLED = 16  # one in so many is read to find where the keys begin
 _last_read: dict[
     str, tuple[str, Sequence[Sign]]
@@ -101,12 +105,14 @@ class Signing(bpy.types.PropertyGroup):
     signed: StringProperty()
     first_frame: IntProperty()
     language: StringProperty()
+    signed_by: StringProperty()  # JSON of its Provenance. An action of version 0.1.0 has none
 
     def record(
         self, request: Request, motion: Motion, first_frame: int, correctives: bool, joints: Iterable[str] = ()
     ) -> None:
         """Keep what a new action signs, and what is needed to sign a part of it again. `joints` have bones."""
         self.text, self.language = request.script.text, motion.language
+        self.signed_by = json.dumps(motion.provenance.to_json())
         state: dict[str, Any] = {
             "options": {name: getattr(request, name) for name in KEPT_OPTIONS},
             "correctives": correctives,
@@ -191,6 +197,27 @@ class Signing(bpy.types.PropertyGroup):
             for number, changed, *ending in rows
         )
         return [sign if sign and (sign.ends_sentence, sign.runs_on) == ending else None for sign, ending in shown]
+
+    def provenance(self) -> Provenance:
+        """The model that signed it, and any other whose motion has come into it."""
+        return Provenance.from_json(json.loads(self.signed_by)) if self.signed_by else EARLIER
+
+    def model_choice(self) -> str:
+        """The panel's choice of model with which it is edited."""
+        return FREE if is_free(self.provenance().credit) else RECORDED
+
+    def add_credits(self, motions: Sequence[Motion]) -> list[str]:
+        """Keep which models an edit's motions come from. Returns a note if another model than its own made them."""
+        if not (motions and self.signed_by):
+            return []
+        provenance, editor = self.provenance(), motions[0].provenance.credit
+        credits = (credit for motion in motions for credit in motion.provenance.credits)
+        self.signed_by = json.dumps(provenance.with_credits(credits).to_json())
+        return [] if editor == provenance.credit else [f"Another model than this take's signed the change: {editor}"]
+
+    def keyed_timeline(self) -> Motion:
+        """Its signs, cues and sentences as they are keyed, with no frames. They count from the action's first."""
+        return keyed_timeline(*self.stored(), self.language, self.provenance())
 
     def signed_language(self) -> SignedLanguage:
         return signed_language(self.language)

@@ -49,7 +49,7 @@ def with_sentences(state: dict[str, Any], signs: Sequence[Spec]) -> tuple[list[S
     return numbered, sentences
 
 
-def keyed_timeline(state: dict[str, Any], signs: Sequence[Sign], language: str) -> Motion:
+def keyed_timeline(state: dict[str, Any], signs: Sequence[Sign], language: str, provenance: Provenance) -> Motion:
     """An action's signs, cues and sentences, with no frames. They count from the action's first."""
     numbered, sentences = with_sentences(state, [sign.moved(-state["frames"][0]) for sign in signs])
     return Motion(
@@ -59,6 +59,6 @@ def keyed_timeline(state: dict[str, Any], signs: Sequence[Sign], language: str) 
         cues=tuple(map(Cue.from_json, state.get("cues", ()))),
         left_out=tuple(map(LeftOut.from_json, state.get("left_out", ()))),
         language=language,
-        provenance=Provenance(left_handed=state["options"]["left_handed"]),
+        provenance=replace(provenance, left_handed=state["options"]["left_handed"]),
         sentences=tuple(sentences),
     )

@@ -17,7 +17,6 @@ from glos_core.files import replacing
 from glos_core.motion.motion import Motion
 
 from ..editing.plan import signing_of
-from ..editing.sentences import keyed_timeline
 from ..rigs.humanoid import Humanoid
 from .job import Job
 from .sampled_face import sampled_face
@@ -68,7 +67,7 @@ def _write_vtt(job: Job) -> list[str]:
 def _write_sheet(job: Job) -> list[str]:
     if not (signing := signing_of(job.rig)):
         raise GlosError(f"'{job.rig.name}' has no plan to list: generate a sentence first.")
-    write_sheet(job.path, keyed_timeline(*signing.stored(), signing.language))
+    write_sheet(job.path, signing.keyed_timeline())
     return ["The sheet has the plan as it is keyed, without the changes that wait."] if signing.pending else []
 
 

@@ -146,6 +146,16 @@ def played_clips(rig: bpy.types.Object) -> list[_Clip]:
     return [*clips, _Clip(animation.action)] if animation.action else clips
 
 
+def played_takes(rig: bpy.types.Object, frames: range | None = None) -> list[bpy.types.Action]:
+    """Return the actions of signing that the rig plays: all of them, or those that play in some of `frames`."""
+    takes = []
+    for clip in played_clips(rig):
+        first, last = map(clip.scene_frame, clip.action.frame_range)
+        if clip.action.glos.signed and (frames is None or (first < frames.stop and frames.start <= last)):
+            takes.append(clip.action)
+    return takes
+
+
 def animated_frames(scene: bpy.types.Scene, rig: bpy.types.Object) -> range:
     """Return the frames of the active action and of each NLA strip that plays, or else the current frame."""
     ends = []

@@ -10,6 +10,7 @@ from glos_core.pipeline.notes import combined_notes, details
 from glos_core.pipeline.request import Request
 
 from ..backend import Job
+from ..models import model_of_take
 from ..own_signs.libraries import chosen_library
 from ..playback import redraw_sidebars
 from ..preferences import chosen_backend
@@ -80,6 +81,10 @@ class Asking(Watching):
         """Returns what the user should be told."""
         raise NotImplementedError
 
+    def model_choice(self, context: bpy.types.Context) -> str:
+        """Which model is asked. A take keeps the one that signed it."""
+        return model_of_take(context)
+
     @classmethod
     def poll(cls: bpy.types.Operator, context: bpy.types.Context) -> bool:
         cls.poll_message_set("Signing is being generated")
@@ -114,9 +119,10 @@ class Asking(Watching):
             checked_mapping(rig)
         # Undo makes references stale, so remember what survives it.
         self._scene, self._rig = context.scene.session_uid, rig and rig.session_uid
-        requests, backend = self.requests(context, rig), chosen_backend(context)
+        choice = self.model_choice(context)
+        requests, backend = self.requests(context, rig), chosen_backend(context, choice)
         assert backend
-        self.job = Job(requests, backend, chosen_library(context))
+        self.job = Job(requests, backend, choice, chosen_library(context))
 
     def _finish(self: bpy.types.Operator, context: bpy.types.Context) -> None:
         motions, scene = self.job.result(), context.scene

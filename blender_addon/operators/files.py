@@ -1,5 +1,6 @@
 """Exporting the animation, and correcting, saving and loading a rig's mapping."""
 
+from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 
@@ -10,9 +11,12 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper
 from glos_core.errors import GlosError
 from glos_core.export.delivery import FORMAT_TITLES, FORMATS, OPTION_FORMATS, TAKE_FORMATS, Delivery
 from glos_core.export.video.options import is_video
+from glos_core.model.bundled import FREE
+from glos_core.pipeline.credits import mixing_notes
 
 from ..backend import Job
 from ..export.export import export
+from ..export.sampling import played_takes
 from ..export.takes import export_actions
 from ..reviewing.page import PageJob, start_review
 from ..rigs.finding import find_rig
@@ -105,8 +109,11 @@ class Export(OnRig, Watching, ChoosingTakes, VideoOptions, bpy.types.Operator, E
         ]
         converted = self.video_options()
         delivery = Delivery(**{name: converted.get(name, getattr(self, name)) for name in names})
+        actions = played_takes(rig)
         if is_video(path) and self.options.is_invoke:
             start_render(context, rig, path, delivery)
+            for note in _model_notes(context, actions):
+                self.report({"WARNING"}, note)
             return
         if path.suffix.lower() == ".html" and (self.takes == "PLAYED" or self.options.is_invoke):
             if Job.current:
@@ -116,8 +123,8 @@ class Export(OnRig, Watching, ChoosingTakes, VideoOptions, bpy.types.Operator, E
         if self.takes == "PLAYED" or (self.options.is_invoke and path.suffix.lower() not in TAKE_FORMATS):
             notes = export(context, rig, path, delivery)
         else:
-            notes = export_actions(context, rig, path, delivery, self.chosen_actions(rig))
-        self._report_export(path, notes)
+            notes = export_actions(context, rig, path, delivery, actions := self.chosen_actions(rig))
+        self._report_export(path, notes + _model_notes(context, actions))
 
     def execute(self: bpy.types.Operator, context: bpy.types.Context) -> set[str]:
         """A review page takes a while to sign. Only a script waits for it."""
@@ -141,6 +148,12 @@ class Export(OnRig, Watching, ChoosingTakes, VideoOptions, bpy.types.Operator, E
         self.report({"INFO"}, f"Exported {path.name}")
         for note in notes:
             self.report({"WARNING"}, note)
+
+
+def _model_notes(context: bpy.types.Context, actions: Sequence[bpy.types.Action]) -> list[str]:
+    """Notes on the exported takes, if they are of several models, or are not free in a scene that has chosen to be."""
+    takes = {action.name: action.glos.provenance() for action in actions if action.glos.signed}
+    return mixing_notes(takes, means_to_be_free=context.scene.glos.model == FREE)
 
 
 class CorrectMapping(OnRig, bpy.types.Operator):

@@ -9,6 +9,7 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 
 from glos_core.errors import GlosError
 from glos_core.language.glossary import read_glossary
+from glos_core.model.bundled import BUNDLED_MODELS, RECORDED
 from glos_core.motion.looks import DEFAULT_SIGNER, DEFAULT_SKIN, SIGNERS, SKINS
 from glos_core.motion.motion import Motion
 from glos_core.motion.signer import Signer
@@ -58,6 +59,7 @@ class AddSigner(bpy.types.Operator):
 
 
 class Generating(Asking):
+    model: choice("Model", "Which model signs", tuple(BUNDLED_MODELS), RECORDED, ONCE)
     glosses: BoolProperty(options=ONCE)
     seed: IntProperty(options=ONCE)
     speed: FloatProperty(default=1, options=ONCE)
@@ -71,6 +73,9 @@ class Generating(Asking):
 
     def setting(self: bpy.types.Operator, context: bpy.types.Context, name: str) -> Any:
         return getattr(self if self.properties.is_property_set(name) else context.scene.glos, name)
+
+    def model_choice(self, context: bpy.types.Context) -> str:
+        return str(self.setting(context, "model"))
 
     def request_options(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> dict[str, Any]:
         path, self._playhead = context.scene.glos.glossary, context.scene.frame_current
@@ -148,7 +153,7 @@ class GenerateScript(Generating, bpy.types.Operator):
 
 
 class SignPlan(Generating, bpy.types.Operator):
-    """Sign this plan as a new action, with the current options. Cues keep their times. Edits to keys stay behind"""
+    """Sign this plan as a new action, with the current model and options. Edits to keys stay behind"""
 
     bl_idname, bl_label = "glos.sign_plan", "Sign Plan Anew"
 
@@ -157,8 +162,7 @@ class SignPlan(Generating, bpy.types.Operator):
             raise GlosError("There is no plan to sign: generate a sentence first.")
         state = signing.stored()[0]
         signs, sentences = with_sentences(state, [replace(sign, tokens="") for sign in signing.planned()])
-        request = Request(
-            signs=signs, cues=state.get("cues", ()), sentences=sentences, **self.request_options(context, rig)
-        )
+        options, model = self.request_options(context, rig), signing.provenance().model if signing.signed_by else ""
+        request = Request(signs=signs, cues=state.get("cues", ()), sentences=sentences, signed_by=model, **options)
         self._playhead = signing.first_frame + signing.offset()  # it takes the place of the plan's take
         return [request]

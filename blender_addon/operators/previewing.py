@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import bpy
-from bpy.props import IntProperty, StringProperty
+from bpy.props import BoolProperty, IntProperty, StringProperty
 
 from glos_core.errors import GlosError
 from glos_core.motion.motion import Motion
@@ -11,6 +11,7 @@ from glos_core.pipeline.request import Request
 
 from ..editing.plan import signing_of
 from ..keyframes import scene_fps
+from ..models import model_of_take
 from ..reviewing import preview
 from ..rigs.humanoid import Humanoid
 from .asking import Asking
@@ -25,6 +26,12 @@ class PreviewSign(Asking, bpy.types.Operator):
     bl_options: set[str] = set()
     glosses: StringProperty(description="Typed glosses. If it is empty, the chosen sign as it is edited", options=ONCE)
     variant: IntProperty(description="Another variant of the chosen sign, or 0 for its own", min=0, options=ONCE)
+    as_new_take: BoolProperty(
+        description="Use the model that is chosen for new takes, and not the take's", options=ONCE
+    )
+
+    def model_choice(self, context: bpy.types.Context) -> str:
+        return str(context.scene.glos.model) if self.as_new_take else model_of_take(context)
 
     def requests(self, context: bpy.types.Context, rig: bpy.types.Object | None) -> list[Request]:
         if not rig:

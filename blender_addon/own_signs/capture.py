@@ -9,6 +9,7 @@ import numpy as np
 from glos_core.errors import GlosError
 from glos_core.limits import LONGEST_OWN_SIGN
 from glos_core.motion.motion import Motion
+from glos_core.motion.provenance import Provenance
 from glos_core.motion.rotations import inverse
 from glos_core.motion.skeleton import JOINT, OPEN_JAW, SIDES
 from glos_core.motion.spec import NEGATION, Sign
@@ -18,7 +19,7 @@ from glos_core.retargeting.skin import signer_with_skin
 
 from ..editing.plan import signing_of
 from ..export.sampled_face import sampled_face
-from ..export.sampling import keeping_the_pose, sample
+from ..export.sampling import keeping_the_pose, played_takes, sample
 from ..keyframes import scene_fps
 from ..rigs.humanoid import Humanoid
 
@@ -71,7 +72,10 @@ def capture(context: bpy.types.Context, rig: bpy.types.Object, frames: range, is
         twins = [name.replace(*pair) for name in face for pair in (("Left", "Right"), ("Right", "Left"))]
         motion = left_handed(motion.with_channels(list(dict.fromkeys([*face, *twins]))))
         resting_arms = [SIDES[1 - SIDES.index(side)] for side in resting_arms]
-    return Captured(motion, resting_arms, notes)
+    # Outside its own frames, a take holds its first or its last pose.
+    takes = played_takes(rig, frames) or played_takes(rig)
+    provenance = Provenance().with_credits(credit for take in takes for credit in take.glos.provenance().credits)
+    return Captured(replace(motion, provenance=provenance), resting_arms, notes)
 
 
 def _on_signer(humanoid: Humanoid, keyed: np.ndarray, fps: float, resting_arms: list[str]) -> tuple[np.ndarray, float]:

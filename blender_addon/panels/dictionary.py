@@ -12,11 +12,12 @@ from glos_core.pages.choices import MOST_VARIANTS
 from glos_core.pages.lookup import Dictionary
 
 from ..backend import VOCABULARY
+from ..models import chosen_model_text
 from ..own_signs.libraries import shown_library
 from ..playback import shown_rig, shown_signing
 from ..preferences import chosen_backend
 from ..reviewing.preview import Preview
-from .main import Folded, paragraph
+from .main import Folded, faint_paragraph, paragraph
 
 MOST_MATCHES = 6
 PREVIEW = "glos.preview_sign"
@@ -37,6 +38,10 @@ def _found(dictionary: Dictionary, text: str) -> list[str]:
     return [match.glosses for match in dictionary.search(text)]
 
 
+def _set_preview(button: bpy.types.OperatorProperties, glosses: str) -> None:
+    button.glosses, button.as_new_take = glosses, True
+
+
 def draw_previewing(layout: bpy.types.UILayout) -> None:
     if Preview.current:
         layout.label(text=f"Previewing {Preview.current.label}", icon="HIDE_OFF", translate=False)
@@ -50,7 +55,7 @@ class DictionaryPanel(Folded, bpy.types.Panel):
         layout.prop(settings, "look_up", text="", icon="VIEWZOOM", placeholder="Search by meaning")
         if not settings.look_up.strip():
             return
-        if not (variants := VOCABULARY.of(chosen_backend(context, quietly=True))):
+        if not (variants := VOCABULARY.of(chosen_backend(context, settings.model, quietly=True))):
             layout.label(text="Waiting for the model...")
             return
         signing = shown_signing(context)
@@ -64,13 +69,14 @@ class DictionaryPanel(Folded, bpy.types.Panel):
         if found[MOST_MATCHES:]:
             layout.label(text=f"And {len(found) - MOST_MATCHES} more")
         draw_previewing(layout)
+        faint_paragraph(layout, context, f"The signs are those of {chosen_model_text(context)}")
 
     def _draw_match(self, context: bpy.types.Context, glosses: str, dictionary: Dictionary) -> None:
         column = self.layout.box().column(align=True)
         row = column.row(align=True)
-        row.operator(PREVIEW, text=glosses, icon="PLAY", translate=False).glosses = glosses
+        _set_preview(row.operator(PREVIEW, text=glosses, icon="PLAY", translate=False), glosses)
         others = row.row(align=True)
         others.alignment = "RIGHT"
         for variant in range(2, min(dictionary.variants.get(glosses, 0), MOST_VARIANTS) + 1):
-            others.operator(PREVIEW, text=f"#{variant}").glosses = SignSpec(glosses, variant=variant).typed()
+            _set_preview(others.operator(PREVIEW, text=f"#{variant}"), SignSpec(glosses, variant=variant).typed())
         paragraph(column, context, dictionary.meanings.get(glosses, ""), indent=10)

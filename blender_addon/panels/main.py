@@ -5,12 +5,15 @@ import textwrap
 import blf
 import bpy
 
+from glos_core.model.bundled import FREE, RECORDED
+from glos_core.pipeline.credits import is_free
+
 from ..backend import Job
-from ..editing.plan import signing_of
+from ..editing.plan import Signing, signing_of
 from ..layers.blending import is_layered
 from ..layers.takes import can_layer
+from ..models import chosen_credit, chosen_model_text, usual_model_label
 from ..playback import shown_rig
-from ..preferences import preferences
 from ..properties import NO_MOOD
 
 MARGINS = 50  # pixels of the sidebar's width that its tabs and its padding take, before the interface's scale
@@ -44,6 +47,12 @@ def paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str,
     _draw_lines(layout, wrapped(context, text, indent))
 
 
+def faint_paragraph(layout: bpy.types.UILayout, context: bpy.types.Context, text: str) -> None:
+    column = layout.column()
+    column.active = False
+    paragraph(column, context, text)
+
+
 def _draw_lines(layout: bpy.types.UILayout, lines: list[str]) -> None:
     column = layout.column(align=True)
     column.scale_y = 0.75
@@ -68,6 +77,9 @@ class MainPanel(Sidebar, bpy.types.Panel):
                 row.operator("glos.apply", text="", icon="FILE_REFRESH").blend = True
             switches.prop(settings, "at_playhead")
         row = layout.row(align=True)
+        row.prop_enum(settings, "model", RECORDED, text=usual_model_label(context))
+        row.prop_enum(settings, "model", FREE)
+        row = layout.row(align=True)
         row.scale_y = 1.5
         if job := Job.current:
             row.progress(factor=job.progress or 0, text="Starting..." if job.progress is None else "Signing...")
@@ -80,10 +92,20 @@ class MainPanel(Sidebar, bpy.types.Panel):
             row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
             row.label(text=signing.gloss_at(context.scene.frame_current), translate=False)
             row.operator("glos.export", text="Export...", icon="EXPORT")
-        terms = "" if preferences(context).model.strip() else " The bundled model is for non-commercial use only."
-        notes = layout.column()
-        notes.active = False
-        paragraph(notes, context, f"A draft for a signer to review.{terms}")
+        self._draw_terms(context, signing)
+
+    def _draw_terms(self, context: bpy.types.Context, signing: Signing | None) -> None:
+        """Say who signed the take, and who signs the next if that differs. Terms that may surprise are red."""
+        choice, draft = context.scene.glos.model, "A draft for a signer to review."
+        if not signing:
+            faint_paragraph(self.layout, context, f"Takes are signed by {chosen_model_text(context)} {draft}")
+            return
+        provenance, column = signing.provenance(), self.layout.column()
+        expects_free = FREE in (choice, signing.model_choice())
+        column.active = column.alert = expects_free and not all(map(is_free, provenance.credits))
+        paragraph(column, context, f"{provenance.statement()} {draft}")
+        if choice != signing.model_choice() or chosen_credit(context) not in (None, provenance.credit):
+            faint_paragraph(self.layout, context, f"New takes are signed by {chosen_model_text(context)}")
 
     def _draw_long_text(self, context: bpy.types.Context) -> None:
         """Show the typed text under its field, if the field is too short for it."""

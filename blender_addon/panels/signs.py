@@ -84,7 +84,7 @@ class SignsPanel(Folded, bpy.types.Panel):
         changes.operator("glos.apply", icon="CHECKMARK", depress=signing.pending)
         changes.operator("glos.revert", text="", icon="LOOP_BACK")
         row.operator("glos.sign_plan", text="", icon="DUPLICATE")
-        variants = VOCABULARY.of(chosen_backend(context, quietly=True))
+        variants = VOCABULARY.of(chosen_backend(context, signing.model_choice(), quietly=True))
         if chosen:
             self._draw_sign(signing, signing.signs[signing.chosen], variants)
 

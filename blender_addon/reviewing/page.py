@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,14 +13,12 @@ from glos_core.export.delivery import Delivery
 from glos_core.files import replacing
 from glos_core.motion.motion import Motion
 from glos_core.motion.signer import Signer
-from glos_core.motion.spec import SignSpec
 from glos_core.pages.clips import SHARED_OPTIONS, Performer
 from glos_core.pipeline.request import Request
 
 from ..backend import Job
-from ..editing.sentences import keyed_timeline
 from ..export.sampled_face import sampled_face
-from ..export.sampling import keeping_the_pose, played_clips, sample
+from ..export.sampling import keeping_the_pose, played_clips, played_takes, sample
 from ..keyframes import scene_fps
 from ..own_signs.libraries import chosen_library
 from ..preferences import chosen_backend
@@ -31,43 +28,41 @@ from ..rigs.humanoid import Humanoid
 class PageJob(Job):
     """Signs a take's other variants and senses, and writes its page. `notes` are for the user, once it is done.
 
-    like: a request with the take's options.
+    like: a request with the take's options. choice: the take's model.
     """
 
-    def __init__(self, context: bpy.types.Context, path: Path, motion: Motion, like: Request) -> None:
+    def __init__(self, context: bpy.types.Context, path: Path, motion: Motion, like: Request, choice: str) -> None:
         self.path, self._motion, self.notes = path, motion, list[str]()
         self._signer = Signer(context.scene.glos.signer, context.scene.glos.skin)
-        backend = chosen_backend(context)
+        backend = chosen_backend(context, choice)
         assert backend
-        super().__init__([like], backend, chosen_library(context))
+        super().__init__([like], backend, choice, chosen_library(context))
 
     def _work(self, client: Client) -> None:
         from glos_core.pages.review import write_review
 
         def answer_all(requests: Sequence[Request]) -> list[Motion]:
-            return client.answer_all(requests, lambda _: self._report(self.progress or 0), self._library)
+            return self._answers(client, requests, lambda _: self._report(self.progress or 0))
 
         variants = Counter(client.vocabulary()) + Counter(sign.gloss for sign in self._library.signs)
-        performer, motion = Performer(answer_all, dict(variants), self.requests[0]), self._motion
-        with suppress(GlosError):  # a model that signs only English text cannot be asked for its name in this way
-            any_sign = performer.perform([(SignSpec(next(iter(variants))),)], motion.fps)
-            motion = replace(motion, provenance=any_sign.provenance)
+        performer = Performer(answer_all, dict(variants), self.requests[0])
         with replacing(self.path) as draft:
-            self.notes.extend(write_review(draft, motion, self._signer, performer, self._report))
+            self.notes.extend(write_review(draft, self._motion, self._signer, performer, self._report))
             self._report(1)  # which raises if it has been cancelled, so that an earlier file stays
 
 
 def start_review(context: bpy.types.Context, rig: bpy.types.Object, path: Path, delivery: Delivery) -> PageJob:
     """Begin to write the page. The built-in signer plays the rig's motion as it is now, with its edits."""
     delivery.check(path)
-    signings = [clip.action.glos for clip in played_clips(rig) if clip.action.glos.signed]
+    signings = [action.glos for action in played_takes(rig)]
     motion = _played(context, rig) if signings else None
     if not (motion and motion.signs):
         raise GlosError(f"'{rig.name}' plays no signs: generate a sentence first.")
     options = signings[-1].stored()[0]["options"]
-    job = PageJob(
-        context, path, motion, Request("a", **{name: options[name] for name in SHARED_OPTIONS if name in options})
-    )
+    like = Request("a", **{name: options[name] for name in SHARED_OPTIONS if name in options})
+    credits = (credit for signing in signings for credit in signing.provenance().credits)
+    provenance = replace(signings[-1].provenance(), left_handed=like.left_handed).with_credits(credits)
+    job = PageJob(context, path, replace(motion, provenance=provenance), like, signings[-1].model_choice())
     if any(signing.pending for signing in signings):
         job.notes.append("The page has the plan as it is keyed, without the changes that wait.")
     return job
@@ -78,9 +73,8 @@ def _played(context: bpy.types.Context, rig: bpy.types.Object) -> Motion:
     takes = []
     for clip in played_clips(rig):
         if (signing := clip.action.glos).signed:
-            state, signs = signing.stored()
-            first, last = (frame + signing.offset() for frame in state["frames"])
-            script = keyed_timeline(state, signs, signing.language)
+            first, last = (frame + signing.offset() for frame in signing.stored()[0]["frames"])
+            script = signing.keyed_timeline()
             played = [
                 replace(sign, start=clip.scene_frame(first + sign.start), end=clip.scene_frame(first + sign.end))
                 for sign in script.signs

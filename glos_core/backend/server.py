@@ -100,14 +100,14 @@ class Handler(BaseHTTPRequestHandler):
             pass
 
     def _describe_model(self) -> None:
-        info = self.server.generator.info
+        credit = self.server.generator.credit
         try:
             vocabulary = self.server.generator.lexicon().vocabulary
         except GlosError as error:
             raise Refusal(HTTPStatus.SERVICE_UNAVAILABLE, str(error)) from error
         variants = {gloss: len(numbers) for gloss, numbers in sorted(vocabulary.by_gloss.items())}
         self._begin(HTTPStatus.OK, "application/json")
-        self.wfile.write(encode_line(terms=info.terms, glosses=list(variants), variants=variants))
+        self.wfile.write(encode_line(**credit._asdict(), glosses=list(variants), variants=variants))
 
     def _sign(self) -> None:
         requests = self._read_requests()

@@ -13,10 +13,13 @@ from ..export.delivery import Character, Delivery
 from ..export.save import PAGE, check_output, save_pages
 from ..files import replacing, set_aside, write_json
 from ..language.glossary import read_glossary
+from ..model.bundled import BUNDLED_MODELS
+from ..model.folder import bundled_by_title
 from ..motion.spec import SignSpec
 from ..pipeline.clips import Clip, file_clips, script_clips
 from ..pipeline.generator import Generator
 from ..pipeline.notes import combined_notes, summary
+from ..pipeline.request import Request
 from .outputs import Outputs, check_one_file
 
 
@@ -24,9 +27,9 @@ def generate(options: Namespace) -> None:
     character, delivery = Character(**_fields_of(Character, options)), Delivery(**_fields_of(Delivery, options))
     check_one_file(options)
     check_output(options.output, character, delivery)
-    generator = _generator(options, options.device)
     settings = {name: getattr(options, name) for name in ("seed", "fps", "speed", "face", "mood", "left_handed")}
     clips = _clips(options, options.clips, **settings)
+    generator = _generator(options, clips[0].request, options.device)
     requests, outputs = [clip.request for clip in clips], Outputs(options, [clip.id for clip in clips])
     inputs = [options.input, options.glossary, options.rig, options.mapping, options.over, *generator.folder.iterdir()]
     # A timeline that was edited may be brought up to date.
@@ -53,15 +56,16 @@ def generate(options: Namespace) -> None:
 
 def gloss(options: Namespace) -> None:
     (whole,) = _clips(options, clips=False)
-    glossed = _generator(options).gloss_request(whole.request)
+    glossed = _generator(options, whole.request).gloss_request(whole.request)
     for sentence in glossed.sentences:
         print(*(sign.typed() for sign in sentence))
     _report(glossed.signs, [*glossed.notes, *summary((), glossed.left_out)])
 
 
-def _generator(options: Namespace, device: str = "auto") -> Generator:
+def _generator(options: Namespace, request: Request, device: str = "auto") -> Generator:
+    """Unless a model is given, a plan that a bundled model signed goes back to that model."""
     return Generator(
-        options.model,
+        options.model or BUNDLED_MODELS.get(bundled_by_title(request.script.signed_by)),
         device,
         signs=options.signs,
         translator=options.translator,

@@ -37,6 +37,7 @@ def signs(options: Namespace) -> None:
         print(*("\n".join(description(match, dictionary, sources)) for match in matches), sep="\n\n")
     else:
         print(*listing(dictionary, sources), sep="\n")
+    print(f"The signs are those of {generator.credit}", file=sys.stderr)
 
 
 def _show_progress(share: float) -> None:

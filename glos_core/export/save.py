@@ -19,6 +19,7 @@ from typing import TYPE_CHECKING, Any
 from ..errors import GlosError
 from ..files import replacing
 from ..motion.motion import Motion
+from ..pipeline.credits import mixing_notes
 from ..signals import cleaning_up_on_signals
 from .blender import blender_command, write_in_blender, write_takes_in_blender
 from .delivery import TAKE_FORMATS, Character, Delivery
@@ -67,7 +68,8 @@ def save(
     character_options = {field.name: options.pop(field.name) for field in fields(Character) if field.name in options}
     path, character, delivery = Path(path), Character(**character_options), Delivery(**options)
     if isinstance(motion, Mapping):
-        return save_takes({path: motion}, character, delivery)
+        notes = save_takes({path: motion}, character, delivery)
+        return notes + mixing_notes({name: take.provenance for name, take in motion.items()})
     if path.suffix.lower() == PAGE:
         from ..pages.local import performer_for
 

@@ -19,7 +19,7 @@ from ..pipeline.cue_manner import CueManners
 from ..scripts.cells import guarded
 from ..scripts.formats.sheet_rows import Written
 
-TITLES = ("start", "end", "speaker", "english", "glosses", "notes", "status", "plan")
+TITLES = ("start", "end", "speaker", "english", "glosses", "notes", "status", "model", "plan")
 
 
 def write_sheet(path: Path, motion: Motion) -> None:
@@ -51,7 +51,7 @@ def _is_as_written(row: Sequence[str], position: int) -> bool:
 
 def _shown_cells(row: Written) -> list[str]:
     texts = map(guarded, (row.cue.speaker, row.cue.text, row.glosses, row.notes))
-    return [clock_time(row.cue.start), clock_time(row.cue.end), *texts, row.status]
+    return [clock_time(row.cue.start), clock_time(row.cue.end), *texts, row.status, guarded(row.provenance.statement())]
 
 
 def _rows(motion: Motion) -> Iterator[Written]:
@@ -81,6 +81,7 @@ def _rows(motion: Motion) -> Iterator[Written]:
             remarks=_remarks(cue, row_signs, left_out[position]),
             position=position,
             language=motion.language,
+            provenance=motion.provenance,
             continues=position > 0 and span.start in spans[position - 1],
             runs_on=position + 1 < len(spans) and spans[position + 1].start in span,
         )

@@ -12,6 +12,7 @@ from ..checks import check_number
 from ..errors import GlosError
 from ..limits import FRAME_RATES, LONGEST_OWN_SIGN, LONGEST_WORD, VARIANTS
 from ..motion.motion import ROTATION_FEATURES, Motion
+from ..motion.provenance import Credit
 from ..motion.rotations import FULL_TURN, matrix_to_rotvec, rotvec_to_matrix, unit
 from ..motion.skeleton import SIDES
 from ..motion.spec import SignSpec, number_fault
@@ -48,6 +49,7 @@ class SavedSign:
     resting_arms: the sides that take no part, and are held as the model holds them.
     face: the names of its face channels.
     packed: its frames, as `packing` writes them.
+    made_from: the models that signed what it was saved from. Their terms go with it.
     """
 
     gloss: str
@@ -59,6 +61,7 @@ class SavedSign:
     frames: int
     face: tuple[str, ...]
     packed: str = field(repr=False)
+    made_from: tuple[Credit, ...] = ()
 
     @staticmethod
     def of(
@@ -83,6 +86,7 @@ class SavedSign:
             frames=len(features),
             face=tuple(face),
             packed=features_to_text(features),
+            made_from=motion.provenance.credits,
         )
         return SavedSign.from_json(sign.to_json())
 
@@ -95,7 +99,8 @@ class SavedSign:
         return replace(motion, rotations=_without_flips(motion.rotations))
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": FORMAT, "version": VERSION} | vars(self)
+        made_from = [credit._asdict() for credit in self.made_from]
+        return {"format": FORMAT, "version": VERSION} | vars(self) | {"made_from": made_from}
 
     @staticmethod
     def from_json(content: Any) -> "SavedSign":
@@ -107,6 +112,9 @@ class SavedSign:
         kinds = {"version": int, "gloss": str, "variant": int, "keyed": bool, "frames": int, "packed": str}
         wrong_keys = [key for key, kind in kinds.items() if not isinstance(content.get(key), kind)]
         wrong_keys += [key for key in ("words", "resting_arms", "face") if not _is_list_of_text(content.get(key))]
+        made_from = content.get("made_from", [])
+        if not (isinstance(made_from, list) and all(isinstance(credit, Mapping) for credit in made_from)):
+            wrong_keys.append("made_from")
         if wrong_keys:
             raise GlosError(f"The sign's '{wrong_keys[0]}' is missing or of the wrong kind: mend it, or save it again.")
         gloss, words, face = checked_name(content["gloss"]).gloss, content["words"], content["face"]
@@ -130,6 +138,7 @@ class SavedSign:
             frames=content["frames"],
             face=tuple(face),
             packed=content["packed"],
+            made_from=tuple(map(Credit.from_json, made_from)),
         )
 
 
@@ -142,6 +151,7 @@ class WrittenSign:
     form: "Form" = field(repr=False)
     words: tuple[str, ...] = ()
     keyed: bool = False
+    made_from: tuple[Credit, ...] = ()
 
     @property
     def resting_arms(self) -> tuple[str, ...]:

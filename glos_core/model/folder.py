@@ -4,6 +4,7 @@ import json
 import zlib
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,8 +13,8 @@ import numpy as np
 from ..errors import GlosError
 from ..files import read_versioned_json, write_json
 from ..motion.skeleton import Skeleton
+from .bundled import BUNDLED_MODELS, bundled_name, model_folder
 from .bundled import DESCRIPTION as DESCRIPTION
-from .bundled import bundled_name, model_folder
 from .config import ModelConfig
 from .language import SignedLanguage, read_language, signed_language
 from .vocabulary import Variant, Vocabulary
@@ -115,6 +116,16 @@ def model_name(folder: Path) -> str:
             title = title.removeprefix("# ").strip()
             return title if bundled_name(folder) else f"{title} ({name})"
     return name
+
+
+def bundled_by_title(title: str) -> str:
+    """Which bundled model has this `model_name`: 'recorded', 'free', or '' if neither has."""
+    return _bundled_titles().get(title, "")
+
+
+@cache
+def _bundled_titles() -> dict[str, str]:
+    return {model_name(folder): name for name, folder in BUNDLED_MODELS.items()}
 
 
 def damaged(folder: Path) -> GlosError:

@@ -63,7 +63,7 @@ class Motion:
         """Its frames from `start` to before `end`, with the signs that lie wholly among them."""
         signs = tuple(sign.moved(-start) for sign in self.signs if start <= sign.start and sign.end <= end)
         face = {name: weights[start:end] for name, weights in self.face.items()}
-        return Motion(self.fps, self.rotations[start:end], face, signs)
+        return Motion(self.fps, self.rotations[start:end], face, signs, provenance=self.provenance)
 
     def with_channels(self, names: Sequence[str]) -> "Motion":
         """With exactly these face channels. One that it lacks is 0."""
@@ -84,7 +84,7 @@ class Motion:
             "cues": [dict(vars(cue)) for cue in self.cues],
             "left_out": [dict(vars(piece)) for piece in self.left_out],
             "sentences": [sentence.to_json() for sentence in self.sentences],
-            "provenance": dict(vars(self.provenance)),
+            "provenance": self.provenance.to_json(),
             "notes": self.notes,
         }
 
@@ -101,7 +101,7 @@ class Motion:
             sentences=tuple(
                 ScriptSentence(**known_keys(ScriptSentence, sentence)) for sentence in timeline.get("sentences", ())
             ),
-            provenance=Provenance(**known_keys(Provenance, timeline.get("provenance", {}))),
+            provenance=Provenance.from_json(timeline.get("provenance", {})),
         )
 
     def retimed(self, fps: float, speed: float = 1) -> "Motion":

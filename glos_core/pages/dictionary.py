@@ -115,5 +115,5 @@ def write_dictionary(
         "irregular": [[form, entries[: entries.index(".")]] for form, entries in dictionary.irregular_forms.items()],
         "footage": footage.packed_with(signer.mesh()),
     }
-    write_page(path, "dictionary", SCRIPTS, "Sign dictionary", opening.provenance, data)
+    write_page(path, "dictionary", SCRIPTS, "Sign dictionary", opening.provenance.with_credits(footage.credits), data)
     return len(glosses)

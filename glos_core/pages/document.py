@@ -23,14 +23,13 @@ def write_page(
     """Write the page `kind`, which has an .html and a .css file of that name. Its `scripts` follow the player's."""
     script = "\n".join(_source(f"{name}.js") for name in (*PLAYER_SCRIPTS, *scripts))
     style = _source("page.css") + _source(f"{kind}.css")
-    credit = f"Signed by {provenance.model or 'an unnamed model'}. {provenance.terms or 'Its terms are not stated.'}"
     body = Template(_source(f"{kind}.html")).substitute(stage=_source("stage.html"), title=html.escape(title))
     page = Template(_source("page.html")).substitute(
         policy=_policy(script, style),
         title=html.escape(title),
         style=style,
         body=body,
-        credit=html.escape(credit),
+        credit=html.escape(provenance.statement()),
         data=json.dumps(data, separators=(",", ":")).replace("<", r"\u003c"),  # so that no text can end its element
         script=script,
     )

@@ -1,7 +1,7 @@
 """Performers that run in this process."""
 
 from ..model.bundled import BUNDLED_MODELS
-from ..model.folder import model_name
+from ..model.folder import bundled_by_title
 from ..motion.motion import Motion
 from ..pipeline.generator import Generator
 from ..pipeline.request import Request
@@ -16,7 +16,7 @@ def performer_of(generator: Generator, like: Request) -> Performer:
 def performer_for(motion: Motion, generator: Generator | None) -> Performer | None:
     """One that signs as `motion` was signed. Without a `generator`, only a bundled model's signs are known."""
     if not generator:
-        folder = next((own for own in BUNDLED_MODELS.values() if model_name(own) == motion.provenance.model), None)
+        folder = BUNDLED_MODELS.get(bundled_by_title(motion.provenance.model))
         if not folder or any(sign.library_sign for sign in motion.signs):
             return None
         generator = Generator(folder)

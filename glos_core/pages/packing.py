@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..motion.motion import Motion
+from ..motion.provenance import Credit
 from ..motion.signer import SignerMesh
 from ..motion.skeleton import JOINTS, PARENTS, signer_skeleton
 
@@ -72,6 +73,11 @@ class Footage:
         self._motions.append(motion)
         self._frame_count += len(motion)
         return self._frame_count - len(motion)
+
+    @property
+    def credits(self) -> list[Credit]:
+        """The models that its motions come from."""
+        return [credit for motion in self._motions for credit in motion.provenance.credits]
 
     def packed_with(self, mesh: SignerMesh) -> dict[str, Any]:
         """The frames, each a row of `Motion.features()`, and the signer who plays them."""

@@ -82,7 +82,7 @@ def write_review(
         "typing": {"places": PLACES, "moods": MOODS, "manners": MANNERS},
         "footage": footage.packed_with(signer.mesh()),
     }
-    write_page(path, "review", SCRIPTS, path.stem, motion.provenance, data)
+    write_page(path, "review", SCRIPTS, path.stem, motion.provenance.with_credits(footage.credits), data)
     return notes
 
 

@@ -105,11 +105,12 @@ def _sheet_clips(script: Script) -> Iterable[tuple[str, dict[str, Any]]]:
         cues = list(_moved_to_start([script.cues[index] for index in part.cues])) if part.cues else []
         if part.english:
             source = {"cues": cues} if cues else {"text": part.english, "format": PLAIN}
-            yield part.id, source | {"glosses": False}
+            yield part.id, source | {"glosses": False, "signed_by": script.signed_by}
         elif signs := sheet_plan(replace(script, parts=(part,)), language, {}).signs:
             first_cue = part.cues[0] if part.cues else 0
             renumbered = [replace(sign, cue=None if sign.cue is None else sign.cue - first_cue) for sign in signs]
-            yield part.id, {"signs": renumbered, "cues": cues, "sentences": part.sentences}
+            plan = {"signs": renumbered, "cues": cues, "sentences": part.sentences}
+            yield part.id, plan | {"signed_by": script.signed_by}
 
 
 def _moved_to_start(cues: Sequence[Cue]) -> Iterable[Cue]:

@@ -19,7 +19,7 @@ from ..model.bundled import model_folder
 from ..model.fingerprint import model_fingerprint
 from ..model.folder import ModelInfo, model_name
 from ..motion.motion import Motion, joined
-from ..motion.provenance import Provenance
+from ..motion.provenance import Credit, Provenance
 from ..motion.spec import Sentence
 from ..retargeting.retarget import left_handed
 from ..space.inflection import inflection_notes
@@ -29,6 +29,7 @@ from .clips import file_requests
 from .clock import Clock, steady_clock
 from .conditions import Conditioner
 from .corrections import gloss_corrected
+from .credits import borrowed_signs, borrowing_notes
 from .face import with_face
 from .frame_limit import check_cue_times, check_frames, check_samples
 from .glossers import load_glosser, translator_server
@@ -37,6 +38,7 @@ from .library_signs.pace import pace_of
 from .library_signs.playing import plan_of_stand_ins, restore_stored_motion, with_same_channels, with_stored_motion
 from .library_signs.sources import SignSources
 from .library_signs.vocabulary import LibraryVocabulary
+from .moving import for_model
 from .notes import review_notes, summary
 from .plan import Plan, lay_out, plan_sign
 from .request import Request
@@ -72,6 +74,7 @@ class Generator:
         self.folder, self.device = model_folder(model), device
         self.info = ModelInfo.load(self.folder)
         self.name = model_name(self.folder)
+        self.credit = Credit(self.name, self.info.terms)
         self._sources = SignSources(self.info, None if signs is None else Path(signs))
         self._conditioner = Conditioner(self.info, device)
         self._pace = lru_cache(maxsize=4)(partial(pace_of, self.info))  # clips share one
@@ -192,9 +195,9 @@ class Generator:
         `may_be_empty`: it is one of several clips, and if none of its words can be signed, the signer rests.
         """
         lexicon = Lexicon(self._sources.with_library(request.library).vocabulary, self.info.language, request.invent)
-        if request.script.signs:
-            return gloss_plan(request.script, lexicon, request.inpaint)
-        script, english = request.script, None
+        script, english = for_model(request.script, self.credit, lexicon), None
+        if script.signs:
+            return gloss_plan(script, lexicon, request.inpaint)
         if request.glosses and not script.parts:
             return gloss_script(script, TypedGlosser(), lexicon, Glossary({}), may_be_empty)
         glossaries = self._sources.glossary(request), cast(Glossary, request.glossary)
@@ -251,7 +254,9 @@ class Generator:
         notes += inflection_notes(motion.signs, language.code)
         if not request.inpaint and any(map(self._token_text.is_foreign, request.script.signs)):
             notes.append("Some signs bring the tokens of another model, and so have been signed anew.")
-        provenance = Provenance(self.name, self.info.terms, request.left_handed)
+        borrowed = borrowed_signs(plans)
+        notes += borrowing_notes(borrowed, self.credit)
+        provenance = Provenance(*self.credit, request.left_handed).with_credits(borrowed)
         motion = replace(motion, sentences=glossed.script_sentences, provenance=provenance)
         if request.script.is_plan and not request.inpaint:
             notes += review_notes(motion)

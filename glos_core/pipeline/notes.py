@@ -1,6 +1,6 @@
 """Telling the user what was left out and which cues are late: in a line each, and in full."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from ..motion.cues import Cue, LeftOut, clock_time
 from ..motion.motion import Motion
@@ -9,6 +9,7 @@ from ..motion.sentences import APPROVED, NEEDS_WORK, signs_by_sentence
 MOST_LATE_CUES = 5  # that get a note each
 MOST_TO_SHORTEN = 3  # cues that are named
 MOST_EXAMPLES = 3  # of each kind of what was left out
+MOST_NAMED = 8  # signs or takes in one note
 LONGEST_COMMENT = 500  # characters of a reviewer's that are shown
 _COUNTED_AS = {"speaker": "speaker's label", "struck text": "struck passage", "code": "code block"}
 _PLURALS = {"speaker": "speakers' labels", "emoji": "emoji", "address": "addresses"}
@@ -62,6 +63,13 @@ def details(motions: Sequence[Motion]) -> list[str]:
         place = f"Line {piece.line}" if piece.time is None else f"At {clock_time(piece.time)}"
         lines.append(f"{place}, {piece.kind} left out: {_short(piece.text, 200)}")
     return lines
+
+
+def some_of(names: Iterable[str]) -> str:
+    """The first few distinct names, as in 'ANA, BOB, EVA and 2 more'."""
+    distinct = list(dict.fromkeys(names))
+    more = f" and {len(distinct) - MOST_NAMED:,} more" if distinct[MOST_NAMED:] else ""
+    return ", ".join(map(_short, distinct[:MOST_NAMED])) + more
 
 
 def _late_cue(cue: Cue, is_alone: bool) -> str:

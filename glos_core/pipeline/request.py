@@ -33,6 +33,7 @@ class Request:
     cues: `Cue`s, or their JSON.
     signs: a plan, as `SignSpec`s or their JSON. A sign with `tokens` is kept, and the others are fitted to it.
     sentences: the `ScriptSentence`s that a plan's signs name, or their JSON.
+    signed_by: the name of the model that last signed a plan's signs. Another model says what it changes.
     inpaint: the signs with `tokens` are only the neighbours of an edit, and their own frames will not be used.
     left_out: what an earlier reading of the script left out, to be kept in the timeline.
     face: whether marks, moods, gaze and the body's sway are added. Mouthing is there either way.
@@ -62,6 +63,7 @@ class Request:
     viewer: Sequence[float] = (0, 0, 1)
     library: Library = NO_LIBRARY
     sentences: Sequence[Any] = ()
+    signed_by: str = ""
 
     def __post_init__(self) -> None:
         self._check_options()
@@ -93,7 +95,9 @@ class Request:
             script = cues_script(self.cues, typed=self.glosses)
         else:
             script = read_script(self.text, self.format, typed=self.glosses)
-        return replace(script, left_out=(*self.left_out, *script.left_out))
+        return replace(
+            script, left_out=(*self.left_out, *script.left_out), signed_by=self.signed_by or script.signed_by
+        )
 
     def to_json(self) -> dict[str, Any]:
         """Its fields, but for those that are as they would be if left out."""
@@ -108,8 +112,8 @@ class Request:
         return {name: value for name, value in given.items() if value != getattr(Request, name, {})}
 
     def _check_options(self) -> None:
-        if not isinstance(self.text, str) or not isinstance(self.format, str):
-            raise GlosError("'text' and 'format' must be text.")
+        if not all(isinstance(value, str) for value in (self.text, self.format, self.signed_by)):
+            raise GlosError("'text', 'format' and 'signed_by' must be text.")
         if not isinstance(self.seed, Integral) or not 0 <= self.seed <= LARGEST_SEED:
             raise GlosError(f"The seed must be a whole number from 0 to {LARGEST_SEED}.")
         check_number("The frame rate", self.fps, FRAME_RATES)

@@ -34,7 +34,7 @@ def read_script(text: str, named_format: str = "", *, typed: bool = False, for_c
     if page.parts:
         return _sheet_script(page)
     if page.signs:
-        plan = plan_script(page.signs, page.cues)
+        plan = replace(plan_script(page.signs, page.cues), signed_by=page.signed_by)
         return replace(plan, left_out=tuple(page.left_out), notes=tuple(page.notes), sentences=tuple(page.sentences))
     if page.captions:
         page.captions = without_rolled_lines(without_strays(in_order(page.captions), page.left_out))
@@ -92,6 +92,7 @@ def _sheet_script(page: Page) -> Script:
         left_out=tuple(left_out),
         notes=tuple(page.notes),
         parts=tuple(page.parts),
+        signed_by=next((part.signed_by for part in page.parts if part.signed_by), ""),
     )
 
 

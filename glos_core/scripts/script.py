@@ -55,6 +55,7 @@ class SheetPart:
     typed: each row's glosses, if any of them have been retyped.
     english: its text, if that is to be glossed anew.
     language: the code of its signed language, if the sheet tells it.
+    signed_by: the name of the model that signed it, likewise.
     """
 
     line: int
@@ -65,6 +66,7 @@ class SheetPart:
     typed: tuple[str, ...] = ()
     english: str = ""
     language: str = ""
+    signed_by: str = ""
 
 
 @dataclass
@@ -73,6 +75,7 @@ class Page:
 
     row_ids: in a table of lines, each row's id by the `number` of its lines.
     parts: a sheet's, which name its `cues`.
+    signed_by: the name of the model that signed a timeline.
     """
 
     lines: list[Line] = field(default_factory=list)
@@ -84,6 +87,7 @@ class Page:
     sentences: list[ScriptSentence] = field(default_factory=list)
     row_ids: dict[int, str] = field(default_factory=dict)
     parts: list[SheetPart] = field(default_factory=list)
+    signed_by: str = ""
 
 
 @dataclass(frozen=True)
@@ -109,6 +113,7 @@ class Script:
     sentences: those that a plan's signs name.
     row_ids: in a table of lines, each row's id by the `line` of its utterances. Each row makes one clip.
     parts: a sheet's. Its utterances are those of the parts that are to be glossed anew, and have their lines.
+    signed_by: the name of the model that last signed the plan, if that is known.
     """
 
     paragraphs: tuple[tuple[Utterance, ...], ...] = ()
@@ -119,6 +124,7 @@ class Script:
     sentences: tuple[ScriptSentence, ...] = ()
     row_ids: dict[int, str] = field(default_factory=dict)
     parts: tuple[SheetPart, ...] = ()
+    signed_by: str = ""
 
     @property
     def is_plan(self) -> bool:

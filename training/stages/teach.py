@@ -43,6 +43,7 @@ from .vocabulary import take_variants
 
 MOST_TAKES = 200
 OLD_SIGNS = 300  # performed by the model itself, as the new signs' neighbours
+TAUGHT_TERMS = "Its taught signs also have the terms of their takes."
 FEWEST_UPDATES, UPDATES_PER_TAKE, LEARNING_RATE = 200, 6, 0.02
 
 
@@ -69,9 +70,9 @@ def teach(
         if (folder / DESCRIPTION).exists():
             raise GlosError(f"{folder} already holds a model: choose another folder for the copy.")
         corpus = _takes(entries, old, options, scratch)
-        info = replace(
-            old, vocabulary=old.vocabulary.with_variants(take_variants(corpus.clips, old.skeleton, old.config))
-        )
+        vocabulary = old.vocabulary.with_variants(take_variants(corpus.clips, old.skeleton, old.config))
+        terms = f"{old.terms} {TAUGHT_TERMS}" if old.terms and TAUGHT_TERMS not in old.terms else old.terms
+        info = replace(old, vocabulary=vocabulary, terms=terms)
         takes = [clip.motion.with_channels(info.face_channels) for clip in corpus.clips]
         networks = load_networks(generator.folder, old)
         if old.config.condition_kind.encodes_signs:
@@ -202,5 +203,5 @@ def _save(source: Path, folder: Path, networks: GLOS, info: ModelInfo, taught: l
         shutil.copyfile(source / LANGUAGE_FILE, folder / LANGUAGE_FILE)
     card = read_text(source / CARD) if (source / CARD).is_file() else "# GLOS model\n"
     with replacing(folder / CARD) as draft:
-        draft.write_text(f"{card}\nThis copy was also taught: {', '.join(taught)}.\n", encoding="utf-8")
+        draft.write_text(f"{card}\nThis copy was also taught: {', '.join(taught)}. {TAUGHT_TERMS}\n", encoding="utf-8")
     info.save(folder)

@@ -12,6 +12,7 @@ from ...model.folder import ModelInfo
 from ...model.track import Segment
 from ...model.vocabulary import LIBRARY, REST, WRITTEN, Variant, Vocabulary
 from ...motion.motion import Motion
+from ...motion.provenance import Credit
 from ...motion.skeleton import JOINT, SIDES, finger_joints
 from ...retargeting.body import rotvecs_to_world, skeleton_body
 
@@ -65,6 +66,10 @@ class LibraryVocabulary(Vocabulary):
                 words.setdefault(phrase, typed)
         with_words = {sign.gloss for sign in self._signs.values() if sign.words}
         return {name: gloss for name, gloss in names.items() if gloss not in with_words} | words
+
+    def made_from(self, number: int) -> tuple[Credit, ...]:
+        """The models from whose takes a variant of the library was saved."""
+        return self._signs[number].made_from if number in self._signs else ()
 
     def load(self, numbers: Iterable[int]) -> None:
         """Make these variants ready to be planned. The model's own always are."""

@@ -61,8 +61,8 @@ def _part(rows: Sequence[Row], cues: tuple[int, ...]) -> SheetPart:
     if signs:
         signs[-1] = replace(signs[-1], ends_sentence=True, runs_on=signs[-1].runs_on or not signs[-1].ends_sentence)
     typed = tuple(map(_with_full_stop, rows)) if is_retyped else ()
-    language = rows[0].written.language if rows[0].written else ""
-    return SheetPart(rows[0].line, rows[0].id, cues, tuple(signs), tuple(sentences), typed, english, language)
+    origin = (rows[0].written.language, rows[0].written.provenance.model) if rows[0].written else ("", "")
+    return SheetPart(rows[0].line, rows[0].id, cues, tuple(signs), tuple(sentences), typed, english, *origin)
 
 
 def _as_written(rows: Sequence[Row], cues: tuple[int, ...]) -> tuple[list[SignSpec], list[ScriptSentence]]:

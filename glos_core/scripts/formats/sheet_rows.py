@@ -8,6 +8,7 @@ from ...checks import located
 from ...errors import GlosError
 from ...motion.cues import Cue, LeftOut
 from ...motion.plan_code import DAMAGED, code_to_signs, signs_to_code
+from ...motion.provenance import Provenance
 from ...motion.sentences import APPROVED, NEEDS_WORK, ScriptSentence
 from ...motion.spec import SignSpec
 from ...word_tables import word_table
@@ -40,6 +41,7 @@ class Written:
     continues: bool = False
     runs_on: bool = False
     language: str = ""
+    provenance: Provenance = field(default_factory=Provenance)
 
     @property
     def status(self) -> str:
@@ -55,6 +57,7 @@ class Written:
             "cue": self.cue.to_json(),
             "sentences": [sentence.to_json() for sentence in self.sentences],
             "left_out": [vars(piece) for piece in self.left_out],
+            "provenance": self.provenance.to_json(),
         }
         return signs_to_code(**values)
 
@@ -74,6 +77,7 @@ class Written:
                 continues=bool(values["continues"]),
                 language=str(values["language"]),
                 runs_on=bool(values["runs_on"]),
+                provenance=Provenance.from_json(values.get("provenance", {})),
             )
         except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise GlosError(DAMAGED) from error

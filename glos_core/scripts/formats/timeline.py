@@ -8,6 +8,7 @@ from typing import Any
 from ...errors import GlosError
 from ...motion.cues import Cue, LeftOut
 from ...motion.motion import TIMELINE_VERSION
+from ...motion.provenance import Credit
 from ...motion.sentences import ScriptSentence
 from ...motion.spec import Sign, SignSpec
 from ..script import Page
@@ -32,6 +33,8 @@ def read_timeline(text: str) -> Page:
         left_out=[LeftOut.from_json(piece) for piece in objects("left_out", left_out)],
         sentences=[ScriptSentence.from_json(entry) for entry in objects("sentences", timeline.get("sentences", []))],
     )
+    if isinstance(provenance := timeline.get("provenance"), Mapping):
+        page.signed_by = Credit.from_json(provenance).model
     if "cues" not in timeline and _was_timed_by_subtitles(timeline):
         page.notes.append("This timeline has no cues, so its subtitles' times are not kept: sign the subtitles again.")
     return page

@@ -1,0 +1,98 @@
+"""Scenarios of addon_scenarios.py about the choice of model."""
+
+import io
+import json
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+import bpy
+from clicks import click, draw
+from scenes import ADDON, preferences, refusal
+
+RECORDED, FREE = "GLOS ASL model", "GLOS free ASL model"
+
+
+def panel_text():
+    return " ".join(line.removeprefix("label ") for line in draw("GLOS_PT_main") if line.startswith("label "))
+
+
+def take():
+    return bpy.context.object.animation_data.action
+
+
+def models_of(action):
+    return [credit.model for credit in action.glos.provenance().credits]
+
+
+def codecs_of(action):
+    return {sign.tokens.partition(":")[0] for sign in action.glos.stored()[1]}
+
+
+def warnings_of(operator, **options):
+    with redirect_stdout(io.StringIO()) as printed:
+        assert operator(**options) == {"FINISHED"}
+    return " ".join(line for line in printed.getvalue().splitlines() if line.startswith("Warning"))
+
+
+def check_a_take_keeps_the_model_that_signed_it():
+    assert f"Takes are signed by {RECORDED}. Non-commercial" in panel_text()
+    bpy.context.scene.glos.model = "free"
+    assert click(bpy.ops.glos.generate, text="MOTHER LIKE BOOK", glosses=True)[0] == {"FINISHED"}
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path("free.blend").absolute()))
+    bpy.ops.wm.open_mainfile(filepath=str(Path("free.blend").absolute()))
+    assert bpy.context.scene.glos.model == "free"
+    assert f"Signed by {FREE}. Free for any use" in panel_text()
+    assert "New takes" not in panel_text()
+
+    bpy.context.scene.glos.model, free_codec = "recorded", codecs_of(take())
+    assert f"New takes are signed by {RECORDED}" in panel_text()
+    preferences().model = "/no/such/model"
+    take().glos.signs[1].name = "WANT"
+    assert not warnings_of(bpy.ops.glos.apply)
+    assert (models_of(take()), codecs_of(take())) == ([FREE], free_codec)
+    for name in ("free.csv", "free.html"):
+        assert not warnings_of(bpy.ops.glos.export, filepath=name)
+        text = Path(name).read_text(encoding="utf-8")
+        assert f"Signed by {FREE}." in text
+        assert RECORDED not in text
+
+    preferences().model = ""
+    assert f"now signed by {RECORDED}. Non-commercial" in warnings_of(bpy.ops.glos.sign_plan)
+    assert models_of(take()) == [RECORDED]
+    assert codecs_of(take()) != free_codec
+    assert f"motion from {RECORDED}" in warnings_of(bpy.ops.glos.export, filepath="both.glb", takes="ALL")
+
+
+def check_a_sign_saved_from_a_recorded_take_brings_its_terms():
+    bpy.ops.glos.generate(text="BOOK", glosses=True)
+    take().glos.chosen = 0
+    bpy.ops.glos.save_sign(gloss="NOVELLA", folder=str(Path("borrowed").absolute()))
+    assert json.loads(Path("borrowed/novella.sign.json").read_text())["made_from"][0]["model"] == RECORDED
+    bpy.ops.glos.generate(text="MOTHER LIKE HOUSE", glosses=True, model="free")
+    take().glos.signs[2].name = "NOVELLA"
+    assert f"NOVELLA, saved from {RECORDED}. Non-commercial" in warnings_of(bpy.ops.glos.apply)
+    assert models_of(take()) == [FREE, RECORDED]
+    assert f"Some motion is from {RECORDED}. Non-commercial" in panel_text()
+
+
+def check_a_remote_backend_signs_a_free_take_only_with_the_free_model():
+    def use_as_remote(local, choice):
+        running = local.client(preferences().serve_command(choice))
+        preferences().address, preferences().token = running.address, running.token
+
+    backends = sys.modules[f"{ADDON}.backend"]
+    use_as_remote(backends.LOCAL_FREE, "free")
+    bpy.ops.glos.generate(text="MOTHER LIKE BOOK", glosses=True)
+    assert models_of(take()) == [FREE]
+    use_as_remote(backends.LOCAL, "recorded")
+    take().glos.signs[1].name = "WANT"
+    assert "needs the free model" in refusal(bpy.ops.glos.apply)
+    assert "needs the free model" in refusal(bpy.ops.glos.generate, text="hello", model="free")
+    assert "no other variants" in warnings_of(bpy.ops.glos.export, filepath="remote.html")
+
+    bpy.ops.glos.generate(text="MOTHER LIKE BOOK", glosses=True)
+    use_as_remote(backends.LOCAL_FREE, "free")
+    take().glos.signs[1].name = "WANT"
+    assert "Another model than this take's" in warnings_of(bpy.ops.glos.apply)
+    assert models_of(take()) == [RECORDED, FREE]

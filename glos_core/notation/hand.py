@@ -26,7 +26,7 @@ ANGLES = (
     *(("thumb", angle) for angle in THUMB_ANGLES),
 )
 ANGLE = {name: number for number, name in enumerate(ANGLES)}
-TOGETHER = {"index": -6, "middle": -3, "ring": 0, "pinky": 2}  # degrees toward the thumb, at which fingers lie together
+TOGETHER = {"index": -3, "middle": 0, "ring": 3, "pinky": 5}  # degrees toward the thumb, at which fingers lie together
 CUFF = 0.004  # how far the sleeve reaches beyond the wrist
 SPHERES = 130
 SPHERE_TOLERANCE = 0.0012  # skin this near a sphere counts as covered by it; on the palm, twice as far does

@@ -10,15 +10,16 @@ from ..motion.motion import Motion
 from ..motion.rotations import unit
 from ..motion.skeleton import JOINTS, SIDES
 from ..motion.spec import Sign
-from .arm import HAND, POSTURE_LIMITS, SWIVEL, WRIST, Arm
+from .arm import HAND, POSTURE_LIMITS, SWIVEL, TWIST, WRIST, Arm
 from .form import Form
 from .geometry import X, Y, Z, eased
 from .handshapes import changing_angles, kept_apart
 from .least_squares import Residuals, least_squares
+from .manner import manner
 from .movements import departures
 from .obstacles import Obstacles
 from .posing import LONGEST_STEPS, PLACE_WEIGHT, WRIST_SPOT
-from .strokes import FIRST_HOLD, LAST_HOLD, Stroke, Way, form_strokes
+from .strokes import FIRST_HOLD, Stroke, Way, form_strokes
 
 FPS = 30  # at which a form is played, before it is retimed
 RESHAPING_SPAN = (0.1, 0.9)  # the part of a stroke's time in which the fingers change shape
@@ -92,7 +93,7 @@ def _clocks(strokes: list[Stroke]) -> tuple[list[np.ndarray], list[tuple[int, in
     for number, stroke in enumerate(strokes):
         lead = 1 + round(FIRST_HOLD * FPS) if number == 0 else 0
         steps = max(1, round(stroke.seconds * FPS))
-        hold = round((stroke.hold + (LAST_HOLD if number == len(strokes) - 1 else 0)) * FPS)
+        hold = round((stroke.hold + (manner().travel.settling if number == len(strokes) - 1 else 0)) * FPS)
         clocks.append(np.r_[np.zeros(lead), np.arange(1, steps + 1) / steps, np.ones(hold)])
         borders.append((frames + lead - 1, frames + lead - 1 + steps))
         frames += len(clocks[-1])
@@ -105,12 +106,24 @@ def _sampled(ways: list[Way], clocks: list[np.ndarray]) -> Track:
         for number, (way, clock) in enumerate(zip(ways, clocks, strict=True))
     ]
     track = Track(*(np.concatenate([getattr(piece, field.name) for piece in pieces]) for field in fields(Track)))
-    for way, frames in zip(ways, _frames_of(clocks), strict=True):
+    for way, clock, frames in zip(ways, clocks, _frames_of(clocks), strict=True):
+        if way.ends_freely and (clock == 1).sum() > 1:
+            _overshoot(track, way, frames[clock > 0], int((clock == 1).sum()) - 1)
         if way.end.key.passed:  # the corner is rounded
             nearness = 1 - eased(np.abs(np.arange(len(track.travel)) - frames[-1]) / CORNER_FRAMES)[:, None]
             for values in (track.postures, track.travel):
                 values += nearness * (_smoothed(_smoothed(_smoothed(values))) - values)
     return track
+
+
+def _overshoot(track: Track, way: Way, frames: np.ndarray, held_frames: int) -> None:
+    """Carry the hand a little past the end of a way, from where it settles. `frames` are the way's and its hold's."""
+    arrival = frames[-1] - held_frames
+    seconds, stroke_seconds = (np.arange(len(track.travel)) - arrival) / FPS, (len(frames) - held_frames) / FPS
+    change = way.end.posture - way.start.posture
+    for overshoot, columns in ((manner().travel, WRIST), (manner().turn, slice(TWIST, None))):
+        track.postures[:, columns] += np.outer(overshoot.shares(seconds, stroke_seconds), change[columns])
+    track.postures.clip(*POSTURE_LIMITS, out=track.postures)
 
 
 def _sampled_way(way: Way, progress: np.ndarray, opens_sign: bool, closes_sign: bool) -> Track:

@@ -10,18 +10,17 @@ from .arm import BEND, HAND, POSTURE_LIMITS, SLEEVE, SWIVEL, TILT, TWIST, UPPER_
 from .form import Key
 from .geometry import X, Y, Z, eased
 from .least_squares import Residuals, least_squares
+from .manner import manner
 from .obstacles import SLEEVE_SLACK, Obstacles
 from .places import body_surface, places
 
 NEAR = 0.04  # metres from the place
 PLACE_WEIGHT = 30.0  # for a metre; the weights of directions and angles are for a radian
 FINGERS_WEIGHT, PALM_WEIGHT = 0.75, 1.0
-# For TWIST, BEND and TILT: the easiest angle, its pull, and the range outside which the joint is strained.
-EASIEST = np.radians([5, -14, 2])
-EASE_WEIGHTS = np.array([0.14, 0.4, 0.75])
-COMFORTABLE = np.radians([[-76, -52, -24], [77, 45, 16]])
+# For TWIST, BEND and TILT: the pull toward the easiest angle, and the range outside which the joint is strained.
+EASE_WEIGHTS = np.array([0.1, 0.36, 0.6])
+COMFORTABLE = np.radians([[-85, -52, -28], [88, 55, 14]])
 STRAIN_WEIGHT = 2.0
-DROOP_WEIGHT = 0.5  # signers bend the wrist toward the palm less readily than back
 ELBOW_SIDE, ELBOW_WEIGHT = 0.23, 2.6  # where it hangs, in metres from the midline, and its pull for a metre
 ELBOW_FLARE = 0.04
 HIGH_WRIST = 1.32  # metres from the floor: above this, a hand takes its elbow up and out with it
@@ -187,5 +186,5 @@ def _discomfort(arm: Arm, postures: np.ndarray, links: Links, elbow_raised: bool
         PLACE_WEIGHT * np.linalg.norm(postures[..., WRIST] - wrist, axis=-1),
     ]
     strain = STRAIN_WEIGHT * (angles - angles.clip(*COMFORTABLE))
-    droop = DROOP_WEIGHT * postures[..., BEND, None].clip(0)
-    return np.concatenate([EASE_WEIGHTS * (angles - EASIEST), strain, droop, np.stack(arm_terms, -1)], -1)
+    unease = EASE_WEIGHTS * (angles - np.radians(manner().easiest_wrist))
+    return np.concatenate([unease, strain, np.stack(arm_terms, -1)], -1)

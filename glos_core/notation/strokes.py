@@ -6,11 +6,11 @@ import numpy as np
 
 from .arm import HAND, SWIVEL, Arm, signer_arm
 from .form import Form, Key, Movement, Phrase
-from .geometry import eased
+from .manner import manner
 from .poses import MOVEMENTS
 from .posing import Pose, idle_pose, make_pose
 
-FIRST_HOLD, LAST_HOLD, STILL_HOLD = 0.04, 0.16, 0.3  # seconds; the last is for a sign that does not move
+FIRST_HOLD, STILL_HOLD = 0.04, 0.3  # seconds; the second is for a sign that does not move
 SHORTEST_STROKE = 0.15  # seconds, to which distance adds by its square root, as in Fitts's reaching
 SECONDS_A_ROOT_METRE = 0.48
 TURNING_RADIUS, RESHAPING = 0.07, 0.06  # metres of travel that a radian of turning and a change of shape count as
@@ -35,12 +35,18 @@ class Way:
         stays_in_hand = last.is_held and not last.in_contact and (first.place, first.part) == (last.place, last.part)
         return (self.keeps_contact or (stays_in_hand and first.is_held)) and self.start.spot.link == self.end.spot.link
 
+    @property
+    def ends_freely(self) -> bool:
+        """Whether it stops in the air, where nothing but the arm's own muscles stops it."""
+        key = self.end.key
+        return not (key.is_held or key.passed or key.relation == "near")
+
     def shares(self, progress: np.ndarray) -> np.ndarray:
         """How much of the way is covered at each share of its time. It starts and ends at rest, but at a passed key."""
         t = progress
         leaving, arriving = t * (1 - t) ** 3 * (1 + 3 * t), -(t**3) * (1 - t) * (4 - 3 * t)  # quintic Hermite bases
         speeds = PASSING_SPEED * np.array([self.start.key.passed, self.end.key.passed])
-        return np.asarray(eased(t) + speeds[0] * leaving + speeds[1] * arriving)
+        return np.asarray(manner().eased(t) + speeds[0] * leaving + speeds[1] * arriving)
 
     @property
     def seconds(self) -> float:

@@ -27,8 +27,8 @@ def usual_model_label(context: bpy.types.Context) -> str:
     """What the choice 'recorded' is called. The preferences can put another model in that one's place."""
     settings = preferences(context)
     if settings.address.strip():
-        return "Remote"
-    return "Your Own" if settings.model.strip() else "Recorded"
+        return "Remote Model"
+    return "Your Model" if settings.model.strip() else "Recorded Model"
 
 
 def chosen_credit(context: bpy.types.Context) -> Credit | None:

@@ -47,6 +47,7 @@ def check_the_plan_and_the_keys_open():
     rig = choose("Signer")
     signs = rig.animation_data.action.glos.signs
     assert [sign.name for sign in signs] == ["YOU", "LIKE", "MY", "BOOK"]
+    assert "Non-commercial" in rig.animation_data.action.glos.provenance().terms
     np.testing.assert_allclose([(sign.length, sign.pause) for sign in signs], [(1, 0)] * 3 + [(1.2, 0.25)], atol=1e-6)
     for frame, wrist in ((10, 0.255668), (20, -0.094326), (30, 0.366524)):
         bpy.context.scene.frame_set(frame)

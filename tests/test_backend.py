@@ -47,6 +47,11 @@ def ask(backend, method, path, body=None, **headers):
         return response.status, json.loads(response.readline())
 
 
+def test_it_names_its_model_and_the_terms(backend, generator):
+    _, described = ask(backend, "GET", "/v1/model", Authorization="Bearer secret")
+    assert (described["model"], described["terms"]) == generator.credit
+
+
 def test_clients_at_once_each_get_what_the_api_gives(backend, generator):
     texts = ["Hello.", "My name is Ana.", "Where is the book?", "I love you. Thank you."]
     with ThreadPoolExecutor(4) as pool:

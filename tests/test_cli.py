@@ -129,5 +129,5 @@ def test_the_wheel_built_from_git_works_outside_the_checkout(tmp_path):
         == 2
     )
     (tmp_path / "site" / "torch.py").write_text("raise SystemExit('the light runtime must not import PyTorch')")
-    subprocess.run([tmp_path / "site/bin/glos", "generate", "Hello", "-o", "hello.fbx"], **options)
+    subprocess.run([tmp_path / "site/bin/glos", "generate", "Hello", "--model=free", "-o", "hello.fbx"], **options)
     assert (tmp_path / "hello.fbx").stat().st_size > 500_000

@@ -219,6 +219,7 @@ def test_a_taught_copy_signs_the_new_take_and_keeps_the_old_signs(tmp_path, gene
     write_pose(tmp_path / "ana_maria_2.pose", film(wanted, generator.info.skeleton))
     assert main(["teach", str(tmp_path / "ana_maria_2.pose"), "-o", str(tmp_path / "model")]) == 0
     taught, skeleton = Generator(tmp_path / "model"), generator.info.skeleton
+    assert taught.info.terms == f"{generator.info.terms} Its taught signs also have the terms of their takes."
 
     def first_sign(motion):
         return places(motion, skeleton, POINTS)[motion.signs[0].start : motion.signs[0].end]

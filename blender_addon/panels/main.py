@@ -78,7 +78,7 @@ class MainPanel(Sidebar, bpy.types.Panel):
             switches.prop(settings, "at_playhead")
         row = layout.row(align=True)
         row.prop_enum(settings, "model", RECORDED, text=usual_model_label(context))
-        row.prop_enum(settings, "model", FREE)
+        row.prop_enum(settings, "model", FREE, text="Free Model")
         row = layout.row(align=True)
         row.scale_y = 1.5
         if job := Job.current:

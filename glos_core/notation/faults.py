@@ -114,7 +114,7 @@ def _gap(vertices: np.ndarray, joints: tuple[str, ...], other: Arm) -> float:
 
 
 def _miss(pose: Pose) -> float:
-    return float(np.linalg.norm(pose.links.point(pose.spot.link, pose.spot.offset) - pose.target))
+    return float(np.linalg.norm(pose.point - pose.target))
 
 
 def _turn(pose: Pose) -> float:

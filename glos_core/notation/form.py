@@ -63,6 +63,11 @@ class Key:
         """Whether its part stays put when the hand turns: it touches something, or is in the weak hand."""
         return self.in_contact or (self.on_weak_hand and self.relation == "at")
 
+    @property
+    def is_anchored(self) -> bool:
+        """Whether it is on or near the body or the weak hand, so that a turn would take it off its place."""
+        return self.is_held or self.relation == "near"
+
 
 @dataclass(frozen=True)
 class Phrase:

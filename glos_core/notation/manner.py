@@ -28,7 +28,8 @@ class Overshoot:
 class Manner:
     """easing: (2,), the weights of `easing_terms`. travel, turn: how a hand overshoots its place, and its facing.
 
-    easiest_wrist: (3,), the usual twist, bend and tilt, in degrees.
+    easiest_wrist: (3,), the usual twist, bend and tilt, in degrees. elbow_side: metres from the midline.
+    riding: the share of its forearm's swing by which a hand turns.
     body: (12, 6). From both hands' places and velocities to the trunk's and the head's turns, in radians.
     """
 
@@ -36,6 +37,8 @@ class Manner:
     travel: Overshoot
     turn: Overshoot
     easiest_wrist: np.ndarray
+    elbow_side: float
+    riding: float
     body: np.ndarray
 
     def eased(self, progress: np.ndarray) -> np.ndarray:
@@ -52,6 +55,6 @@ def easing_terms(progress: np.ndarray) -> np.ndarray:
 @cache
 def manner() -> Manner:
     learnt = json.loads((TABLES / MANNER_FILE).read_bytes())
-    return Manner(
-        **{name: Overshoot(**value) if isinstance(value, dict) else np.array(value) for name, value in learnt.items()}
-    )
+    learnt |= {name: Overshoot(**learnt[name]) for name in ("travel", "turn")}
+    learnt |= {name: np.array(value) for name, value in learnt.items() if isinstance(value, list)}
+    return Manner(**learnt)

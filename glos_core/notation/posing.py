@@ -21,7 +21,7 @@ FINGERS_WEIGHT, PALM_WEIGHT = 0.75, 1.0
 EASE_WEIGHTS = np.array([0.1, 0.36, 0.6])
 COMFORTABLE = np.radians([[-85, -52, -28], [88, 55, 14]])
 STRAIN_WEIGHT = 2.0
-ELBOW_SIDE, ELBOW_WEIGHT = 0.23, 2.6  # where it hangs, in metres from the midline, and its pull for a metre
+ELBOW_WEIGHT = 2.6  # the pull toward where it hangs, for a metre
 ELBOW_FLARE = 0.04
 HIGH_WRIST = 1.32  # metres from the floor: above this, a hand takes its elbow up and out with it
 ELBOW_LEEWAY = 0.35
@@ -50,6 +50,11 @@ class Pose:
     @cached_property
     def links(self) -> Links:
         return self.arm.links(self.posture)
+
+    @property
+    def point(self) -> np.ndarray:
+        """Where its spot has come to."""
+        return self.links.point(self.spot.link, self.spot.offset)
 
     @cached_property
     def sphere_centres(self) -> np.ndarray:
@@ -176,7 +181,8 @@ def _discomfort(arm: Arm, postures: np.ndarray, links: Links, elbow_raised: bool
     drop = shoulder[..., 1] - elbow[..., 1]
     span = np.linalg.norm(wrist - shoulder, axis=-1) / arm.length
     # It hangs further out when the hand is raised, which keeps the forearm from before the face.
-    flare = arm.outward * elbow[..., 0] - ELBOW_SIDE - ELBOW_FLARE * eased((wrist[..., 1] - HIGH_WRIST) / 0.25)
+    flare = arm.outward * elbow[..., 0] - manner().elbow_side
+    flare -= ELBOW_FLARE * eased((wrist[..., 1] - HIGH_WRIST) / 0.25)
     arm_terms = [
         3 * ELBOW_WEIGHT * (drop - RAISED_ELBOW_DROP) if elbow_raised else ELBOW_WEIGHT * (drop - arm.upper_length),
         ELBOW_WEIGHT * (flare + TUCKING * flare.clip(max=0)),

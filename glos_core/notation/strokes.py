@@ -9,6 +9,7 @@ from .form import Form, Key, Movement, Phrase
 from .manner import manner
 from .poses import MOVEMENTS
 from .posing import Pose, idle_pose, make_pose
+from .riding import riding
 
 FIRST_HOLD, STILL_HOLD = 0.04, 0.3  # seconds; the second is for a sign that does not move
 SHORTEST_STROKE = 0.15  # seconds, to which distance adds by its square root, as in Fitts's reaching
@@ -38,8 +39,7 @@ class Way:
     @property
     def ends_freely(self) -> bool:
         """Whether it stops in the air, where nothing but the arm's own muscles stops it."""
-        key = self.end.key
-        return not (key.is_held or key.passed or key.relation == "near")
+        return not (self.end.key.is_anchored or self.end.key.passed)
 
     def shares(self, progress: np.ndarray) -> np.ndarray:
         """How much of the way is covered at each share of its time. It starts and ends at rest, but at a passed key."""
@@ -89,7 +89,7 @@ def _poses(arm: Arm, keys: tuple[Key, ...], weak: list[Pose | None]) -> list[Pos
     poses: list[Pose] = []
     for key, weak_pose in zip(keys, weak, strict=True):
         poses.append(make_pose(arm, key, poses[-1] if poses else None, weak_pose))
-    return poses
+    return riding(poses)
 
 
 def _waiting(arm: Arm, poses_by_phrase: list[list[Pose]], number: int) -> Pose:

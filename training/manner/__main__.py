@@ -16,6 +16,7 @@ from glos_core.notation.manner import MANNER_FILE, Manner
 from glos_core.notation.tables import TABLES
 from glos_core.space.arms import Arms
 
+from .arms import learn_easiest_wrist, learn_elbow_side, learn_riding
 from .body import explained_share, learn_body
 from .fingers import captured_hands, measure_postures, posed_hands, with_postures
 from .strokes import CapturedStroke, find_strokes, learn_easing, learn_overshoot
@@ -34,13 +35,14 @@ def learn_manner(takes: Sequence[CapturedTake]) -> Manner:
 
     travels = strokes(lambda arms: arms.centres, SHORTEST_TRAVEL)
     turns = strokes(lambda arms: arms.hands.reshape(-1, 2, 9), SMALLEST_TURN)
-    wrists = np.concatenate([take.arms.wrist_angles[take.is_raised] for take in takes])
     print(f"{len(takes)} takes have {len(travels)} straight strokes and {len(turns)} turns.")
     return Manner(
         easing=learn_easing(travels + turns).round(3),
         travel=learn_overshoot(travels),
         turn=learn_overshoot(turns),
-        easiest_wrist=np.degrees(np.median(wrists, axis=0)).round(),
+        easiest_wrist=learn_easiest_wrist(takes).round(),
+        elbow_side=round(learn_elbow_side(takes), 3),
+        riding=round(learn_riding(takes), 2),
         body=learn_body(takes).round(4),
     )
 

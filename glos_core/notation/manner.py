@@ -28,15 +28,15 @@ class Overshoot:
 class Manner:
     """easing: (2,), the weights of `easing_terms`. travel, turn: how a hand overshoots its place, and its facing.
 
-    easiest_wrist: (3,), the usual twist, bend and tilt, in degrees. elbow_side: metres from the midline.
-    riding: the share of its forearm's swing by which a hand turns.
+    wrist: (3, 3), the 10th, 50th and 90th percentiles of its twist, bend and tilt, in degrees.
+    elbow_side: metres from the midline. riding: the share of its forearm's swing by which a hand turns.
     body: (12, 6). From both hands' places and velocities to the trunk's and the head's turns, in radians.
     """
 
     easing: np.ndarray
     travel: Overshoot
     turn: Overshoot
-    easiest_wrist: np.ndarray
+    wrist: np.ndarray
     elbow_side: float
     riding: float
     body: np.ndarray

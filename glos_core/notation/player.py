@@ -16,7 +16,7 @@ from .geometry import X, Y, Z, eased
 from .handshapes import changing_angles, kept_apart
 from .least_squares import Residuals, least_squares
 from .manner import manner
-from .movements import LIFTING, departures
+from .movements import departures
 from .obstacles import Obstacles
 from .posing import LONGEST_STEPS, PLACE_WEIGHT, WRIST_SPOT
 from .strokes import FIRST_HOLD, Stroke, Way, form_strokes
@@ -130,7 +130,7 @@ def _sampled_way(way: Way, progress: np.ndarray, opens_sign: bool, closes_sign: 
     start, end, arm = way.start, way.end, way.end.arm
     shares, extra = way.shares(progress)[:, None], departures(way, progress, opens_sign, closes_sign)
     postures = (start.posture + shares * (end.posture - start.posture) + extra.posture).clip(*POSTURE_LIMITS)
-    if not way.keeps_contact or any(movement.kind in LIFTING for movement in way.movements):
+    if not way.keeps_contact or extra.lifted.any():
         postures[:, WRIST] += manner().riding * extra.travel  # so the hand turns with its forearm
     reshaped = eased((progress - RESHAPING_SPAN[0]) / (RESHAPING_SPAN[1] - RESHAPING_SPAN[0]))
     angles = changing_angles(start.key.handshape, end.key.handshape, reshaped)

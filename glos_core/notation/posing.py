@@ -21,6 +21,7 @@ FINGERS_WEIGHT, PALM_WEIGHT = 0.75, 1.0
 EASE_WEIGHTS = np.array([0.1, 0.36, 0.6])
 COMFORTABLE = np.radians([[-85, -52, -28], [88, 55, 14]])
 STRAIN_WEIGHT = 2.0
+UNUSUAL_WEIGHT = 0.6  # outside the range to which a signer keeps most of the time
 ELBOW_WEIGHT = 2.6  # the pull toward where it hangs, for a metre
 ELBOW_FLARE = 0.04
 HIGH_WRIST = 1.32  # metres from the floor: above this, a hand takes its elbow up and out with it
@@ -192,5 +193,6 @@ def _discomfort(arm: Arm, postures: np.ndarray, links: Links, elbow_raised: bool
         PLACE_WEIGHT * np.linalg.norm(postures[..., WRIST] - wrist, axis=-1),
     ]
     strain = STRAIN_WEIGHT * (angles - angles.clip(*COMFORTABLE))
-    unease = EASE_WEIGHTS * (angles - np.radians(manner().easiest_wrist))
-    return np.concatenate([unease, strain, np.stack(arm_terms, -1)], -1)
+    lowest, easiest, highest = np.radians(manner().wrist)
+    unusual = UNUSUAL_WEIGHT * (angles - angles.clip(lowest, highest))
+    return np.concatenate([EASE_WEIGHTS * (angles - easiest), unusual, strain, np.stack(arm_terms, -1)], -1)

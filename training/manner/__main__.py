@@ -16,7 +16,7 @@ from glos_core.notation.manner import MANNER_FILE, Manner
 from glos_core.notation.tables import TABLES
 from glos_core.space.arms import Arms
 
-from .arms import learn_easiest_wrist, learn_elbow_side, learn_riding
+from .arms import learn_wrist, learn_elbow_side, learn_riding
 from .body import explained_share, learn_body
 from .fingers import captured_hands, measure_postures, posed_hands, with_postures
 from .strokes import CapturedStroke, find_strokes, learn_easing, learn_overshoot
@@ -40,7 +40,7 @@ def learn_manner(takes: Sequence[CapturedTake]) -> Manner:
         easing=learn_easing(travels + turns).round(3),
         travel=learn_overshoot(travels),
         turn=learn_overshoot(turns),
-        easiest_wrist=learn_easiest_wrist(takes).round(),
+        wrist=learn_wrist(takes).round(),
         elbow_side=round(learn_elbow_side(takes), 3),
         riding=round(learn_riding(takes), 2),
         body=learn_body(takes).round(4),

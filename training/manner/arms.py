@@ -14,10 +14,10 @@ SWING_FRAMES = 6
 SMALLEST_SWING = 0.05  # radians in those frames
 
 
-def learn_easiest_wrist(takes: Sequence[CapturedTake]) -> np.ndarray:
-    """The median twist, bend and tilt (3,) of a raised hand, in degrees."""
+def learn_wrist(takes: Sequence[CapturedTake]) -> np.ndarray:
+    """(3, 3): the 10th, 50th and 90th percentiles of a raised hand's twist, bend and tilt, in degrees."""
     angles = np.concatenate([take.arms.wrist_angles[take.is_raised] for take in takes])
-    return np.asarray(np.degrees(np.median(angles, axis=0)))
+    return np.asarray(np.degrees(np.percentile(angles, [10, 50, 90], axis=0)))
 
 
 def learn_elbow_side(takes: Sequence[CapturedTake]) -> float:

@@ -12,7 +12,6 @@ from glos_core.errors import GlosError
 from glos_core.files import claiming_folder
 from glos_core.limits import LARGEST_SEED
 from glos_core.model.bundled import check_changeable
-from glos_core.pipeline.generator import Generator
 
 from .corpus.folder import check_vacant
 from .corpus.store import Corpus
@@ -81,6 +80,8 @@ def train(options: Namespace) -> None:
 
 
 def teach(options: Namespace) -> None:
+    from glos_core.pipeline.generator import Generator
+
     from .importers.index import read_named_takes
     from .stages import teach as teaching
 
@@ -108,6 +109,8 @@ def teach(options: Namespace) -> None:
 
 
 def choose(options: Namespace) -> None:
+    from glos_core.pipeline.generator import Generator
+
     from .evaluation.choosing import choose_defaults
     from .evaluation.signs import EPOCHS
 
@@ -122,6 +125,8 @@ def choose(options: Namespace) -> None:
 
 
 def evaluate(options: Namespace) -> None:
+    from glos_core.pipeline.generator import Generator
+
     from .evaluation import report
     from .evaluation.evaluation import Settings
     from .evaluation.sentences import evaluate_sentences

@@ -16,7 +16,7 @@ from glos_core.notation.manner import MANNER_FILE, Manner
 from glos_core.notation.tables import TABLES
 from glos_core.space.arms import Arms
 
-from .arms import learn_wrist, learn_elbow_side, learn_riding
+from .arms import learn_elbow_side, learn_riding, learn_wrist
 from .body import explained_share, learn_body
 from .fingers import captured_hands, measure_postures, posed_hands, with_postures
 from .strokes import CapturedStroke, find_strokes, learn_easing, learn_overshoot

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from glos_core.errors import GlosError
 from glos_core.motion.rotations import dot, inverse, matrix_to_rotvec, unit
 from glos_core.notation.posing import HIGH_WRIST
 from glos_core.space.arms import ELBOW, OUTWARD
@@ -26,6 +27,8 @@ def learn_elbow_side(takes: Sequence[CapturedTake]) -> float:
         (take.arms.joints[:, :, ELBOW, 0] * OUTWARD)[take.is_raised & (take.arms.wrists[..., 1] < HIGH_WRIST)]
         for take in takes
     ]
+    if not any(map(len, sides)):
+        raise GlosError("No take has a hand before the trunk: give more takes.")
     return float(np.median(np.concatenate(sides)))
 
 

@@ -62,7 +62,7 @@ PRESETS = {
         GlosserSchedule(120, 8, 5e-3, validations=1, model=FROM_SCRATCH, beams=1),
         ModelConfig(codec_width=32, codec_blocks=1, width=48, layers=1, heads=2, window=32),
     ),
-    # The bundled model was trained with this one.
+    # The bundled models were trained with this one.
     "cpu": Preset(
         Schedule(12000, 8, 2e-3),
         DenoiserSchedule(10000, 8, 1.5e-3),

@@ -123,7 +123,7 @@ def _overshoot(track: Track, way: Way, frames: np.ndarray, held_frames: int) -> 
     change = way.end.posture - way.start.posture
     for overshoot, columns in ((manner().travel, WRIST), (manner().turn, slice(TWIST, None))):
         track.postures[:, columns] += np.outer(overshoot.shares(seconds, stroke_seconds), change[columns])
-    track.postures.clip(*POSTURE_LIMITS, out=track.postures)
+    track.postures[:] = track.postures.clip(*POSTURE_LIMITS)
 
 
 def _sampled_way(way: Way, progress: np.ndarray, opens_sign: bool, closes_sign: bool) -> Track:

@@ -7,12 +7,12 @@ import json
 import re
 import subprocess
 import sys
-import tomllib
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 from platform import machine
 
+from glos_core import __version__
 from glos_core.cli.main import print_any_text
 from glos_core.files import replacing, scratch_folder
 
@@ -98,13 +98,12 @@ def name_in_zip(wheel: Path) -> str:
 
 
 def build(output: Path, platform: str = THIS_PLATFORM) -> Path:
-    version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
     output.mkdir(parents=True, exist_ok=True)
-    path = output / f"glos-{version}-{platform}.zip"
+    path = output / f"glos-{__version__}-{platform}.zip"
     with replacing(path) as draft:
-        wheels = [build_core_wheel(draft.parent, version), *downloaded_wheels(platform)]
+        wheels = [build_core_wheel(draft.parent, __version__), *downloaded_wheels(platform)]
         built = {
-            "version": version,
+            "version": __version__,
             "blender_version_min": OLDEST_BLENDER,
             "platforms": [PLATFORMS[platform][0]],
             "wheels": [f"./{name_in_zip(wheel)}" for wheel in wheels],

@@ -3,6 +3,10 @@
 
 import bpy
 
+from .upgrading import forget_replaced_core
+
+forget_replaced_core()  # before anything imports it
+
 from . import actions, backend, playback, preferences, properties, stash, video_settings
 from .editing import entry, plan
 from .layers import tracks

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .pipeline.generator import Generator
 
 __all__ = ["Generator", "GlosError", "Motion", "Sign", "read_library", "save", "save_sign"]
+__version__ = "0.2.0"  # the package and the add-on take theirs from here
 
 # ONNX Runtime starts its telemetry as it is imported, unless this is set. Every entry point loads this file first.
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"

@@ -13,6 +13,7 @@ import pytest
 from conftest import ROOT
 
 import build_addon
+from glos_core import __version__
 
 PYTHONS = os.environ.get("GLOS_TEST_BLENDERS", sys.executable).split(os.pathsep)
 SCRIPT = Path(__file__).with_name("addon_scenarios.py")
@@ -43,6 +44,40 @@ def test_in_blender(outcomes, scenario):
     assert outcomes[scenario] == "passed", outcomes[scenario]
 
 
+UPGRADE = """
+import os, sys, bpy
+for path in sys.argv[1:]:
+    bpy.ops.extensions.package_install_files(filepath=path, repo="user_default", enable_on_install=True)
+print(bpy.ops.glos.generate(text="Hello"), flush=True)
+os._exit(0)  # Blender's module can hang as Python ends
+"""
+
+
+def test_the_zip_replaces_an_earlier_version_in_a_running_blender(tmp_path, monkeypatch, extension):
+    core, addon = tmp_path / "glos_core", tmp_path / "addon"
+    for path, text in {
+        tmp_path / "LICENSE": "",
+        core / "__init__.py": "",
+        core / "errors.py": "",  # it lacks every name that this version imports from it
+        addon / "__init__.py": "import glos_core.errors\nregister = unregister = lambda: None",
+        addon / build_addon.MANIFEST: (build_addon.ADDON / build_addon.MANIFEST).read_text(encoding="utf-8"),
+    }.items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+    for name, value in {"ROOT": tmp_path, "CORE": core, "ADDON": addon, "__version__": "0.1.0"}.items():
+        monkeypatch.setattr(build_addon, name, value)
+    monkeypatch.setattr(build_addon, "downloaded_wheels", lambda _: [])
+    earlier = build_addon.build(tmp_path / "dist")
+    result = subprocess.run(
+        [PYTHONS[-1], "-I", "-c", UPGRADE, earlier, extension],  # the oldest Blender, which has no GLOS of its own
+        env=os.environ | {"BLENDER_USER_RESOURCES": str(tmp_path / "profile")},
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert "FINISHED" in result.stdout, result.stdout + result.stderr
+
+
 def test_a_zip_that_is_too_large_is_not_written(tmp_path, monkeypatch):
     monkeypatch.setattr(build_addon, "LARGEST_ZIP_BYTES", 1000)
     monkeypatch.setattr(build_addon, "CORE", ROOT / "glos_core" / "motion")
@@ -68,6 +103,7 @@ def test_each_platforms_zip_holds_what_its_backend_needs(tmp_path):
             for entry in manifest["wheels"]
         }
         assert path.stat().st_size < 150e6
+        assert manifest["version"] == __version__
         assert all(entry.startswith(platform.removesuffix("-intel")) for entry in manifest["platforms"])
         assert all(tag in name or name.endswith("none-any.whl") for name in wheels)
         for python in ("cp311", "cp313"):

@@ -10,6 +10,7 @@ from functools import partial
 from importlib import import_module
 from pathlib import Path
 
+from .. import __version__
 from ..backend import DEFAULT_PORT
 from ..errors import GlosError
 from ..export.delivery import ENGINES, FORMATS, RIG_FORMATS
@@ -119,7 +120,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     parser = build_parser()
     options = parser.parse_args(arguments)
     if options.version:
-        print("glos", import_module("importlib.metadata").version("glos"))
+        print("glos", __version__)
         return 0
     if not options.command:
         parser.error('give a command, as in: glos generate "Hello" -o hello.fbx')

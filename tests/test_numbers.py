@@ -4,6 +4,7 @@ import re
 import pytest
 
 from glos_core.language.asl.glosser import AslGlosser
+from glos_core.language.glossary import Glossary
 from glos_core.language.glosses import write_typed
 from glos_core.language.lexicon import Lexicon
 from glos_core.notation.parser import FORMS, read_forms
@@ -85,7 +86,7 @@ def glossing_with(generator, choices):
     lexicon = Lexicon(vocabulary.choosing(vocabulary.choices | choices), generator.info.language)
     glosser = AslGlosser(lexicon)
     return lambda text: [
-        sign for sentences in glosser.gloss([text], lexicon, {}) for signs in sentences for sign in signs
+        sign for sentences in glosser.gloss([text], lexicon, Glossary({})) for signs in sentences for sign in signs
     ]
 
 

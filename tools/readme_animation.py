@@ -1,4 +1,4 @@
-"""Animate two sentences with the free model, for the top of the README.
+"""Animate a greeting with the free model, for the top of the README.
 
 python -m tools.readme_animation docs/images/signing.gif
 """
@@ -11,7 +11,7 @@ from PIL import Image
 from glos_core.cli.main import main as glos
 from glos_core.files import scratch_folder
 
-TEXT = "Hello, nice to meet you! Do you want to learn sign language?"
+TEXT = "Hello! I am learning sign language. Can you help me?"
 FPS = 25  # a GIF counts hundredths of a second
 OPTIONS = f"--model free --fps {FPS} --size 480x420 --framing close --english-captions --background 5b6b7c"
 

@@ -179,6 +179,8 @@ class AslGlosser:
                     continue
                 is_negated |= self._language.is_negative(gloss)
                 sign = _spec_of(self._sign(gloss, lexicon), word, is_negated)
+                if gloss not in (word.glosses or ()) and not sign.spelled:  # a stand-in
+                    sign = replace(sign, substituted=True)
                 if position < len(glosses):  # of a paraphrase, only the last sign inflects or agrees
                     sign = replace(sign, inflection=None, target=None, place=None if word.target else sign.place)
                 if signs and _says_it_again(signs[-1], sign):

@@ -102,7 +102,10 @@ def teach(options: Namespace) -> None:
     for place, reason in skipped.items():
         print(f"Skipped {place}: {reason}")
     if lacking:
-        print(f"The model has no face channel for {', '.join(lacking)}: to keep those, train a model on the takes.")
+        print(
+            f"The model has learnt no face channel for {', '.join(lacking)}: "
+            "to keep those, teach a library with --signs, or train a model on the takes."
+        )
     if replaced := [gloss for gloss in taught if gloss in generator.info.vocabulary]:
         print(f"The new take is now the default of: {', '.join(replaced)}. The old ones remain, as variants.")
     print(f"Wrote {options.output}, which has learnt: {', '.join(taught)}")

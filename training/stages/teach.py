@@ -20,7 +20,7 @@ from glos_core.library.signs import SavedSign
 from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
 from glos_core.model.language import LANGUAGE_FILE
 from glos_core.model.track import Segment
-from glos_core.motion.motion import Motion
+from glos_core.motion.motion import ROTATION_FEATURES, Motion
 from glos_core.networks.condition import LearnedCondition
 from glos_core.networks.glos import GLOS
 from glos_core.networks.runtime import load_networks
@@ -53,7 +53,7 @@ def teach(
     """Write to `folder` a copy of the generator's model that knows the signs of `entries`.
 
     Returns the glosses that were taught; the takes that were skipped, each with its reason; and the face channels that
-    the takes use and the model lacks.
+    the takes use and the model cannot move.
     """
     old = generator.info
     if not old.config.condition_kind.can_be_taught:
@@ -88,7 +88,7 @@ def teach(
         taught = list(dict.fromkeys(clip.glosses[0] for clip in corpus.clips))
         _save(generator.folder, folder, networks, info, taught)
         used_channels = {name for clip in corpus.clips for name, weights in clip.motion.face.items() if weights.any()}
-    return taught, corpus.skipped, sorted(used_channels.difference(info.face_channels))
+    return taught, corpus.skipped, sorted(used_channels - _moving_channels(networks, info))
 
 
 def teach_library(
@@ -116,6 +116,12 @@ def _takes(entries: Sequence[Entry], info: ModelInfo, options: Options, scratch:
         options, fps=info.fps, signed_language=info.signed_language, described_language=info.described_language
     )
     return prepare([_as_take(entry) for entry in entries], scratch / "corpus", options)
+
+
+def _moving_channels(networks: GLOS, info: ModelInfo) -> set[str]:
+    """The face channels that moved in the model's corpus. Its codec holds the others still."""
+    ranges = (networks.codec.highest - networks.codec.lowest)[ROTATION_FEATURES:].tolist()
+    return {name for name, extent in zip(info.face_channels, ranges, strict=True) if extent > 0}
 
 
 def _with_encoded_signs(old: GLOS, info: ModelInfo, takes: Sequence[Motion]) -> GLOS:

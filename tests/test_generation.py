@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from glos_core import Generator, GlosError, Motion, Sign
 from glos_core.errors import Cancelled
+from glos_core.model.bundled import BUNDLED_MODELS
 from glos_core.motion.skeleton import JOINT
 from glos_core.networks.runtime import TorchRuntime
 from glos_core.pipeline import frame_limit, sampling
@@ -96,8 +97,9 @@ def test_random_words_keep_a_human_shape(generator):
         ).float().mean() < 0.01
 
 
-def test_a_doubled_letter_is_shown_twice(generator):
-    motion = generator.generate("fs-OO fs-O", glosses=True)
+@pytest.mark.parametrize("model", BUNDLED_MODELS)
+def test_a_doubled_letter_is_shown_twice(model):
+    motion = Generator(model, device="cpu").generate("fs-OO fs-O", glosses=True)
     curl = motion.rotations[:, JOINT["right_middle2"], 2]
     doubled, single = (np.ptp(curl[sign.start + 1 : sign.end - 1]) for sign in motion.signs)
     assert doubled > single + 0.05

@@ -12,6 +12,8 @@ from glos_core import Generator, GlosError, read_library, save, save_sign
 from glos_core.cli.main import main
 from glos_core.model.bundled import BUNDLED_MODELS, model_folder
 from glos_core.motion.provenance import Provenance
+from glos_core.motion.skeleton import JOINT
+from glos_core.word_tables import word_table
 
 RECORDED, FREE = "GLOS ASL model", "GLOS free ASL model"
 
@@ -91,3 +93,28 @@ def test_a_file_with_takes_of_both_models_is_reported(generator, free, tmp_path)
     takes = {"ours": free.generate("Hello"), "theirs": generator.generate("Hello")}
     (note,) = save(takes, tmp_path / "both.glb")
     assert note == f"In 'theirs', this file holds motion from {RECORDED}. Non-commercial use only."
+
+
+def test_the_free_model_has_each_recorded_sign_or_a_stand_in(generator, free):
+    stand_ins, known = word_table("languages/ase/stand-ins.txt"), free.info.vocabulary
+    lacking = [gloss for gloss in generator.info.vocabulary.by_gloss if gloss not in known]
+    signed = {sign for gloss in lacking for sign in stand_ins.get(gloss, [gloss])}
+    assert [gloss for gloss in signed if gloss not in known and not gloss.startswith("fs-")] == []
+    (signs,) = free.gloss("Never bribe people.")
+    assert [sign.gloss for sign in signs if sign.substituted] == ["SECRET", "PAY"]
+
+
+@pytest.mark.parametrize("face", [True, False])
+def test_the_free_model_has_a_face_though_it_learnt_none(free, face):
+    motion = free.generate("Is the dog big? Anna is angry.", face=face)
+    shown = {name for name, weights in motion.face.items() if weights.max() > 0.3}
+    grammar = {"browInnerUp", "browDownLeft", "eyeBlinkLeft"}
+    assert shown & grammar == (grammar if face else set())
+    jaw = motion.rotations[:, JOINT["jaw"], 0]
+    assert [sign.gloss for sign in motion.signs if jaw[sign.start : sign.end].max() < 0.05] == []
+
+
+def test_teaching_the_free_model_says_that_it_loses_the_takes_mouth(generator, tmp_path, capsys):
+    save(generator.generate("fs-WHO", glosses=True, speed=0.5, face=False), tmp_path / "ana.npz")
+    assert main(["teach", str(tmp_path / "ana.npz"), "--model", "free", "-o", str(tmp_path / "model")]) == 0
+    assert "learnt no face channel for" in (said := capsys.readouterr().out) and "mouthPucker" in said

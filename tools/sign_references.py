@@ -135,7 +135,7 @@ def print_cited(path: Path, asl_lex: list[Row], signpuddle: list[Row]) -> None:
             describe = describe_asl_lex if citation.source == "asl-lex" else describe_signpuddle
             if row := entries.get((citation.source, plain(citation.entry))):
                 print(f"{form.name}: {describe(row)}")
-            else:
+            elif citation.source != "recording":
                 missing.append(f"{citation.source} {citation.entry} ({form.name})")
     if missing:
         raise GlosError(f"{path} cites entries that the dictionaries given do not have: {', '.join(missing)}.")

@@ -16,7 +16,7 @@ from .words import Mistake, Words
 
 FORMS = DATA / "forms"
 SUFFIX = ".signs"
-SOURCES = ("asl-lex", "signpuddle")
+SOURCES = ("asl-lex", "signpuddle", "recording")
 SYMMETRIES = ("both", "alternating", "parallel")
 HEADING = re.compile(r"([^\s:/]+)(?:/([1-9][0-9]?))?\s*:(.*)")
 COMMENT = re.compile(r"(^|\s)#(\s.*|$)")  # a # that starts a word does not count, as loan signs are glossed #BANK

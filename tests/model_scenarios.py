@@ -7,6 +7,7 @@ from contextlib import redirect_stdout
 from pathlib import Path
 
 import bpy
+import numpy as np
 from clicks import click, draw
 from scenes import ADDON, preferences, refusal
 
@@ -74,6 +75,16 @@ def check_a_sign_saved_from_a_recorded_take_brings_its_terms():
     assert f"NOVELLA, saved from {RECORDED}. Non-commercial" in warnings_of(bpy.ops.glos.apply)
     assert models_of(take()) == [FREE, RECORDED]
     assert f"Some motion is from {RECORDED}. Non-commercial" in panel_text()
+
+
+def check_a_recorded_take_that_plays_beside_a_free_one_is_named():
+    bpy.ops.glos.generate(text="BOOK", glosses=True)
+    bpy.context.scene.frame_set(200)
+    bpy.ops.glos.generate(text="HOUSE", glosses=True, model="free", at_playhead=True)
+    assert models_of(take()) == [FREE]
+    assert f"Some motion is from {RECORDED}. Non-commercial" in panel_text()
+    assert f"motion from {RECORDED}" in warnings_of(bpy.ops.glos.export, filepath="both.npz")
+    assert RECORDED in str(np.load("both.npz")["glos_provenance"])
 
 
 def check_a_remote_backend_signs_a_free_take_only_with_the_free_model():

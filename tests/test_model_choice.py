@@ -37,6 +37,14 @@ def test_a_name_stands_for_a_bundled_model_unless_the_user_has_a_model_of_that_n
     assert "not GLOS's free model" in caplog.text
 
 
+@pytest.mark.parametrize("command", ["generate Hello -o a.npz --model", "train corpus -o model --start-from"])
+def test_an_empty_name_does_not_pass_for_the_recorded_model(command, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(SystemExit):
+        main([*command.split(), ""])
+    assert "it is empty" in capsys.readouterr().err
+
+
 @pytest.mark.parametrize("name", BUNDLED_MODELS)
 def test_choose_leaves_a_bundled_model_alone(name, tmp_path, capsys):
     (tmp_path / "takes.csv").touch()
@@ -62,7 +70,19 @@ def test_a_plan_goes_back_to_its_model_unless_another_is_given(plan, free, tmp_p
         assert main(["generate", "--input", plan, "-o", "again.csv", *options]) == 0
         with (tmp_path / "again.csv").open(encoding="utf-8-sig", newline="") as file:
             assert next(csv.DictReader(file))["model"].startswith(f"Signed by {model}.")
-        assert (f"was signed by {FREE}, and is now" in capsys.readouterr().err) == bool(options)
+        said = capsys.readouterr().err
+        assert f"Signed by {model}." in said
+        assert (f"was signed by {FREE}, and is now" in said) == bool(options)
+
+
+@pytest.mark.parametrize("options", [[], ["--clips"]])
+def test_a_sheet_with_rows_of_both_models_says_that_some_change(options, generator, free, tmp_path, capsys):
+    sheet, other = tmp_path / "sheet.csv", tmp_path / "other.csv"
+    save(generator.generate("Hello."), sheet)
+    save(free.generate("I like books."), other)
+    sheet.write_bytes(sheet.read_bytes() + other.read_bytes().split(b"\n", 1)[1])
+    assert main(["generate", "--input", str(sheet), "-o", str(tmp_path / "again.vtt"), *options]) == 0
+    assert f"was signed by {FREE}, and is now signed by {RECORDED}" in capsys.readouterr().err
 
 
 def test_a_plan_of_another_model_is_signed_with_what_this_one_has(free):
@@ -114,7 +134,20 @@ def test_the_free_model_has_a_face_though_it_learnt_none(free, face):
     assert [sign.gloss for sign in motion.signs if jaw[sign.start : sign.end].max() < 0.05] == []
 
 
-def test_teaching_the_free_model_says_that_it_loses_the_takes_mouth(generator, tmp_path, capsys):
+@pytest.fixture
+def recorded_take(generator, tmp_path):
     save(generator.generate("fs-WHO", glosses=True, speed=0.5, face=False), tmp_path / "ana.npz")
-    assert main(["teach", str(tmp_path / "ana.npz"), "--model", "free", "-o", str(tmp_path / "model")]) == 0
+    return str(tmp_path / "ana.npz")
+
+
+def test_a_library_that_is_taught_a_recorded_take_keeps_its_terms(recorded_take, free, tmp_path):
+    assert main(["teach", recorded_take, "--model", "free", "--signs", str(tmp_path / "signs")]) == 0
+    assert models_of(free.generate("ANA", glosses=True, library=read_library(tmp_path / "signs"))) == [FREE, RECORDED]
+
+
+def test_teaching_the_free_model_keeps_the_takes_terms_and_says_that_it_loses_the_mouth(
+    recorded_take, tmp_path, capsys
+):
+    assert main(["teach", recorded_take, "--model", "free", "-o", str(tmp_path / "model")]) == 0
+    assert Generator(tmp_path / "model").info.terms.endswith(f"is from {RECORDED}. Non-commercial use only.")
     assert "learnt no face channel for" in (said := capsys.readouterr().out) and "mouthPucker" in said

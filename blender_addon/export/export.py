@@ -20,7 +20,7 @@ from ..editing.plan import signing_of
 from ..rigs.humanoid import Humanoid
 from .job import Job
 from .sampled_face import sampled_face
-from .sampling import keeping_the_pose, played_signs, sample
+from .sampling import keeping_the_pose, played_signs, played_takes, provenance_of, sample
 from .takes import write_played
 from .video import VideoRender, write_shot
 
@@ -45,7 +45,8 @@ def export(
 def _write_npz(job: Job) -> list[str]:
     humanoid = Humanoid(job.rig)
     world_rotations, face = _performance(job, humanoid)
-    motion = Motion(job.fps, humanoid.motion_rotations(world_rotations, job.fps), face)
+    provenance = provenance_of(played_takes(job.rig))
+    motion = Motion(job.fps, humanoid.motion_rotations(world_rotations, job.fps), face, provenance=provenance)
     rate = job.fps if job.keep_rate else SMPLX_ADDON_FPS * max(1, round(job.fps / SMPLX_ADDON_FPS))
     write_npz(job.path, motion.retimed(rate))
     return []

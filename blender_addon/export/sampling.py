@@ -9,6 +9,7 @@ import numpy as np
 
 from glos_core.errors import GlosError
 from glos_core.limits import MOST_FRAMES
+from glos_core.motion.provenance import Provenance
 from glos_core.motion.spec import Sign
 
 from ..actions import follow_rig, playing_strips
@@ -154,6 +155,12 @@ def played_takes(rig: bpy.types.Object, frames: range | None = None) -> list[bpy
         if clip.action.glos.signed and (frames is None or (first < frames.stop and frames.start <= last)):
             takes.append(clip.action)
     return takes
+
+
+def provenance_of(takes: Sequence[bpy.types.Action]) -> Provenance:
+    """That of the last of the takes, with every model whose motion is in the others."""
+    provenances = [take.glos.provenance() for take in takes] or [Provenance()]
+    return provenances[-1].with_credits(credit for provenance in provenances for credit in provenance.credits)
 
 
 def animated_frames(scene: bpy.types.Scene, rig: bpy.types.Object) -> range:

@@ -9,7 +9,6 @@ import numpy as np
 from glos_core.errors import GlosError
 from glos_core.limits import LONGEST_OWN_SIGN
 from glos_core.motion.motion import Motion
-from glos_core.motion.provenance import Provenance
 from glos_core.motion.rotations import inverse
 from glos_core.motion.skeleton import JOINT, OPEN_JAW, SIDES
 from glos_core.motion.spec import NEGATION, Sign
@@ -19,7 +18,7 @@ from glos_core.retargeting.skin import signer_with_skin
 
 from ..editing.plan import signing_of
 from ..export.sampled_face import sampled_face
-from ..export.sampling import keeping_the_pose, played_takes, sample
+from ..export.sampling import keeping_the_pose, played_takes, provenance_of, sample
 from ..keyframes import scene_fps
 from ..rigs.humanoid import Humanoid
 
@@ -73,8 +72,7 @@ def capture(context: bpy.types.Context, rig: bpy.types.Object, frames: range, is
         motion = left_handed(motion.with_channels(list(dict.fromkeys([*face, *twins]))))
         resting_arms = [SIDES[1 - SIDES.index(side)] for side in resting_arms]
     # Outside its own frames, a take holds its first or its last pose.
-    takes = played_takes(rig, frames) or played_takes(rig)
-    provenance = Provenance().with_credits(credit for take in takes for credit in take.glos.provenance().credits)
+    provenance = provenance_of(played_takes(rig, frames) or played_takes(rig))
     return Captured(replace(motion, provenance=provenance), resting_arms, notes)
 
 

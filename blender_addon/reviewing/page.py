@@ -18,7 +18,7 @@ from glos_core.pipeline.request import Request
 
 from ..backend import Job
 from ..export.sampled_face import sampled_face
-from ..export.sampling import keeping_the_pose, played_clips, played_takes, sample
+from ..export.sampling import keeping_the_pose, played_clips, played_takes, provenance_of, sample
 from ..keyframes import scene_fps
 from ..own_signs.libraries import chosen_library
 from ..preferences import chosen_backend
@@ -60,8 +60,7 @@ def start_review(context: bpy.types.Context, rig: bpy.types.Object, path: Path, 
         raise GlosError(f"'{rig.name}' plays no signs: generate a sentence first.")
     options = signings[-1].stored()[0]["options"]
     like = Request("a", **{name: options[name] for name in SHARED_OPTIONS if name in options})
-    credits = (credit for signing in signings for credit in signing.provenance().credits)
-    provenance = replace(signings[-1].provenance(), left_handed=like.left_handed).with_credits(credits)
+    provenance = replace(provenance_of(played_takes(rig)), left_handed=like.left_handed)
     job = PageJob(context, path, replace(motion, provenance=provenance), like, signings[-1].model_choice())
     if any(signing.pending for signing in signings):
         job.notes.append("The page has the plan as it is keyed, without the changes that wait.")

@@ -51,7 +51,8 @@ def generate(options: Namespace) -> None:
     for motion in motions:
         print(*(sign.gloss for sign in motion.signs))
     _report([sign for motion in motions for sign in motion.signs], [*combined_notes(motions), *notes])
-    print(*outputs.report(motions), sep="\n", file=sys.stderr)
+    provenance = motions[0].provenance.with_credits(credit for one in motions for credit in one.provenance.credits)
+    print(provenance.statement(), *outputs.report(motions), sep="\n", file=sys.stderr)
 
 
 def gloss(options: Namespace) -> None:

@@ -14,10 +14,10 @@ from .. import __version__
 from ..backend import DEFAULT_PORT
 from ..errors import GlosError
 from ..export.delivery import ENGINES, FORMATS, RIG_FORMATS
-from ..model.bundled import model_folder
 from ..motion.looks import DEFAULT_SIGNER, DEFAULT_SKIN, SIGNERS, SKINS
 from ..motion.spec import MOODS
 from ..signals import cleaning_up_on_signals
+from .model_option import typed_model
 from .training_options import add_training_commands
 from .video_options import add_video_options, frame_rate
 
@@ -39,7 +39,7 @@ def build_parser() -> argparse.ArgumentParser:
     model, device, text, translator = (argparse.ArgumentParser(add_help=False) for _ in range(4))
     model.add_argument(
         "--model",
-        type=model_folder,
+        type=typed_model,
         help="recorded (the default: non-commercial), free (for any use), or a model's folder",
     )
     model.add_argument("--signs", type=Path, metavar="FOLDER", help="a library of your own signs")
@@ -90,7 +90,7 @@ def build_parser() -> argparse.ArgumentParser:
     keep = command("glos_core.cli.keep", "keep", "Keep a review's choices and approved sentences in a glossary.")
     keep.add_argument("review", type=Path, metavar="REVIEW", help="a saved review (.json), or a sheet (.csv)")
     keep.add_argument("--glossary", type=Path, required=True, metavar="FILE.csv", help="it is made if there is none")
-    keep.add_argument("--model", type=model_folder, help="the model that signed it, if it is one of your own")
+    keep.add_argument("--model", type=typed_model, help="the model that signed it, if it is one of your own")
 
     signs = command("glos_core.cli.signs", "signs", "List the model's signs, or find them by meaning.", model, device)
     signs.add_argument("words", nargs="*", metavar="WORD", help="an English word or expression, or a gloss")

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable
 from pathlib import Path
 
-from ..model.bundled import model_folder
+from .model_option import typed_model
 
 DATASETS, INDEXED = ("phoenix", "csl-daily"), ("pose", "video", "mocap", "soke", "signavatars", "amass")
 
@@ -56,8 +56,8 @@ def _add_train(parser: ArgumentParser) -> None:
     option("--seed", type=int, metavar="N")
     option("--text-encoder", metavar="NAME", help="a transformers model's name or folder")
     borrowing = parser.add_mutually_exclusive_group().add_argument
-    borrowing("--codec-from", type=model_folder, metavar="MODEL", help="reuse that model's codec, as for an ablation")
-    borrowing("--start-from", type=model_folder, metavar="MODEL", help="train that model's weights further")
+    borrowing("--codec-from", type=typed_model, metavar="MODEL", help="reuse that model's codec, as for an ablation")
+    borrowing("--start-from", type=typed_model, metavar="MODEL", help="train that model's weights further")
     option("--transitions-from", type=Path, metavar="CORPUS", help="sentences, glossed or not, to learn transitions on")
     option("--terms", default="", metavar="TEXT", help="the model's terms of use, in one line")
 
@@ -73,7 +73,7 @@ def _add_teach(parser: ArgumentParser) -> None:
 def _judged_options() -> ArgumentParser:
     parser = ArgumentParser(add_help=False)
     option = parser.add_argument
-    option("model", type=model_folder, metavar="MODEL")
+    option("model", type=typed_model, metavar="MODEL")
     option("--signers", type=Path, metavar="FOLDER", help="other signers' .pose takes, to train a recogniser on")
     option("--epochs", type=int, metavar="N", help="of the judge's training (default: 150 on signs, 30 on sentences)")
     return parser

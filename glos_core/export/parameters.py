@@ -1,5 +1,6 @@
 """The formats that need no rig: SMPL-X's .npz, and the glosses as WebVTT."""
 
+import json
 from collections.abc import Sequence
 from html import escape
 from pathlib import Path
@@ -30,6 +31,7 @@ def write_npz(path: Path, motion: Motion) -> None:
             mocap_framerate=float(motion.fps),
             face_names=np.array(list(arkit), str),
             face_weights=np.array(list(arkit.values()), np.float32).reshape(-1, frames).T,
+            glos_provenance=json.dumps(motion.provenance.to_json()),
         )
 
 

@@ -103,14 +103,14 @@ def _sheet_clips(script: Script) -> Iterable[tuple[str, dict[str, Any]]]:
     language = signed_language(next((part.language for part in script.parts if part.language), ""))
     for part in script.parts:
         cues = list(_moved_to_start([script.cues[index] for index in part.cues])) if part.cues else []
+        origin = {"signed_by": part.signed_by or script.signed_by}
         if part.english:
             source = {"cues": cues} if cues else {"text": part.english, "format": PLAIN}
-            yield part.id, source | {"glosses": False, "signed_by": script.signed_by}
+            yield part.id, source | origin | {"glosses": False}
         elif signs := sheet_plan(replace(script, parts=(part,)), language, {}).signs:
             first_cue = part.cues[0] if part.cues else 0
             renumbered = [replace(sign, cue=None if sign.cue is None else sign.cue - first_cue) for sign in signs]
-            plan = {"signs": renumbered, "cues": cues, "sentences": part.sentences}
-            yield part.id, plan | {"signed_by": script.signed_by}
+            yield part.id, origin | {"signs": renumbered, "cues": cues, "sentences": part.sentences}
 
 
 def _moved_to_start(cues: Sequence[Cue]) -> Iterable[Cue]:

@@ -12,10 +12,11 @@ from .notes import some_of
 
 def for_model(script: Script, signer: Credit, lexicon: Lexicon) -> Script:
     """The script as the model `signer` can sign it. If another model signed it, notes say what has changed."""
-    if script.signed_by in ("", signer.model):
+    earlier = (script.signed_by, *(part.signed_by for part in script.parts))  # a sheet's rows may be of several
+    if not (others := [model for model in earlier if model not in ("", signer.model)]):
         return script
     signs = [*script.signs, *(sign for part in script.parts for sign in part.signs)]
-    notes = [f"This was signed by {some_of([script.signed_by])}, and is now signed by {signer}"]
+    notes = [f"This was signed by {some_of(others)}, and is now signed by {signer}"]
     if spelled := [sign.gloss for sign in signs if not sign.spelled and lexicon.resolved(sign).spelled]:
         notes.append(f"This model has no sign for {some_of(spelled)}, which it spells.")
     if varied := [sign.typed() for sign in signs if sign.variant > 1]:

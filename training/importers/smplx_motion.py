@@ -1,8 +1,9 @@
 """SMPL-X parameters to Motion: SOKE's folders of frames, SignAvatars' clips and AMASS-style .npz files."""
 
+import json
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
@@ -14,6 +15,7 @@ import torch
 from scipy.spatial.transform import Rotation
 
 from glos_core.motion.motion import EXPRESSIONS, ROTATION_FEATURES, Motion
+from glos_core.motion.provenance import Provenance
 from glos_core.motion.skeleton import BOTH_HANDS_FINGERS, JOINT, JOINTS, SIDES
 
 from ..gaps import fill_gaps
@@ -88,6 +90,14 @@ def moving_face_channels(path: Path) -> list[str]:
             return [name for name, weights in _npz_face(arrays).items() if np.nan_to_num(weights).any()]
     except Unusable:
         return []
+
+
+def read_provenance(path: Path) -> Provenance:
+    """Which models signed an .npz that GLOS wrote. Any other file names none."""
+    if _is_npz(path):
+        with suppress(Unusable, AttributeError), _open_npz(path) as arrays:
+            return Provenance.from_json(json.loads(str(arrays["glos_provenance"])))
+    return Provenance()
 
 
 def _is_npz(path: Path) -> bool:

@@ -5,7 +5,7 @@ In a model, the new signs are encoded, or else only their learned vectors are tr
 
 import math
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -21,14 +21,17 @@ from glos_core.model.folder import CARD, DESCRIPTION, GLOSSER, ModelInfo
 from glos_core.model.language import LANGUAGE_FILE
 from glos_core.model.track import Segment
 from glos_core.motion.motion import ROTATION_FEATURES, Motion
+from glos_core.motion.provenance import Credit, Provenance
 from glos_core.networks.condition import LearnedCondition
 from glos_core.networks.glos import GLOS
 from glos_core.networks.runtime import load_networks
+from glos_core.pipeline.credits import is_free
 from glos_core.pipeline.generator import Generator
 from glos_core.pipeline.plan import plan_of_variants
 
 from ..corpus.store import TRAIN, Corpus
 from ..importers.entry import Entry
+from ..importers.smplx_motion import read_provenance
 from ..onnx_export import save_with_graphs
 from ..preparing.prepare import Options, prepare
 from ..running.checkpoints import Checkpoints
@@ -71,8 +74,7 @@ def teach(
             raise GlosError(f"{folder} already holds a model: choose another folder for the copy.")
         corpus = _takes(entries, old, options, scratch)
         vocabulary = old.vocabulary.with_variants(take_variants(corpus.clips, old.skeleton, old.config))
-        terms = f"{old.terms} {TAUGHT_TERMS}" if old.terms and TAUGHT_TERMS not in old.terms else old.terms
-        info = replace(old, vocabulary=vocabulary, terms=terms)
+        info = replace(old, vocabulary=vocabulary, terms=_taught_terms(generator, _provenances(entries, corpus)))
         takes = [clip.motion.with_channels(info.face_channels) for clip in corpus.clips]
         networks = load_networks(generator.folder, old)
         if old.config.condition_kind.encodes_signs:
@@ -103,10 +105,11 @@ def teach_library(
     signs, counts = [], Counter[str]()
     with scratch_folder() as scratch:
         corpus = _takes(entries, info, options, scratch)
-        for clip in corpus.clips:
+        for clip, provenance in zip(corpus.clips, _provenances(entries, corpus), strict=True):
             counts[gloss := clip.glosses[0]] += 1
             phrases = split_words(words) if counts[gloss] == 1 else ()
-            signs.append(SavedSign.of(clip.motion, f"{gloss}#{counts[gloss]}", phrases, keyed=False))
+            take = replace(clip.motion, provenance=provenance)
+            signs.append(SavedSign.of(take, f"{gloss}#{counts[gloss]}", phrases, keyed=False))
     return [store(sign, folder) for sign in signs], corpus.skipped
 
 
@@ -116,6 +119,22 @@ def _takes(entries: Sequence[Entry], info: ModelInfo, options: Options, scratch:
         options, fps=info.fps, signed_language=info.signed_language, described_language=info.described_language
     )
     return prepare([_as_take(entry) for entry in entries], scratch / "corpus", options)
+
+
+def _provenances(entries: Sequence[Entry], corpus: Corpus) -> list[Provenance]:
+    """For each of the corpus's clips, the models that signed its file."""
+    credits = defaultdict[str, list[Credit]](list)  # files in different folders may share a name
+    for entry in entries:
+        credits[entry.name] += read_provenance(entry.file).credits if entry.file else ()
+    return [Provenance().with_credits(credits[clip.source]) for clip in corpus.clips]
+
+
+def _taught_terms(generator: Generator, takes: Sequence[Provenance]) -> str:
+    """The model's terms, and those of any other model that signed a take."""
+    terms = generator.info.terms
+    others = (credit for take in takes for credit in take.credits if credit != generator.credit and not is_free(credit))
+    additions = [*([TAUGHT_TERMS] if terms else []), *(f"A taught sign is from {credit}" for credit in others)]
+    return " ".join([terms, *(addition for addition in dict.fromkeys(additions) if addition not in terms)]).strip()
 
 
 def _moving_channels(networks: GLOS, info: ModelInfo) -> set[str]:
@@ -208,6 +227,7 @@ def _save(source: Path, folder: Path, networks: GLOS, info: ModelInfo, taught: l
     if info.described_language:
         shutil.copyfile(source / LANGUAGE_FILE, folder / LANGUAGE_FILE)
     card = read_text(source / CARD) if (source / CARD).is_file() else "# GLOS model\n"
+    addition = f"This copy was also taught: {', '.join(taught)}. {info.terms or TAUGHT_TERMS}"
     with replacing(folder / CARD) as draft:
-        draft.write_text(f"{card}\nThis copy was also taught: {', '.join(taught)}. {TAUGHT_TERMS}\n", encoding="utf-8")
+        draft.write_text(f"{card}\n{addition}\n", encoding="utf-8")
     info.save(folder)

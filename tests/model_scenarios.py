@@ -85,6 +85,15 @@ def check_a_recorded_take_that_plays_beside_a_free_one_is_named():
     assert f"Some motion is from {RECORDED}. Non-commercial" in panel_text()
     assert f"motion from {RECORDED}" in warnings_of(bpy.ops.glos.export, filepath="both.npz")
     assert RECORDED in str(np.load("both.npz")["glos_provenance"])
+    bpy.context.object.animation_data.action = None
+    assert f"Signed by {RECORDED}. Non-commercial" in panel_text()
+
+
+def check_a_take_that_names_no_model_moves_to_the_free_one():
+    bpy.ops.glos.generate(text="BOOK#3", glosses=True)
+    take().glos.signed_by = ""  # as in version 0.1.0
+    assert "look at BOOK#3 again" in warnings_of(bpy.ops.glos.sign_plan, model="free")
+    assert models_of(take()) == [FREE]
 
 
 def check_a_remote_backend_signs_a_free_take_only_with_the_free_model():

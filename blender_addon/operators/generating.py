@@ -9,7 +9,7 @@ from bpy.props import BoolProperty, FloatProperty, IntProperty, StringProperty
 
 from glos_core.errors import GlosError
 from glos_core.language.glossary import read_glossary
-from glos_core.model.bundled import BUNDLED_MODELS, RECORDED
+from glos_core.model.bundled import BUNDLED_MODELS, FREE, RECORDED
 from glos_core.motion.looks import DEFAULT_SIGNER, DEFAULT_SKIN, SIGNERS, SKINS
 from glos_core.motion.motion import Motion
 from glos_core.motion.signer import Signer
@@ -162,7 +162,9 @@ class SignPlan(Generating, bpy.types.Operator):
             raise GlosError("There is no plan to sign: generate a sentence first.")
         state = signing.stored()[0]
         signs, sentences = with_sentences(state, [replace(sign, tokens="") for sign in signing.planned()])
-        options, model = self.request_options(context, rig), signing.provenance().model if signing.signed_by else ""
+        # An action of version 0.1.0 names no model, but it cannot be the free one's.
+        model = signing.provenance().model if signing.signed_by or self.model_choice(context) == FREE else ""
+        options = self.request_options(context, rig)
         request = Request(signs=signs, cues=state.get("cues", ()), sentences=sentences, signed_by=model, **options)
         self._playhead = signing.first_frame + signing.offset()  # it takes the place of the plan's take
         return [request]

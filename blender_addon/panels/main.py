@@ -9,7 +9,7 @@ from glos_core.model.bundled import FREE, RECORDED
 from glos_core.pipeline.credits import is_free
 
 from ..backend import Job
-from ..editing.plan import Signing, signing_of
+from ..editing.plan import signing_of
 from ..export.sampling import played_takes, provenance_of
 from ..layers.blending import is_layered
 from ..layers.takes import can_layer
@@ -93,16 +93,15 @@ class MainPanel(Sidebar, bpy.types.Panel):
             row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
             row.label(text=signing.gloss_at(context.scene.frame_current), translate=False)
             row.operator("glos.export", text="Export...", icon="EXPORT")
-        self._draw_terms(context, rig, signing)
+        self._draw_terms(context, played_takes(rig) if rig else [])
 
-    def _draw_terms(self, context: bpy.types.Context, rig: bpy.types.Object | None, signing: Signing | None) -> None:
+    def _draw_terms(self, context: bpy.types.Context, takes: list[bpy.types.Action]) -> None:
         """Say who signed the takes that play, and who signs the next if that differs. Surprising terms are red."""
         choice, draft = context.scene.glos.model, "A draft for a signer to review."
-        if not signing:
+        if not takes:
             faint_paragraph(self.layout, context, f"Takes are signed by {chosen_model_text(context)} {draft}")
             return
-        provenance = signing.provenance().with_credits(provenance_of(played_takes(rig)).credits)
-        column = self.layout.column()
+        signing, provenance, column = takes[-1].glos, provenance_of(takes), self.layout.column()
         expects_free = FREE in (choice, signing.model_choice())
         column.active = column.alert = expects_free and not all(map(is_free, provenance.credits))
         paragraph(column, context, f"{provenance.statement()} {draft}")

@@ -74,10 +74,9 @@ def write_mocap(folder):
 
 @pytest.fixture(scope="module")
 def workshop(tmp_path_factory):
-    """A folder in which the recipe has run. Libraries that open files without Python find no model there to read."""
+    """A folder in which the recipe has run. It has no weights or graphs, which libraries could open unseen."""
     folder = tmp_path_factory.mktemp("recipe").resolve()
-    models = [str(ROOT / "glos_core/data" / name) for name in ("asl", "asl-free", "reader")]
-    shutil.copytree(ROOT / "glos_core", folder / "glos_core", ignore=lambda at, names: names * (at in models))
+    shutil.copytree(ROOT / "glos_core", folder / "glos_core", ignore=shutil.ignore_patterns("*.safetensors", "*.onnx"))
     shutil.copytree(ROOT / "training", folder / "glos_training")
     shutil.copytree(ROOT / "recipes", folder / "recipes")
     for path in (folder / "glos_core/data/forms/asl").iterdir():
@@ -104,7 +103,7 @@ def test_the_recipe_opens_no_other_data(workshop):
     data = {
         Path(os.path.relpath(path, workshop)).as_posix()
         for path in opened
-        if path.is_file()
+        if (path.is_file() or path.is_relative_to(workshop / "glos_core/data"))  # a checkout may have what this lacks
         and path.suffix not in (".py", ".pyc")
         and not any(map(path.is_relative_to, system + products))
     }

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from glos_core import GlosError
+from glos_core.language.asl.glosser import AslGlosser
 from glos_core.language.glossary import read_glossary
+from glos_core.language.lexicon import Lexicon
 
 CASES = """
 Hello, my name is Ana. => HELLO MY NAME fs-ANA
@@ -228,3 +230,11 @@ def test_a_glossary_fault_names_its_line(tmp_path, content):
     (tmp_path / "terms.csv").write_text(content)
     with pytest.raises(GlosError, match="line 2"):
         read_glossary(tmp_path / "terms.csv")
+
+
+def test_a_name_that_the_model_was_taught_is_signed_and_others_are_spelled(generator):
+    vocabulary = generator.info.vocabulary
+    taught = vocabulary.choosing(vocabulary.choices | {"ANA": vocabulary.by_gloss["BOOK"]})
+    lexicon = Lexicon(taught, generator.info.language)
+    ((signs,),) = AslGlosser(lexicon).gloss(["Ana likes Bob."], lexicon, {})
+    assert [sign.gloss for sign in signs] == ["ANA", "LIKE", "fs-BOB"]

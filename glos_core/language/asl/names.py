@@ -17,9 +17,11 @@ def find_names(words: list[Word], meanings: Meanings) -> None:
 
 
 def settle_name(word: Word, meanings: Meanings) -> None:
-    """A place, a month or the like has its sign, and any other name is spelled."""
+    """A taught name, a place, a month or the like has its sign, and any other name is spelled."""
     if isinstance(word.text, Spelled):
         word.glosses = tuple(SPELLING_PREFIX + part for part in word.text.parts())
+    elif word.lower.upper() in meanings.own_signs:
+        word.glosses = (word.lower.upper(),)
     elif (target := meanings.name_target(word.lower.replace(".", ""))) and not _is_someone(word):
         word.glosses = tuple(target.split())
     else:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from glos_core import GlosError
 from glos_core.language.asl.glosser import AslGlosser
-from glos_core.language.glossary import read_glossary
+from glos_core.language.glossary import Glossary, read_glossary
 from glos_core.language.lexicon import Lexicon
 
 CASES = """
@@ -236,5 +236,5 @@ def test_a_name_that_the_model_was_taught_is_signed_and_others_are_spelled(gener
     vocabulary = generator.info.vocabulary
     taught = vocabulary.choosing(vocabulary.choices | {"ANA": vocabulary.by_gloss["BOOK"]})
     lexicon = Lexicon(taught, generator.info.language)
-    ((signs,),) = AslGlosser(lexicon).gloss(["Ana likes Bob."], lexicon, {})
+    ((signs,),) = AslGlosser(lexicon).gloss(["Ana likes Bob."], lexicon, Glossary({}))
     assert [sign.gloss for sign in signs] == ["ANA", "LIKE", "fs-BOB"]

@@ -17,7 +17,7 @@ from ..models import chosen_credit, chosen_model_text, usual_model_label
 from ..playback import shown_rig
 from ..properties import NO_MOOD
 
-MARGINS = 50  # pixels of the sidebar's width that its tabs and its padding take, before the interface's scale
+MARGINS = 56  # pixels of the sidebar's width that its tabs and its padding take, before the interface's scale
 MOST_LINES, MOST_LETTERS = 6, 2000  # of the typed text, until it is asked for whole
 
 
@@ -94,19 +94,20 @@ class MainPanel(Sidebar, bpy.types.Panel):
             row.label(text=signing.gloss_at(context.scene.frame_current), translate=False)
             row.operator("glos.export", text="Export...", icon="EXPORT")
         self._draw_terms(context, played_takes(rig) if rig else [])
+        faint_paragraph(layout, context, "A draft for a signer to review.")
 
     def _draw_terms(self, context: bpy.types.Context, takes: list[bpy.types.Action]) -> None:
         """Say who signed the takes that play, and who signs the next if that differs. Surprising terms are red."""
-        choice, draft = context.scene.glos.model, "A draft for a signer to review."
+        choice = context.scene.glos.model
         if not takes:
-            faint_paragraph(self.layout, context, f"Takes are signed by {chosen_model_text(context)} {draft}")
+            paragraph(self.layout, context, f"Takes are signed by {chosen_model_text(context)}")
             return
         signing, provenance, column = takes[-1].glos, provenance_of(takes), self.layout.column()
         expects_free = FREE in (choice, signing.model_choice())
-        column.active = column.alert = expects_free and not all(map(is_free, provenance.credits))
-        paragraph(column, context, f"{provenance.statement()} {draft}")
+        column.alert = expects_free and not all(map(is_free, provenance.credits))
+        paragraph(column, context, provenance.statement())
         if choice != signing.model_choice() or chosen_credit(context) not in (None, provenance.credit):
-            faint_paragraph(self.layout, context, f"New takes are signed by {chosen_model_text(context)}")
+            paragraph(self.layout, context, f"New takes are signed by {chosen_model_text(context)}")
 
     def _draw_long_text(self, context: bpy.types.Context) -> None:
         """Show the typed text under its field, if the field is too short for it."""

@@ -1,4 +1,4 @@
-"""Picture the built-in signers in each skin tone, for the docs.
+"""Picture the built-in signers in each skin tone, for the docs. The free model signs, so the picture is free too.
 
 python -m tools.signer_picture docs/images/signer.png
 """
@@ -14,17 +14,18 @@ from glos_blender.keyframes import key_motion
 from glos_blender.rigs.humanoid import Humanoid
 from glos_blender.signer import add_signer
 from glos_core import Generator
+from glos_core.model.bundled import FREE
 from glos_core.motion.looks import SIGNERS
 from glos_core.motion.signer import Signer
 
 from .studio import render
 
-CELL = (320, 380)
-GLOSSES = {"light": "HELLO", "brown": "PLEASE", "dark": "HOUSE", "pale": "MOTHER", "tan": "BOOK"}
+CELL = (256, 304)
+GLOSSES = {"light": "HELLO", "brown": "PLEASE", "dark": "HELP", "pale": "I-LOVE-YOU", "tan": "BOOK"}
 
 
 def signer_picture() -> Image.Image:
-    generator, picture = Generator(), Image.new("RGB", (CELL[0] * len(GLOSSES), CELL[1]))
+    generator, picture = Generator(FREE), Image.new("RGB", (CELL[0] * len(GLOSSES), CELL[1]))
     for column, ((skin, gloss), name) in enumerate(zip(GLOSSES.items(), cycle(SIGNERS))):
         bpy.ops.wm.read_factory_settings(use_empty=True)
         scene, motion = bpy.context.scene, generator.generate(gloss, glosses=True, mood="happy:0.5")

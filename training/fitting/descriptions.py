@@ -14,7 +14,7 @@ from ..kinematics import HAND_POINTS
 from ..landmarks.front_view import places
 
 # A sign's length in a sentence, as a share of its played length. Quicker cycles would be smoothed away.
-FLUENT_LENGTH, CYCLING_FLUENT_LENGTH = 0.7, 0.79
+FLUENT_LENGTH, CYCLING_FLUENT_LENGTH = 0.64, 0.72
 
 
 @dataclass(frozen=True)

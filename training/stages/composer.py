@@ -16,7 +16,7 @@ FINGER_COLUMNS = [3 * JOINT[name] + axis for side in SIDES for name in finger_jo
 ELBOW_COLUMNS = [3 * JOINT[f"{side}_elbow"] + axis for side in SIDES for axis in range(3)]
 ARM_COLUMNS = list(range(3 * JOINT["left_wrist"]))  # the trunk and arms, as far as the elbows
 # These bring squeezed dictionary takes to the acceleration and jerk of fluent signing. Smoothing is in frames.
-ARM_EASING, SIGN_SMOOTHING, JOIN_SMOOTHING = 0.25, 0.6, 1.5
+SIGN_SMOOTHING, JOIN_SMOOTHING = 0.6, 1.7
 CHANCE_OF_REST = 0.12
 CHANCE_OF_SPELLING = 0.04
 CHANCE_OF_DOUBLED_LETTER = 0.15
@@ -95,12 +95,12 @@ class Composer:
     def transition(self, before: np.ndarray, after: np.ndarray, frames: int, repeat: bool = False) -> np.ndarray:
         """(frames, features), from the last frame of `before` to the first of `after`.
 
-        The hands ease from shape to shape. The arms travel at a nearly even pace, as a fluent signer's do. With
+        The hands ease from shape to shape. The arms travel at an even pace, as a fluent signer's do. With
         `repeat`, the hands let go on the way, so that the same sign is seen twice.
         """
         t = (np.arange(1, frames + 1, dtype=np.float32) / (frames + 1))[:, None]
         easing = np.ones(before.shape[1], np.float32)
-        easing[ARM_COLUMNS] = ARM_EASING
+        easing[ARM_COLUMNS] = 0
         curve = before[-1] + (after[0] - before[-1]) * (t + easing * (t * t * (3 - 2 * t) - t))
         if repeat:
             release = (self.rest - curve) * np.sin(np.pi * t) ** 2

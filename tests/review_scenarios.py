@@ -1,10 +1,12 @@
 """The review page, previews and the dictionary in Blender. addon_scenarios.py runs these with its own."""
 
+import io
 import json
 import re
 import sys
 import tempfile
 import time
+from contextlib import redirect_stdout
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -40,7 +42,11 @@ def check_a_review_is_read_back_and_exported_again():
         ],
     }
     (folder / "review.json").write_text(json.dumps(review))
-    bpy.ops.glos.generate_script(filepath=str(folder / "review.json"))
+    with redirect_stdout(io.StringIO()) as printed:
+        bpy.ops.glos.generate_script(filepath=str(folder / "review.json"))
+    reports = printed.getvalue().splitlines()
+    assert [line for line in reports if "Approved" in line] == ["Info: Approved in review: 1 of 2 sentences."]
+    assert reports[-1].startswith("Warning: 2 things need a look"), reports
     assert {"label 1 of 2 sentences approved", "label Whose?", "label Smaller"} <= set(draw("GLOS_PT_review"))
 
     before = snapshot()

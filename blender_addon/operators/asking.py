@@ -6,7 +6,7 @@ import bpy
 
 from glos_core.errors import Cancelled, GlosError
 from glos_core.motion.motion import Motion
-from glos_core.pipeline.notes import combined_notes, details
+from glos_core.pipeline.notes import approval_notes, combined_notes, details
 from glos_core.pipeline.request import Request
 
 from ..backend import Job
@@ -130,6 +130,10 @@ class Asking(Watching):
         if scene.session_uid != self._scene or (self._rig and not rig):
             raise GlosError("The armature or its scene went away while the signing was made: generate again.")
         notes = list(dict.fromkeys([*combined_notes(motions), *self.use(context, rig, motions)]))
+        approvals = {note for motion in motions for note in approval_notes(motion)}
+        for approval in [note for note in notes if note in approvals]:
+            self.report({"INFO"}, approval)
+            notes.remove(approval)
         for note in notes[:MOST_REPORTS]:
             self.report({"WARNING"}, note)
         lines = list(dict.fromkeys([*notes, *details(motions)]))

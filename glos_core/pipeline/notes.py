@@ -31,11 +31,16 @@ def summary(cues: Sequence[Cue], left_out: Sequence[LeftOut]) -> list[str]:
     return [*notes, _left_out_line(left_out)] if left_out else notes
 
 
+def approval_notes(motion: Motion) -> list[str]:
+    """A line on how much a reviewer approved, if anything. It is information, and asks nothing of the user."""
+    sentences = signs_by_sentence(motion.signs, motion.sentences)
+    approved = sum(sentence.status == APPROVED for sentence, _ in sentences)
+    return [f"Approved in review: {approved:,} of {len(sentences):,} sentences."] if approved else []
+
+
 def review_notes(motion: Motion) -> list[str]:
     """A line on how much a reviewer approved, and one for each thing that they wrote or asked to have mended."""
-    lines, sentences = [], signs_by_sentence(motion.signs, motion.sentences)
-    if approved := sum(sentence.status == APPROVED for sentence, _ in sentences):
-        lines.append(f"Approved in review: {approved:,} of {len(sentences):,} sentences.")
+    lines, sentences = approval_notes(motion), signs_by_sentence(motion.signs, motion.sentences)
     for number, (sentence, signs) in enumerate(sentences, start=1):
         if sentence.status == NEEDS_WORK or sentence.notes:
             verdict = " needs work" if sentence.status == NEEDS_WORK else ""

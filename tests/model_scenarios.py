@@ -9,7 +9,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 from clicks import click, draw
-from scenes import ADDON, preferences, refusal
+from scenes import ADDON, curves, preferences, refusal
 
 RECORDED, FREE = "GLOS ASL model", "GLOS free ASL model"
 
@@ -63,6 +63,28 @@ def check_a_take_keeps_the_model_that_signed_it():
     assert models_of(take()) == [RECORDED]
     assert codecs_of(take()) != free_codec
     assert f"motion from {RECORDED}" in warnings_of(bpy.ops.glos.export, filepath="both.glb", takes="ALL")
+
+
+def check_the_panel_offers_to_move_a_take_to_the_chosen_model():
+    def is_offered():
+        return "operator glos.sign_plan" in draw("GLOS_PT_main")
+
+    bpy.ops.glos.generate(text="BOOK", glosses=True)
+    assert not is_offered()
+    bpy.context.scene.glos.model, earlier = "free", take().name
+    assert is_offered()
+    curves(take())[0].keyframe_points[0].co.y = 0.25
+    assert click(bpy.ops.glos.sign_plan)[0] == {"FINISHED"}
+    assert (models_of(take()), is_offered()) == ([FREE], False)
+    bpy.ops.wm.save_as_mainfile(filepath=str(Path("moved.blend").absolute()))
+    bpy.ops.wm.open_mainfile(filepath=str(Path("moved.blend").absolute()))
+    assert curves(bpy.data.actions[earlier])[0].keyframe_points[0].co.y == 0.25
+
+    bpy.context.scene.glos.model, animation = "recorded", bpy.context.object.animation_data
+    animation.nla_tracks.new().strips.new("Take", 1, take())
+    animation.action = None
+    assert "New takes" in panel_text()
+    assert not is_offered()
 
 
 def check_a_sign_saved_from_a_recorded_take_brings_its_terms():

@@ -9,7 +9,7 @@ from glos_core.model.bundled import FREE, RECORDED
 from glos_core.pipeline.credits import is_free
 
 from ..backend import Job
-from ..editing.plan import signing_of
+from ..editing.plan import Signing, signing_of
 from ..export.sampling import played_takes, provenance_of
 from ..layers.blending import is_layered
 from ..layers.takes import can_layer
@@ -93,11 +93,14 @@ class MainPanel(Sidebar, bpy.types.Panel):
             row.operator("screen.animation_play", text="", icon="PAUSE" if playing else "PLAY")
             row.label(text=signing.gloss_at(context.scene.frame_current), translate=False)
             row.operator("glos.export", text="Export...", icon="EXPORT")
-        self._draw_terms(context, played_takes(rig) if rig else [])
+        self._draw_terms(context, played_takes(rig) if rig else [], signing)
         faint_paragraph(layout, context, "A draft for a signer to review.")
 
-    def _draw_terms(self, context: bpy.types.Context, takes: list[bpy.types.Action]) -> None:
-        """Say who signed the takes that play, and who signs the next if that differs. Surprising terms are red."""
+    def _draw_terms(self, context: bpy.types.Context, takes: list[bpy.types.Action], editable: Signing | None) -> None:
+        """Say who signed the takes that play, and who signs the next if that differs. Surprising terms are red.
+
+        `editable` is the plan that Sign Plan Anew would sign. A take that plays only as an NLA strip is not offered it.
+        """
         choice = context.scene.glos.model
         if not takes:
             paragraph(self.layout, context, f"Takes are signed by {chosen_model_text(context)}")
@@ -108,6 +111,8 @@ class MainPanel(Sidebar, bpy.types.Panel):
         paragraph(column, context, provenance.statement())
         if choice != signing.model_choice() or chosen_credit(context) not in (None, provenance.credit):
             paragraph(self.layout, context, f"New takes are signed by {chosen_model_text(context)}")
+            if signing == editable:
+                self.layout.operator("glos.sign_plan", icon="DUPLICATE")
 
     def _draw_long_text(self, context: bpy.types.Context) -> None:
         """Show the typed text under its field, if the field is too short for it."""

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from ..motion.rotations import inverse, rotated
-from ..notation.geometry import Y, Z, axis_rotations, distances
+from ..notation.geometry import Y, Z, axis_rotations, distances, eased
 from . import arms as arm_model
 from .arms import ELBOW, MIDDLE_ROOT, STRONG, WEAK, Arms
 from .clearance import CLEAR, body_clearance, gap
@@ -19,6 +19,7 @@ SWIVELS = np.radians(np.linspace(-36, 54, 6))  # that are tried, from the take's
 # Each of these costs as much as the others.
 SWIVEL_COST, STRAIN_COST, PRESSING_COST = np.radians(16), np.radians(20), 0.012
 ELBOW_RADIUS = 0.035
+CONTACT_LEFT, SKIN_DEEP = 0.2, 0.012  # metres from where a hand was, and from its joints to a body that it touches
 ON_BODY, ON_ARM = 0.045, 0.06  # metres from a hand's joints to the skin, and to the bones by the other elbow
 
 
@@ -101,7 +102,10 @@ class Strokes:
         excess = arm_model.beyond_reach(shoulders, wrists) - arm_model.beyond_reach(shoulders, arms.wrists)
         excess *= (self.active & arm_model.beyond_reach(shoulders, wrists).any(-1))[..., None]
         wrists -= self.spans.smoothed(excess.sum(1))[:, None]
+        # A hand may stay as near to the body as its take was, but not once it has left the place that it touched.
+        leaving = eased(np.linalg.norm(centres - arms.centres, axis=-1) / CONTACT_LEFT)
         offsets, allowed = arms.shapes @ inverse(hands), self.clearances.clip(max=CLEAR)
+        allowed += leaving * (SKIN_DEEP - allowed).clip(0)
         for _ in range(3):
             depths = ((allowed - body_clearance(wrists[:, :, None] + offsets)) * self.active).max(1).clip(0)
             if depths.max() < 0.003:

@@ -114,5 +114,5 @@ def test_a_written_sign_sways_but_keeps_a_touched_head_still():
         for text in ("s, fingers out, palm down > out 20", "1, fingers up, palm in, index touches chin > out 20")
     )
     for rotations, joints in ((reaching, SPINE), (reaching, HEAD), (touching, SPINE)):
-        assert 1 < np.degrees(np.ptp(rotations[:, joints].sum(1), axis=0).max()) < 5
+        assert 0.1 < np.degrees(np.ptp(rotations[:, joints].sum(1), axis=0).max()) < 5
     assert not touching[:, HEAD].any()

@@ -20,6 +20,7 @@ SWIVELS = np.radians(np.linspace(-36, 54, 6))  # that are tried, from the take's
 SWIVEL_COST, STRAIN_COST, PRESSING_COST = np.radians(16), np.radians(20), 0.012
 ELBOW_RADIUS = 0.035
 CONTACT_LEFT, SKIN_DEEP = 0.2, 0.012  # metres from where a hand was, and from its joints to a body that it touches
+AT_HAND = 0.06  # metres between two hands' joints, within which one touches the other or is about to
 ON_BODY, ON_ARM = 0.045, 0.06  # metres from a hand's joints to the skin, and to the bones by the other elbow
 
 
@@ -61,7 +62,7 @@ class Strokes:
     @property
     def paired(self) -> np.ndarray:
         """(spans,), whether the hands meet at some time in the stroke."""
-        return np.asarray(self.two_handed & (self.spans.least(self.between_hands) < ON_BODY))
+        return np.asarray(self.two_handed & (self.spans.least(self.between_hands) < AT_HAND))
 
     def carried(self, middle: np.ndarray, yaws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The centres and the hands, moved as one to `middle` (rows, 3) and turned left by `yaws` (rows,)."""

@@ -2,8 +2,7 @@
 
 python -m benchmarks.written asl-signs asl-other-signers
 
-random-words.txt has 100 recorded words, drawn at random. They were described without a look at their takes or their
-scores. A word that has no description counts as missed.
+random-words.txt has 100 recorded words, drawn at random. A word that has no description counts as missed.
 """
 
 import argparse

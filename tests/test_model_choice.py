@@ -120,8 +120,8 @@ def test_the_free_model_has_each_recorded_sign_or_a_stand_in(generator, free):
     lacking = [gloss for gloss in generator.info.vocabulary.by_gloss if gloss not in known]
     signed = {sign for gloss in lacking for sign in stand_ins.get(gloss, [gloss])}
     assert [gloss for gloss in signed if gloss not in known and not gloss.startswith("fs-")] == []
-    (signs,) = free.gloss("Never bribe people.")
-    assert [sign.gloss for sign in signs if sign.substituted] == ["SECRET", "PAY"]
+    (signs,) = free.gloss("The waterfall is big.")
+    assert [sign.gloss for sign in signs if sign.substituted] == ["WATER", "FLOW", "DOWN"]
 
 
 @pytest.mark.parametrize("face", [True, False])

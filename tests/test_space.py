@@ -148,6 +148,22 @@ def test_two_handed_verbs_turn_toward_the_signer_and_their_hands_stay_apart(gene
     assert min(between_hands(points).min() for points in by_sign(motion)[: 2 * len(free)]) > 0.02
 
 
+def test_hands_that_pass_near_each_other_both_turn_toward_the_signer(generator):
+    """How near they pass depends on the signs before and after."""
+    motion = signed(generator, *(sign for verb in ASL.verbs for sign in ("PITY@you>me", verb)))
+    palms = -rotvecs_to_world(motion.rotations)[[JOINT["left_wrist"], JOINT["right_wrist"]], :, Z, Y].T
+    assert max(stroke.mean(0).max() for stroke in by_sign(motion, palms)[::2]) < 0
+
+
+@pytest.mark.parametrize("subject", ["left", "right", "you"])
+def test_a_verb_on_the_weak_hand_ends_at_the_chest_and_not_toward_a_side(generator, subject):
+    motion = signed(generator, *(f"{verb}@{subject}>me" for verb in ("SEND", "BLAME", "INFLUENCE", "CHOOSE")))
+    *regular, backward = (points[-1] for points in by_sign(motion))
+    for points in regular:
+        assert abs(points[KNUCKLE, X]) < 0.07 and bearing(points[KNUCKLE] - points[POINT["right_wrist"]]) > 115
+    assert backward[KNUCKLE, Z] > 0.4
+
+
 @pytest.mark.parametrize("mover", ["VEHICLE", "PERSON"])
 def test_classifiers_travel_between_places(generator, mover):
     typed = "GO@left>right", "GO@right>left", "STOP@>left", "TURN@>right", "COME@left", "COME@right", "MEET@left"

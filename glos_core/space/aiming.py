@@ -11,7 +11,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..motion.rotations import inverse, matrix_to_rotvec, rotvec_to_matrix
 from ..motion.spec import LEFT, ME, RIGHT, YOU, SignSpec
+from ..notation.geometry import X, Y, Z
 from .arms import INDEX_ROOT, INDEX_TIP, STRONG, Arms, hand_shapes, posed
 from .grammar import SpatialGrammar
 from .reaching import Strokes
@@ -48,6 +50,9 @@ PLACED_DEPTHS = {ME: -0.04, YOU: 0.06}
 # How far a hand turns: outward from its own bearing, inward, and toward the signer if its fingers are level.
 OUTWARD_TURN, INWARD_TURN, LEVEL_TURN = radians(45), radians(80), radians(115)
 PAIRED_OUTWARD_TURN = radians(25)
+# The strong hand's fingers at the chest. A wrist bends this far round only with the thumb up.
+CHEST_BEARING, CHEST_PITCH = radians(125), radians(15)
+OVER_WEAK_HAND = 0.03  # metres that it rises on the way there
 STEADY_PATH = 0.08  # metres: a take that moves less than this is carried along at an even pace
 
 
@@ -75,6 +80,7 @@ class Take(NamedTuple):
 class Aim(NamedTuple):
     """Where a stroke is to start and end, how far it is turned at each, and how far it rises and bows out.
 
+    comes_to_chest: whether the strong hand leaves the weak one for the signer's chest.
     weak_swing, strong_swing: how much further each of two hands is turned by itself.
     """
 
@@ -84,6 +90,7 @@ class Aim(NamedTuple):
     end_yaw: float
     rise: float = 0
     bow: float = 0
+    comes_to_chest: bool = False
     weak_swing: float = 0
     strong_swing: float = 0
 
@@ -107,7 +114,7 @@ def aim(
     if not moved.all():
         strokes = Strokes(spans.only(moved), strokes.arms.only(moved[spans.span]), two_handed[moved])
     spans, spots, progress = strokes.spans, _floor_plan(strokes.middle), _progress(strokes)
-    start, end, start_yaw, end_yaw, rise, bow, *swings = (
+    start, end, start_yaw, end_yaw, rise, bow, comes_to_chest, *swings = (
         np.array(column)[spans.span] for column in zip(*filter(None, aims), strict=True)
     )
     yaws = start_yaw + (end_yaw - start_yaw) * progress
@@ -118,6 +125,8 @@ def aim(
     centres, hands = strokes.carried(middle, yaws)
     if np.any(swings):
         centres, hands = strokes.swung(centres, hands, np.stack(swings, 1))
+    if comes_to_chest.any():
+        centres, hands = _brought_to_chest(centres, hands, comes_to_chest * strokes.since_contact(progress), spans)
     strokes.write_moved(rotations, centres, hands)
     return moved
 
@@ -242,13 +251,17 @@ def _between(subject: str | None, target: str | None, verb: Sequence[str], take:
         start, end = end, start
     if take.two_handed:  # the pair faces as the arms do, for one wrist or the other could not follow it further
         as_arms = Aim(start, end, phase(start), phase(end))
-        return _each_turned(as_arms, facing, target == ME, take) if TURNS in verb else as_arms
+        if TURNS not in verb:
+            return as_arms
+        comes_to_chest = take.paired and target == ME and BACKWARD not in verb
+        return _each_turned(as_arms, facing, target == ME, take)._replace(comes_to_chest=comes_to_chest)
     if TURNS in verb and target == ME:
         yaw = min(facing % radians(360), _furthest_round(take))
         return Aim(start, end, yaw, yaw)
     if TURNS not in verb:  # the hand faces along the line, away from the signer
         facing = 0.6 * (facing - copysign(pi, facing) if target == ME else facing)
-    return Aim(start, end, *(min(max(facing, phase(spot) - OUTWARD_TURN), INWARD_TURN) for spot in (start, end)))
+    start_yaw, end_yaw = (min(max(facing, phase(spot) - OUTWARD_TURN), INWARD_TURN) for spot in (start, end))
+    return Aim(start, end, start_yaw, end_yaw)
 
 
 def _each_turned(aim: Aim, facing: float, is_to_signer: bool, take: Take) -> Aim:
@@ -262,6 +275,22 @@ def _each_turned(aim: Aim, facing: float, is_to_signer: bool, take: Take) -> Aim
     if take.paired:
         weak, strong = 0, min(max(strong, -PAIRED_OUTWARD_TURN), INWARD_TURN)
     return aim._replace(weak_swing=weak, strong_swing=strong)
+
+
+def _brought_to_chest(
+    centres: np.ndarray, hands: np.ndarray, shares: np.ndarray, spans: Spans
+) -> tuple[np.ndarray, np.ndarray]:
+    """The centres and the hands, with the strong one `shares` (rows,) of the way to ending at the chest.
+
+    Turning about its contact leaves it pointing across the body, which would name the place on that side.
+    """
+    centres, hands, last = centres.copy(), hands.copy(), spans.last[spans.span]
+    shift = shares * (SPOTS[ME].one_hand - _floor_plan(centres[last, STRONG]))
+    centres[:, STRONG] += np.stack([shift.imag, shares * OVER_WEAK_HAND, shift.real], 1)
+    thumb_up, raised, turned = rotvec_to_matrix(np.array([X * -pi / 2, Z * -CHEST_PITCH, Y * (CHEST_BEARING + pi / 2)]))
+    turn = matrix_to_rotvec(turned @ raised @ thumb_up @ inverse(hands[last, STRONG]))
+    hands[:, STRONG] = rotvec_to_matrix(shares[:, None] * turn) @ hands[:, STRONG]
+    return centres, hands
 
 
 def _furthest_round(take: Take) -> float:

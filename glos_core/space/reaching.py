@@ -21,6 +21,8 @@ SWIVEL_COST, STRAIN_COST, PRESSING_COST = np.radians(16), np.radians(20), 0.012
 ELBOW_RADIUS = 0.035
 CONTACT_LEFT, SKIN_DEEP = 0.2, 0.012  # metres from where a hand was, and from its joints to a body that it touches
 AT_HAND = 0.06  # metres between two hands' joints, within which one touches the other or is about to
+TOUCHING, ABREAST = 0.035, 0.04  # metres between two hands' joints, and between their centres as seen from the side
+LET_GO, LATEST_PARTING = 0.005, 0.5  # metres further apart than at their nearest, and a share of a stroke
 ON_BODY, ON_ARM = 0.045, 0.06  # metres from a hand's joints to the skin, and to the bones by the other elbow
 
 
@@ -61,8 +63,18 @@ class Strokes:
 
     @property
     def paired(self) -> np.ndarray:
-        """(spans,), whether the hands meet at some time in the stroke."""
-        return np.asarray(self.two_handed & (self.spans.least(self.between_hands) < AT_HAND))
+        """(spans,), whether the hands meet at some time in the stroke. Hands that go abreast must really touch."""
+        offsets = self.arms.centres[:, STRONG, 1:] - self.arms.centres[:, WEAK, 1:]
+        abreast = self.spans.mean(np.linalg.norm(offsets, axis=1)) < ABREAST
+        meet = self.spans.least(self.between_hands) < np.where(abreast, TOUCHING, AT_HAND)
+        return np.asarray(self.two_handed & meet)
+
+    def since_contact(self, progress: np.ndarray) -> np.ndarray:
+        """(rows,), eased from 0 where the hands last touch to 1, as `progress` (rows,) runs from 0 to 1."""
+        spans = self.spans
+        touching = self.between_hands < spans.least(self.between_hands)[spans.span] + LET_GO
+        parting = spans.most(progress * touching).clip(max=LATEST_PARTING)[spans.span]
+        return eased((progress - parting) / (1 - parting))
 
     def carried(self, middle: np.ndarray, yaws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The centres and the hands, moved as one to `middle` (rows, 3) and turned left by `yaws` (rows,)."""

@@ -13,7 +13,7 @@ import numpy as np
 
 from ..motion.rotations import inverse, matrix_to_rotvec, rotvec_to_matrix
 from ..motion.spec import LEFT, ME, RIGHT, YOU, SignSpec
-from ..notation.geometry import X, Y, Z
+from ..notation.geometry import X, Y, Z, axis_rotations
 from .arms import INDEX_ROOT, INDEX_TIP, STRONG, Arms, hand_shapes, posed
 from .grammar import SpatialGrammar
 from .reaching import Strokes
@@ -50,9 +50,13 @@ PLACED_DEPTHS = {ME: -0.04, YOU: 0.06}
 # How far a hand turns: outward from its own bearing, inward, and toward the signer if its fingers are level.
 OUTWARD_TURN, INWARD_TURN, LEVEL_TURN = radians(45), radians(80), radians(115)
 PAIRED_OUTWARD_TURN = radians(25)
-# The strong hand's fingers at the chest. A wrist bends this far round only with the thumb up.
-CHEST_BEARING, CHEST_PITCH = radians(125), radians(15)
-OVER_WEAK_HAND = 0.03  # metres that it rises on the way there
+# The strong hand when it points at the chest. A wrist bends this far round only with the thumb up.
+HAND_AT_CHEST = (
+    axis_rotations(Y, np.radians(90 + 125))  # the fingers, from pointing to the strong side to a bearing of 125 degrees
+    @ axis_rotations(Z, np.radians(-15))  # the fingers a little raised
+    @ axis_rotations(X, np.radians(-90))  # the thumb up
+)
+RISE_TO_CHEST = 0.03  # metres, so that the strong hand clears the weak one on its way
 STEADY_PATH = 0.08  # metres: a take that moves less than this is carried along at an even pace
 
 
@@ -121,7 +125,7 @@ def aim(
     # What the take does besides going from its start to its end, such as an arc or a second beat, is kept.
     flourish = spots - (spots[spans.first][spans.span] * (1 - progress) + spots[spans.last][spans.span] * progress)
     spots = start + (end - start) * progress + flourish * unit_spots(yaws) + bow * np.sin(np.pi * progress)
-    middle = np.stack([spots.imag, strokes.middle[:, 1] + rise * progress, spots.real], 1)
+    middle = _above(spots, strokes.middle[:, 1] + rise * progress)
     centres, hands = strokes.carried(middle, yaws)
     if np.any(swings):
         centres, hands = strokes.swung(centres, hands, np.stack(swings, 1))
@@ -280,15 +284,15 @@ def _each_turned(aim: Aim, facing: float, is_to_signer: bool, take: Take) -> Aim
 def _brought_to_chest(
     centres: np.ndarray, hands: np.ndarray, shares: np.ndarray, spans: Spans
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The centres and the hands, with the strong one `shares` (rows,) of the way to ending at the chest.
+    """Move and turn the strong hand so that its stroke ends pointing at the chest. Returns the centres and the hands.
 
-    Turning about its contact leaves it pointing across the body, which would name the place on that side.
+    A hand that only turns about its contact ends pointing across the body, which would name the place on that side.
+    centres: (rows, 2, 3). hands: (rows, 2, 3, 3). shares: (rows,), how much of the change each row takes, from 0 to 1.
     """
     centres, hands, last = centres.copy(), hands.copy(), spans.last[spans.span]
     shift = shares * (SPOTS[ME].one_hand - _floor_plan(centres[last, STRONG]))
-    centres[:, STRONG] += np.stack([shift.imag, shares * OVER_WEAK_HAND, shift.real], 1)
-    thumb_up, raised, turned = rotvec_to_matrix(np.array([X * -pi / 2, Z * -CHEST_PITCH, Y * (CHEST_BEARING + pi / 2)]))
-    turn = matrix_to_rotvec(turned @ raised @ thumb_up @ inverse(hands[last, STRONG]))
+    centres[:, STRONG] += _above(shift, shares * RISE_TO_CHEST)
+    turn = matrix_to_rotvec(HAND_AT_CHEST @ inverse(hands[last, STRONG]))
     hands[:, STRONG] = rotvec_to_matrix(shares[:, None] * turn) @ hands[:, STRONG]
     return centres, hands
 
@@ -312,6 +316,11 @@ def _progress(strokes: Strokes) -> np.ndarray:
 def _floor_plan(points: np.ndarray) -> np.ndarray:
     """(..., 3) -> spots (...)."""
     return np.asarray(points[..., 2] + 1j * points[..., 0])
+
+
+def _above(spots: np.ndarray, heights: np.ndarray) -> np.ndarray:
+    """The points (rows, 3) at these heights above these spots, both (rows,)."""
+    return np.stack([spots.imag, heights, spots.real], 1)
 
 
 def unit_spots(yaws: np.ndarray) -> np.ndarray:

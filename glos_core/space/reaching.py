@@ -21,8 +21,10 @@ SWIVEL_COST, STRAIN_COST, PRESSING_COST = np.radians(16), np.radians(20), 0.012
 ELBOW_RADIUS = 0.035
 CONTACT_LEFT, SKIN_DEEP = 0.2, 0.012  # metres from where a hand was, and from its joints to a body that it touches
 AT_HAND = 0.06  # metres between two hands' joints, within which one touches the other or is about to
-TOUCHING, ABREAST = 0.035, 0.04  # metres between two hands' joints, and between their centres as seen from the side
-LET_GO, LATEST_PARTING = 0.005, 0.5  # metres further apart than at their nearest, and a share of a stroke
+ABREAST = 0.04  # metres between two hands' centres as seen from the side, within which they are side by side
+AT_HAND_ABREAST = 0.035  # AT_HAND for hands that are side by side, which may pass near each other and never touch
+LET_GO = 0.005  # metres beyond their least gap, at which two hands have parted
+LATEST_PARTING = 0.5  # the share of a stroke after which the hands count as parted, even if they still touch
 ON_BODY, ON_ARM = 0.045, 0.06  # metres from a hand's joints to the skin, and to the bones by the other elbow
 
 
@@ -61,16 +63,16 @@ class Strokes:
         """(rows,), the gap from one hand to the other."""
         return gap(self.arms.points[:, WEAK], self.arms.points[:, STRONG])
 
-    @property
+    @cached_property
     def paired(self) -> np.ndarray:
-        """(spans,), whether the hands meet at some time in the stroke. Hands that go abreast must really touch."""
+        """(spans,), whether the hands meet at some time in the stroke."""
         offsets = self.arms.centres[:, STRONG, 1:] - self.arms.centres[:, WEAK, 1:]
         abreast = self.spans.mean(np.linalg.norm(offsets, axis=1)) < ABREAST
-        meet = self.spans.least(self.between_hands) < np.where(abreast, TOUCHING, AT_HAND)
+        meet = self.spans.least(self.between_hands) < np.where(abreast, AT_HAND_ABREAST, AT_HAND)
         return np.asarray(self.two_handed & meet)
 
     def since_contact(self, progress: np.ndarray) -> np.ndarray:
-        """(rows,), eased from 0 where the hands last touch to 1, as `progress` (rows,) runs from 0 to 1."""
+        """(rows,), 0 until the hands part, and then eased up to 1. progress: (rows,), from 0 to 1 in each stroke."""
         spans = self.spans
         touching = self.between_hands < spans.least(self.between_hands)[spans.span] + LET_GO
         parting = spans.most(progress * touching).clip(max=LATEST_PARTING)[spans.span]
